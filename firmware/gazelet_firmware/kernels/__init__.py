@@ -1,0 +1,1 @@
+"""Integer pixel loops and the network, written once for MicroPython's viper and for numba."""

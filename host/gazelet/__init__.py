@@ -1,0 +1,1 @@
+"""Where on the screen its user is looking."""

@@ -1,0 +1,11 @@
+"""The screen that gaze is measured on."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Screen:
+    width_px: int
+    height_px: int
+    width_mm: float | None = None
+    height_mm: float | None = None
