@@ -1,0 +1,5 @@
+"""`python -m gazelet`."""
+
+from gazelet.cli.main import main
+
+main()

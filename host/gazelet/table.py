@@ -1,0 +1,144 @@
+"""CSV tables as people and spreadsheets save them."""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from gazelet.errors import GazeletError
+
+MAX_TABLE_BYTES = 2**30
+MAX_TITLE_LINES = 50
+SEPARATORS = ",;\t|"
+BLANKS = frozenset(("", "nan", "na", "n/a", "#n/a", "null", "none"))
+MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+class Table:
+    """Columns by name. `lines` holds each row's line in the file, and `title` the lines above the header."""
+
+    def __init__(self, path: Path, names: list[str], separator: str, title: list[str]) -> None:
+        self.path = path
+        self.names = names
+        self.title = title
+        self.lines: list[int] = []
+        self._rows: list[list[str]] = []
+        self._separator = separator
+        self._decimal_marks: dict[str, str] = {}
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def texts(self, name: str) -> list[str]:
+        """A column that the file lacks reads as empty cells."""
+        if name not in self.names:
+            return [""] * len(self)
+        if self.names.count(name) > 1:
+            raise GazeletError(f"{self.path} has two columns named {name}. Remove one.")
+        column = self.names.index(name)
+        return [row[column].strip() for row in self._rows]
+
+    def numbers(self, name: str) -> list[float]:
+        """NaN for an empty cell."""
+        cells = self.texts(name)
+        if "," in self._note_decimal_marks(name, cells):
+            cells = [cell.replace(",", ".") for cell in cells]
+        try:
+            numbers = [float(cell) if cell else math.nan for cell in cells]
+            if math.inf not in numbers and -math.inf not in numbers:
+                return numbers
+        except ValueError:
+            pass
+        return [self._number(name, row, cell) for row, cell in enumerate(cells)]
+
+    def fault(self, row: int, problem: str) -> GazeletError:
+        return GazeletError(f"{self.path}, line {self.lines[row]}: {problem}")
+
+    def _number(self, name: str, row: int, cell: str) -> float:
+        if cell.lower() in BLANKS:
+            return math.nan
+        try:
+            number = float(cell.replace("\N{MINUS SIGN}", "-"))
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number):
+            raise self.fault(row, f"{name} is {self.texts(name)[row]!r}. Write a plain number, like 1234.5.")
+        return number
+
+    def _note_decimal_marks(self, name: str, cells: list[str]) -> str:
+        """The marks in this column. A comma is refused wherever it could separate thousands."""
+        joined = "".join(cells)
+        marks = "".join(mark for mark in ",." if mark in joined)
+        for mark in marks:
+            row = next(row for row, cell in enumerate(cells) if mark in cell)
+            self._decimal_marks.setdefault(mark, f"{cells[row]!r} on line {self.lines[row]}")
+            if len(self._decimal_marks) > 1:
+                seen = " and ".join(self._decimal_marks.values())
+                raise self.fault(row, f"numbers mix commas and points ({seen}). Write them like 1234.5.")
+            doubtful = mark == "," and self._separator != ";"
+            if doubtful and all(MAYBE_THOUSANDS.fullmatch(cell) for cell in cells if "," in cell):
+                raise self.fault(
+                    row, f"the comma in {name} {cells[row]!r} is ambiguous. Write it like 1234.5."
+                )
+        return marks
+
+    def _fill(self, lines: Iterable[str]) -> None:
+        width = len(self.names)
+        above = len(self.title) + 1
+        reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=True)
+        try:
+            for row in reader:
+                if not (row and row[0].strip()) and not "".join(row).strip():
+                    continue
+                self.lines.append(above + reader.line_num)
+                if len(row) != width:
+                    if "".join(row[width:]).strip():
+                        raise self.fault(
+                            -1, f"{len(row)} cells under {width} headings. Check the separators."
+                        )
+                    row += [""] * (width - len(row))
+                self._rows.append(row)
+        except csv.Error as error:
+            raise GazeletError(
+                f"{self.path}, line {above + reader.line_num}: {error}. Check the quotation marks."
+            ) from error
+
+
+def read_table(path: Path, required: Sequence[str]) -> Table:
+    """The header is the first line that names every required column, in any letter case."""
+    try:
+        if path.stat().st_size > MAX_TABLE_BYTES:
+            raise GazeletError(f"{path} is larger than {MAX_TABLE_BYTES >> 20} MB. Split it.")
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            table = _find_header(path, file, required)
+            table._fill(file)
+            return table
+    except UnicodeDecodeError as error:
+        raise GazeletError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
+    except OSError as error:
+        raise GazeletError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def plain_name(heading: str) -> str:
+    """`Target X` and `target-x` both mean target_x."""
+    return re.sub(r"[\s_-]+", "_", heading.strip().lower())
+
+
+def _find_header(path: Path, lines: Iterator[str], required: Sequence[str]) -> Table:
+    title: list[str] = []
+    lacking = list(required)
+    for line in islice(lines, MAX_TITLE_LINES):
+        for separator in sorted(SEPARATORS, key=line.count, reverse=True):
+            cells = next(
+                csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)
+            )
+            names = [plain_name(cell) for cell in cells]
+            lacking = min(lacking, [name for name in required if name not in names], key=len)
+            if not lacking:
+                return Table(path, names, separator, title)
+        title.append(line.rstrip("\r\n"))
+    raise GazeletError(
+        f"{path} has no column named {', '.join(lacking)}. Its header needs {','.join(required)}."
+    )
