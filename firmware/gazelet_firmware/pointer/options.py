@@ -1,0 +1,12 @@
+"""What a user can change about the pointer."""
+
+
+class PointerOptions:
+    """Read afresh on every frame, so a change takes effect at once."""
+
+    dwell_click = True
+    dwell_s = 1.0
+    dwell_radius = 0.035  # of the screen's width: about 1.8 degrees on a 24-inch screen at 60 cm
+    blink_click = False
+    blink_s = 0.6  # natural blinks end within 0.4 s
+    follow = True  # False: the pointer moves only to click, which leaves a real mouse alone
