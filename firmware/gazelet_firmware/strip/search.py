@@ -1,0 +1,149 @@
+"""The column-array search for the strip (Piratla and Jayasumana 2002, section 4.1)."""
+
+import math
+from array import array
+
+from ..buffers import floats, halfwords, words
+from ..frame import Frame
+from ..kernels.bands import band_phases, dark_runs, follow_bands, match_bands
+from ..patch import Patch
+from . import lines
+from .lines import BAND, COLUMN, REACH, RISE, ROW, SAG, SCATTER, TAPER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_ROOM = 160  # steps of half a band; the strip is 70 long
+_SHORTEST, _LONGEST = 26, 48  # in bands: 35, less for a turned head and more for a nodding one
+_MAX_SIDE = 8192
+_SINE = array("H", [128 + round(127 * math.sin(step * math.pi / 128)) for step in range(324)])
+
+
+class Strip:
+    """A strip in a frame.
+
+    `corners` are x, y of the points where the two black bands' centre lines meet the ends: upper
+    left, lower left, upper right, lower right. `doubts` are the variances of the ends' slants.
+    """
+
+    def __init__(self, corners: "tuple[float, ...]", doubts: "tuple[float, float]", sag_px: float) -> None:
+        self.corners = corners
+        self.doubts = doubts
+        self.sag_px = sag_px
+        ax, ay, bx, by, cx, cy, dx, dy = corners
+        self.x, self.y = (ax + bx + cx + dx) / 4, (ay + by + cy + dy) / 4
+        self.span_x, self.span_y = (cx + dx - ax - bx) / 2, (cy + dy - ay - by) / 2
+        self.width_px = math.sqrt(self.span_x * self.span_x + self.span_y * self.span_y)
+
+    def outline(self) -> "tuple[float, ...]":
+        ax, ay, bx, by, cx, cy, dx, dy = self.corners
+        lx, ly, rx, ry = 0.75 * (bx - ax), 0.75 * (by - ay), 0.75 * (dx - cx), 0.75 * (dy - cy)
+        return ax - lx, ay - ly, cx - rx, cy - ry, dx + rx, dy + ry, bx + lx, by + ly
+
+
+class StripSearch:
+    def __init__(self) -> None:
+        self._box = halfwords(4)
+        self._darkest = halfwords(_MAX_SIDE // 2)
+        self._seeds = words(4 * 8)
+        self._path = words(4 * _ROOM + 9)
+        self._places = floats(4 * _ROOM)
+        self._plan = words(8 * lines.SEGMENTS)
+        self._course = floats(lines.COURSE_SIZE)
+        self._end = Patch(lines.END_COLUMNS, lines.END_ROWS)
+        self._profile = floats(5 * lines.END_COLUMNS)
+
+    def near(self, frame: Frame, last: Strip) -> "Strip | None":
+        margin = 0.14 * last.width_px
+        half_x, half_y = abs(last.span_x) / 2 + margin, abs(last.span_y) / 2 + 1.4 * margin
+        left, right = max(int(last.x - half_x), 0), min(int(last.x + half_x), frame.width)
+        top, bottom = max(int(last.y - half_y), 0), min(int(last.y + half_y), frame.height)
+        if right - left < 32 or bottom - top < 8:
+            return None
+        frame.develop(left, top, right, bottom)
+        third = (right - left) // 3
+        for strip in self._search(frame, (left + third, right - third), left, top, right, bottom):
+            return strip
+        return None
+
+    def anywhere(self, frame: Frame) -> "Iterator[Strip]":
+        """Six spaced columns, then retries at offsets between them."""
+        width, height = frame.width, frame.height
+        if not (32 <= width <= _MAX_SIDE and 8 <= height <= _MAX_SIDE):
+            return
+        frame.develop(0, 0, width, height)
+        spacing = min(width // 6, 240)
+        columns = [x for part in (4, 0, 2, 6) for x in range(spacing * (part + 1) // 8, width - 2, spacing)]
+        yield from self._search(frame, columns, 0, 0, width, height)
+
+    def _search(
+        self, frame: Frame, columns: "tuple[int, ...] | list[int]", left: int, top: int, right: int, bottom: int
+    ) -> "Iterator[Strip]":
+        pixels, stride, box, seeds = frame.pixels, frame.stride, self._box, self._seeds
+        box[0], box[1], box[2], box[3] = left, top, right, bottom
+        for x in columns:
+            runs = dark_runs(pixels, stride, x, top, bottom, self._darkest)
+            if runs < 2:
+                continue
+            for seed in range(match_bands(pixels, stride, x, top, bottom, self._darkest, runs, seeds)):
+                for patience in (1, 12):
+                    count = follow_bands(pixels, stride, box, seeds, seed, patience, self._path, _ROOM)
+                    if count < 12:
+                        break
+                    lines.course_from_path(self._path, count, self._places, self._course)
+                    if self._length_in_bands() >= _SHORTEST:
+                        strip = self._measure(frame)
+                        if strip:
+                            yield strip
+                        break
+
+    def _length_in_bands(self) -> float:
+        course = self._course
+        slope = course[RISE] / course[REACH]
+        return (2 * course[REACH] / max(course[BAND], 1.0) + 0.5) * (1 + slope * slope)
+
+    def _is_straight(self, scatter: float) -> bool:
+        course = self._course
+        return (
+            course[SCATTER] < scatter * course[BAND]
+            and abs(course[SAG]) < 1.5 * course[BAND]
+            and abs(course[TAPER]) < 0.2 * course[BAND]
+            and abs(course[RISE]) < 0.75 * course[REACH]
+        )
+
+    def _measure(self, frame: Frame) -> "Strip | None":
+        course, plan = self._course, self._plan
+        if self._length_in_bands() > _LONGEST or not self._is_straight(0.15):
+            return None
+        columns, skip = lines.plan_segments(course, plan)
+        band_phases(frame.pixels, frame.stride, frame.height, plan, lines.SEGMENTS, columns, skip, _SINE)
+        lines.course_from_phases(plan, (columns - 1) * skip / 2, self._places, course)
+        if not self._is_straight(0.05):
+            return None
+        left, left_doubt = self._find_end(frame, -1)
+        right, right_doubt = self._find_end(frame, 1)
+        if max(left_doubt, right_doubt) > 1e6:
+            return None
+        return Strip(left + right, (left_doubt, right_doubt), course[SAG])
+
+    def _find_end(self, frame: Frame, side: int) -> "tuple[tuple[float, ...], float]":
+        course = self._course
+        slope = (course[RISE] + 2 * side * course[SAG]) / course[REACH]
+        cos = 1 / math.sqrt(1 + slope * slope)
+        sin = slope * cos
+        band = (course[BAND] + side * course[TAPER]) * cos
+        step = max(1.0, band / 10)
+        ahead = side * band * (0.2 + abs(slope))  # The walk stops short, the more so on a slant.
+        x = course[COLUMN] + side * course[REACH] + ahead * cos
+        y = course[ROW] + side * course[RISE] + course[SAG] + ahead * sin
+        self._end.cut(frame, x, y, step * cos, step * sin, band / 3 / step)
+        beyond, slant, doubt = lines.fit_end(self._end.pixels, side, self._profile)
+        upper, lower = side * step * (beyond - slant), side * step * (beyond + slant)
+        band += ahead * course[TAPER] / course[REACH]
+        return (
+            x + upper * cos + band * sin,
+            y + upper * sin - band * cos,
+            x + lower * cos - band * sin,
+            y + lower * sin + band * cos,
+        ), doubt * step * step
