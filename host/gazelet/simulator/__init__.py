@@ -1,0 +1,1 @@
+"""A procedural, seeded person in front of a camera, for the real device loop."""

@@ -1,0 +1,27 @@
+"""How the pixel loops are compiled, and the edge filter that they share."""
+
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar, cast
+
+import numba
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def compiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    jit = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", no_cfunc_wrapper=True)
+    return cast(Callable[Arguments, Result], jit(function))
+
+
+@compiled
+def cover(inside: float) -> float:
+    """The share of a pixel whose centre is `inside` pixels within an edge.
+
+    The filter is a tent two pixels wide. Like a box it keeps an edge's place exactly, and it aliases less.
+    """
+    if inside <= -1.0:
+        return 0.0
+    if inside >= 1.0:
+        return 1.0
+    return 0.5 + inside - 0.5 * inside * abs(inside)

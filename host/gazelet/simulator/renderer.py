@@ -1,0 +1,152 @@
+"""Draws one posed scene in linear light."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gazelet.simulator import cards, surfaces
+from gazelet.simulator.body import NECK_PIVOT, build_mesh
+from gazelet.simulator.complexion import TEXELS_PER_MM, paint_complexion
+from gazelet.simulator.eye_pose import EyePose
+from gazelet.simulator.eyeball import FIBRE_COUNT, Ball, draw_eye
+from gazelet.simulator.eyewear import Piece
+from gazelet.simulator.geometry import Floats, Placement, Vectors, unit
+from gazelet.simulator.people import Person
+from gazelet.simulator.rig import Rig
+from gazelet.simulator.room import paint_room
+
+LUMINANCE = np.array([[0.2126], [0.7152], [0.0722]], np.float32)
+SHEEN = 0.03  # the skin's gloss, as a reflectance
+EYE_REGION = np.array([(x, y, z) for x in (-20, 20) for y in (-15, 12) for z in (-14, -2)], np.float64)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Everything that moves, in the camera's frame."""
+
+    head: Placement
+    eyes: tuple[EyePose, EyePose]
+    pupil_radius_mm: float
+    strip: list[Piece]
+    spectacles: list[Piece]
+
+
+class Renderer:
+    def __init__(self, person: Person, rig: Rig, random: np.random.Generator) -> None:
+        self._person, self._rig = person, rig
+        self._mesh = build_mesh(person)
+        self._room = self._channels(paint_room(rig, random))
+        # Blurred to a pixel's footprint at the resting distance, so that it does not shimmer.
+        sigma = 0.35 * TEXELS_PER_MM * rig.distance_mm / rig.lens.focal_px
+        self._complexion = self._channels(cv2.GaussianBlur(paint_complexion(person), (0, 0), sigma))
+        skin, hair = np.array(person.face.skin), np.array(person.face.hair)
+        sclera = np.array([0.46, 0.43, 0.40]) + 0.3 * skin[1]
+        self._palette = self._channels(
+            [sclera, 0.4 * skin + (0.13, 0.04, 0.04), person.eyes.iris, 0.2 * hair]
+        )
+        self._fibres = np.random.default_rng([person.seed, 2]).uniform(-1, 1, FIBRE_COUNT).astype(np.float32)
+        self._lamp = rig.light.direction @ rig.camera.axes
+        self._picture, self._beneath = np.empty_like(self._room), np.empty_like(self._room)
+        self._taken = np.empty(self._room.shape[:2], np.float32)
+        self._surface = np.empty((*self._room.shape[:2], 4), np.float32)
+        self._facing = np.empty(len(self._mesh.triangles), np.bool_)
+        self._values = np.empty((len(self._mesh.points), 4), np.float32)
+        self._values[:, surfaces.CHART_X : surfaces.CHART_Y + 1] = self._mesh.chart
+
+    def draw(self, scene: Scene | None) -> Floats:
+        """The picture is shaped (height, width, channels) and is reused by the next call."""
+        np.copyto(self._picture, self._room)
+        if scene is not None:
+            self._draw_body(scene.head)
+            for eye in scene.eyes:
+                self._draw_eye(eye, scene)
+            self._draw_cards(scene.spectacles)
+            self._draw_cards(scene.strip)
+        return self._picture
+
+    def _channels(self, rgb: ArrayLike) -> Floats:
+        colours = np.asarray(rgb, np.float32)
+        return np.ascontiguousarray(colours if self._rig.colour else colours @ LUMINANCE)
+
+    def _shade(self, normals: Vectors) -> Vectors:
+        """A broad lamp, whose light wraps a little past the terminator, and a brighter ceiling than floor."""
+        ambient = self._rig.light.ambient
+        direct = np.maximum(normals @ self._lamp + 0.15, 0) / 1.05
+        return np.asarray(ambient * (0.7 + normals @ (0.0, -0.12, -0.3)) + (1 - ambient) * direct)
+
+    def _draw_body(self, head: Placement) -> None:
+        mesh, lens, count = self._mesh, self._rig.lens, self._mesh.head_count
+        upright = self._rig.camera.axes.T
+        trunk = Placement(upright, head.to_parent(NECK_PIVOT) - upright @ NECK_PIVOT)
+        points = np.concatenate([head.to_parent(mesh.points[:count]), trunk.to_parent(mesh.points[count:])])
+        normals = np.concatenate([mesh.normals[:count] @ head.axes.T, mesh.normals[count:] @ upright.T])
+        gloss = np.maximum(normals @ unit(self._lamp - unit(head.origin)), 0.3) ** 24
+        self._values[:, surfaces.DEPTH] = points[:, 2]
+        self._values[:, surfaces.SHADE] = self._shade(normals) + gloss * SHEEN / self._person.face.skin[1]
+        pixels = lens.project(points)
+        self._surface.fill(surfaces.FAR_MM)
+        surfaces.find_surfaces(self._surface, self._facing, pixels, self._values, mesh.triangles)
+        surfaces.paint_surfaces(
+            self._picture, self._surface, self._complexion, (0, 0, lens.width, lens.height)
+        )
+        surfaces.smooth_outlines(
+            self._picture, self._surface, self._facing, pixels, self._values, mesh.triangles, mesh.neighbours
+        )
+
+    def _draw_eye(self, eye: EyePose, scene: Scene) -> None:
+        lens, eyes = self._rig.lens, self._person.eyes
+        px_per_mm = lens.focal_px / max(float(eye.on_axis(eye.limbus_mm)[2]), 1.0)
+        glint_x, glint_y = lens.project(eye.glint(self._lamp)).tolist()
+        ball = Ball(
+            float(eyes.radius_mm),
+            float(eyes.iris_radius_mm),
+            scene.pupil_radius_mm,
+            eye.limbus_mm,
+            eye.cornea_centre_mm,
+            px_per_mm,
+            float(self._shade(-scene.head.axes[:, 2])),
+            glint_x,
+            glint_y,
+            1.8 * (1 - self._rig.light.ambient) * px_per_mm**2,
+        )
+        box = lens.box_around(EYE_REGION @ scene.head.axes.T + eye.place.origin)
+        camera = eye.place.inverse()
+        draw_eye(
+            self._picture,
+            self._surface,
+            lens.rays,
+            box,
+            eye.lids,
+            ball,
+            camera.axes,
+            camera.origin,
+            self._palette,
+            self._fibres,
+        )
+
+    def _draw_cards(self, pieces: list[Piece]) -> None:
+        lens = self._rig.lens
+        boxes = [lens.box_around(piece.outline(5)) for piece in pieces]
+        for left, top, right, bottom in boxes:
+            self._beneath[top:bottom, left:right] = self._picture[top:bottom, left:right]
+            self._taken[top:bottom, left:right] = 0
+        for piece, box in zip(pieces, boxes, strict=True):
+            card, camera = piece.card, piece.place.inverse()
+            normal = piece.place.axes[:, 2] * math.copysign(1, camera.origin[2])
+            turned = normal + card.curvature * piece.place.axes[:, 0]
+            shade, next_shade = (card.brightness * self._shade(np.array([normal, turned]))).tolist()
+            cards.draw_card(
+                self._picture,
+                self._beneath,
+                self._taken,
+                self._surface,
+                lens.rays,
+                box,
+                card._replace(brightness=shade, brightness_per_mm=next_shade - shade),
+                camera.axes,
+                camera.origin,
+                float(lens.focal_px),
+            )

@@ -1,0 +1,59 @@
+"""From linear light to 8-bit pixels: blur, exposure, noise and the sRGB curve."""
+
+import math
+
+import cv2
+import numpy as np
+
+from gazelet.pictures import Image
+from gazelet.simulator.compiled import compiled
+from gazelet.simulator.geometry import Floats
+from gazelet.simulator.rig import Rig
+
+SHOT_VARIANCE = 1.3e-4  # at white, as a share of white squared
+READ_VARIANCE = 1e-6
+CURVE_STEPS = 16383
+NOISE_SHIFTS = 1 << 18
+
+
+class Sensor:
+    def __init__(self, rig: Rig, random: np.random.Generator) -> None:
+        self._rig, self._random = rig, random
+        channels = 3 if rig.colour else 1
+        slope = np.linspace(-1, 1, rig.frame_width, dtype=np.float32) * rig.light.unevenness
+        self._gains = np.repeat(rig.light.level * np.maximum(1 + slope, 0), channels).astype(np.float32)
+        # Drawing noise afresh would cost more than the rest of the frame, so each frame shifts one long run.
+        self._noise = random.standard_normal(rig.frame_height * self._gains.size + NOISE_SHIFTS, np.float32)
+        self._noise *= rig.noise
+        light = np.linspace(0, 1, CURVE_STEPS + 1)
+        encoded = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+        self._curve = np.round(255 * encoded).astype(np.uint8)
+
+    def expose(self, light: Floats) -> Image:
+        """Blurs `light` in place."""
+        rig = self._rig
+        if rig.blur_px > 0:
+            size = 2 * math.ceil(3 * rig.blur_px) + 1
+            cv2.GaussianBlur(light, (size, size), rig.blur_px, dst=light)
+        rows = light.reshape(rig.frame_height, -1)
+        noise = self._noise[self._random.integers(NOISE_SHIFTS) :][: rows.size].reshape(rows.shape)
+        _add_noise(rows, self._gains, noise)
+        image = np.empty(light.shape if rig.colour else light.shape[:2], np.uint8)
+        _encode(image.reshape(-1), rows.reshape(-1), self._curve)
+        return image
+
+
+@compiled
+def _add_noise(rows: Floats, gains: Floats, noise: Floats) -> None:
+    for y in range(rows.shape[0]):
+        for x in range(rows.shape[1]):
+            light = rows[y, x] * gains[x]
+            variance = np.float32(SHOT_VARIANCE) * abs(light) + np.float32(READ_VARIANCE)
+            rows[y, x] = light + math.sqrt(variance) * noise[y, x]
+
+
+@compiled
+def _encode(image: Image, light: Floats, curve: Image) -> None:
+    for index in range(image.size):
+        step = int(light[index] * np.float32(CURVE_STEPS) + np.float32(0.5))
+        image[index] = curve[min(max(step, 0), CURVE_STEPS)]
