@@ -1,0 +1,1 @@
+"""The one device loop, and the services that it runs."""

@@ -1,0 +1,151 @@
+"""The device: a Pi, a webcam, a file and the simulator differ only in what is handed to it.
+
+It waits for the camera and never for the host. Nothing that a camera, link, store or service
+raises stops it.
+"""
+
+from ..messages import CALIBRATING, MAX_GAZE_AGE_NS, SEQUENCE_MASK, End
+from ..reading import Reading
+from ..settings import Settings
+from .control import Control
+from .host import Host, explain
+from .streams import Streams
+from .text_mode import TextMode
+from .trackers import Trackers
+from .uploads import Uploads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..frame import Frame
+    from .interfaces import Camera, Clock, Link, Service, Store
+
+IDLE_WAIT_S = 0.02
+SENDING_WAIT_S = 0.001
+SENDING_PATIENCE_NS = 50_000_000
+CAMERA_RETRY_NS = 500_000_000
+LOST_READING_INTERVAL_NS = 500_000_000
+SILENT_CAMERA_NS = 3_000_000_000
+
+
+class Device:
+    def __init__(self, camera: "Camera", link: "Link", store: "Store", clock: "Clock") -> None:
+        self.camera = camera
+        self.store = store
+        self.clock = clock
+        self.sequence = 0  # of the reading being handed out, and between frames of the next
+        self.problem = ""  # why no frames are being tracked
+        self.pulled = False
+        self.services: list[Service] = []
+        self.settings = Settings(store)
+        self.host = Host(link, clock, camera.live, self.report)
+        self.uploads = Uploads()
+        self.trackers = Trackers(self)
+        self._link = link
+        self._running = True
+        self._reported = ""
+        self._captured_ns: int | None = None
+        self._frame_ns = self._published_ns = self._retry_ns = clock.now_ns()
+        for service in (Control(self), self.uploads, self.trackers, Streams(self), TextMode(self)):
+            self.add(service)
+
+    def add(self, service: "Service") -> None:
+        self.host.route(service.handlers())
+        self.services.append(service)
+
+    def calibrating(self) -> bool:
+        return self.host.wants(CALIBRATING)
+
+    def run(self) -> None:
+        while self._running:
+            self.step()
+
+    def stop(self) -> None:
+        """Makes `run` return. Safe from another thread or a signal handler."""
+        self._running = False
+
+    def step(self) -> None:
+        """One turn: answer the host, then track at most one frame."""
+        self.host.serve()
+        now_ns = self.clock.now_ns()
+        self._tell_services("on_step", now_ns)
+        outbox = self.host.outbox
+        sending = outbox.busy() and outbox.blocked_ns(now_ns) < SENDING_PATIENCE_NS
+        wait_s = SENDING_WAIT_S if sending else IDLE_WAIT_S
+        if self.camera.live:
+            self._step_live(now_ns, wait_s)
+        elif self.pulled:
+            self.pulled = False
+            self._step_pulled()
+        else:
+            self._link.wait(wait_s)
+
+    def report(self, problem: str) -> None:
+        if problem != self._reported:
+            self._reported = problem
+            for service in self.services:
+                try:
+                    service.on_problem(problem)
+                except Exception:
+                    pass  # there is nowhere left to report it
+
+    def _step_pulled(self) -> None:
+        try:
+            frame = self.camera.read(IDLE_WAIT_S)
+            reading = self._track(frame) if frame else None
+        except Exception as error:
+            self.host.stream(End(explain(error)))
+            return
+        if reading:
+            self._publish(reading, frame)
+        else:
+            self.host.stream(End(""))
+
+    def _step_live(self, now_ns: int, wait_s: float) -> None:
+        if now_ns < self._retry_ns:
+            self._link.wait(wait_s)
+        else:
+            try:
+                self._track_newest(wait_s)
+            except Exception as error:
+                self._fail(explain(error))
+                self._retry_ns = self.clock.now_ns() + CAMERA_RETRY_NS
+        now_ns = self.clock.now_ns()
+        if now_ns - self._published_ns >= LOST_READING_INTERVAL_NS:
+            if not self.problem and now_ns - self._frame_ns >= SILENT_CAMERA_NS:
+                self._fail("The camera has stopped giving new frames. Check its cable.")
+            self._captured_ns = now_ns
+            self._publish(Reading(now_ns), None)
+
+    def _track_newest(self, wait_s: float) -> None:
+        frame = self.camera.read(wait_s)
+        if frame is None or (self._captured_ns is not None and frame.captured_ns <= self._captured_ns):
+            return
+        reading = self._track(frame)
+        self._frame_ns = self.clock.now_ns()
+        if self._frame_ns - frame.captured_ns > MAX_GAZE_AGE_NS:
+            return
+        self.problem = ""
+        self._captured_ns = frame.captured_ns
+        self._publish(reading, frame)
+
+    def _track(self, frame: "Frame") -> Reading:
+        tracker = self.trackers.current()
+        if self.camera.stills or self.problem:
+            tracker.forget()
+        return tracker.process(frame)
+
+    def _fail(self, problem: str) -> None:
+        self.problem = problem
+        self.report(problem)
+
+    def _publish(self, reading: Reading, frame: "Frame | None") -> None:
+        self._tell_services("on_reading", reading, frame)
+        self.sequence = (self.sequence + 1) & SEQUENCE_MASK
+        self._published_ns = self.clock.now_ns()
+
+    def _tell_services(self, event: str, *arguments: object) -> None:
+        for service in self.services:
+            try:
+                getattr(service, event)(*arguments)
+            except Exception as error:
+                self.report(f"{type(service).__name__} failed: {explain(error)}")

@@ -1,0 +1,108 @@
+"""The stored model's tracker, and the one that a host is trying out.
+
+A trial lasts only while the host wishes for it, so a calibration that is cancelled or crashes
+leaves the device as it was.
+"""
+
+from .. import settings
+from ..messages import TRIAL, Done, ForgetModel, Trial, model_id
+from ..reading import METHODS
+from .host import explain
+from .interfaces import Service
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..tracker import Tracker
+    from .interfaces import Handlers
+    from .loop import Device
+
+MAX_UPLOAD_BYTES = 262144
+
+
+def build_tracker(method: str, blob: bytes = b"") -> "Tracker":
+    """A model brings its own method."""
+    # Imported late: on CPython the tracker loads numba, which takes a second.
+    from ..model import Model
+    from ..tracker import Tracker
+
+    model = Model.from_bytes(blob) if blob else None
+    return Tracker(model.method if model else method, model)
+
+
+class Trackers(Service):
+    capabilities = ("model", "trial")
+
+    def __init__(self, device: "Device") -> None:
+        self.trial: Tracker | None = None
+        self._device = device
+        self._last: Tracker | None = None
+        self._model_problem = ""
+        blob = device.store.load("model")
+        try:
+            self._adopt(build_tracker(METHODS[0], blob), blob)
+        except Exception as error:
+            self._adopt(build_tracker(METHODS[0]), b"")
+            self._model_problem = f"The stored model cannot be used: {explain(error)}"
+        device.uploads.accept("model", MAX_UPLOAD_BYTES, self._install)
+        device.uploads.accept("trial", MAX_UPLOAD_BYTES, self._try_model)
+
+    def current(self) -> "Tracker":
+        if self.trial and self._device.host.wants(TRIAL):
+            tracker = self.trial
+        else:
+            tracker = self.stored
+            if tracker.eyes != self._device.settings["eyes"]:
+                tracker.eyes = self._device.settings["eyes"]
+        if tracker is not self._last:
+            tracker.forget()
+            self._last = tracker
+        return tracker
+
+    def describe(self) -> "dict[str, Any]":
+        model = self.stored.model
+        return {
+            "method": self.stored.method,
+            "model_id": self._model_id,
+            "model_problem": self._model_problem,
+            "screen_px": [model.screen_width_px, model.screen_height_px] if model else None,
+        }
+
+    def handlers(self) -> "Handlers":
+        return {Trial: self._try_method, ForgetModel: self._forget}
+
+    def _adopt(self, tracker: "Tracker", blob: bytes) -> None:
+        self.stored = tracker
+        self._model_id = model_id(blob) if blob else ""
+        self._model_problem = ""
+
+    def _install(self, blob: bytes) -> None:
+        if not blob:
+            raise ValueError("The model is empty. Calibrate again.")
+        tracker = build_tracker(self.stored.method, blob)
+        self._device.store.save("model", blob)
+        self._adopt(tracker, blob)
+
+    def _forget(self, _: ForgetModel) -> Done:
+        tracker = build_tracker(self.stored.method)
+        # Twice, so that the store's spare copy goes too.
+        self._device.store.save("model", b"")
+        self._device.store.save("model", b"")
+        self._adopt(tracker, b"")
+        return Done()
+
+    def _try_method(self, trial: Trial) -> Done:
+        method, eyes = trial.choices.get("method", ""), trial.choices.get("eyes", "auto")
+        if method not in METHODS:
+            raise ValueError(f"There is no method {method}. Choose from {', '.join(METHODS)}.")
+        settings.check({"eyes": eyes})
+        self.trial = build_tracker(method)
+        self.trial.eyes = eyes
+        return Done()
+
+    def _try_model(self, blob: bytes) -> None:
+        tracker = build_tracker(self.stored.method, blob)
+        if self.trial:
+            tracker.eyes = self.trial.eyes
+        self.trial = tracker

@@ -1,0 +1,85 @@
+"""What can be set on a device, and the values that each setting allows."""
+
+import json
+
+from .reading import EYE_CHOICES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .device.interfaces import Store
+
+
+class Choice:
+    def __init__(self, default: object, choices: "tuple[object, ...]") -> None:
+        self.default = default
+        self.choices = choices
+
+    def allows(self, value: object) -> bool:
+        return type(value) is type(self.default) and value in self.choices
+
+    def describe(self) -> str:
+        return "one of " + ", ".join(json.dumps(choice) for choice in self.choices)
+
+
+class Number:
+    """Whole where its default is."""
+
+    def __init__(self, default: float, low: float, high: float) -> None:
+        self.default = default
+        self.low = low
+        self.high = high
+
+    def allows(self, value: "Any") -> bool:
+        return type(value) in (int, type(self.default)) and bool(self.low <= value <= self.high)
+
+    def describe(self) -> str:
+        kind = "whole number" if isinstance(self.default, int) else "number"
+        return f"a {kind} from {self.low} to {self.high}"
+
+
+DEFINITIONS: "dict[str, Choice | Number]" = {
+    "eyes": Choice("auto", EYE_CHOICES),
+    "text_rate_hz": Number(30, 1, 240),
+}
+
+
+def check(changes: "dict[str, Any]") -> None:
+    """Raises ValueError, with a message for the user."""
+    for name, value in changes.items():
+        if name not in DEFINITIONS:
+            raise ValueError(f"There is no setting {name}. Choose from {', '.join(sorted(DEFINITIONS))}.")
+        if not DEFINITIONS[name].allows(value):
+            raise ValueError(f"{name} cannot be {json.dumps(value)}. Give {DEFINITIONS[name].describe()}.")
+
+
+class Settings:
+    """Only what was changed is stored, so a later firmware's better defaults take effect."""
+
+    def __init__(self, store: "Store") -> None:
+        self._store = store
+        try:
+            stored = json.loads(store.load("settings").decode())
+        except ValueError:
+            stored = None
+        self._changed: dict[str, Any] = stored if isinstance(stored, dict) else {}
+        self.values = self._resolve()
+
+    def __getitem__(self, name: str) -> "Any":
+        return self.values[name]
+
+    def change(self, changes: "dict[str, Any]") -> None:
+        check(changes)
+        changed = dict(self._changed)
+        changed.update(changes)
+        if changed != self._changed:
+            self._store.save("settings", json.dumps(changed).encode())
+            self._changed = changed
+            self.values = self._resolve()
+
+    def _resolve(self) -> "dict[str, Any]":
+        return {
+            name: self._changed[name] if definition.allows(self._changed.get(name)) else definition.default
+            for name, definition in DEFINITIONS.items()
+        }
