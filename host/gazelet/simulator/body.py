@@ -13,6 +13,7 @@ from gazelet.simulator.people import Person
 CROWN_MM = -108.0
 MIDDLE_Z_MM = 62.0
 LID_THICKNESS_MM = 1.6
+NECK_SHARE = 0.7  # of the head's width
 NECK_PIVOT = np.array([0.0, 70.0, 75.0])
 
 
@@ -30,7 +31,7 @@ def build_mesh(person: Person) -> Mesh:
     head = [_head(person), _ear(person, -1), _ear(person, 1)]
     if person.face.long_hair:
         head.append(_long_hair(person))
-    grids = [*head, _neck(person), _shoulders()]
+    grids = [*head, _neck(person), _shoulders(person)]
     triangles, normals, count = [], [], 0
     for grid in grids:
         index = count + np.arange(grid[..., 0].size, dtype=np.int32).reshape(grid.shape[:2])
@@ -101,12 +102,14 @@ def _head(person: Person) -> Vectors:
     rows = np.concatenate(
         [
             -30 + (CROWN_MM + 30) * np.cos(quarter),
-            np.arange(-30, chin - 27, 2.0),
+            np.arange(-30, -12, 3.0),
+            np.arange(-12, 50, 2.0),
+            np.arange(50, chin - 27, 3.0),
             chin - 25 + 25 * np.cos(quarter[::-1]),
         ]
     )
-    steps = np.linspace(-1, 1, 73)
-    angle, y = np.meshgrid(0.95 * steps + 1.45 * steps**5, rows)
+    steps = np.linspace(-1, 1, 65)
+    angle, y = np.meshgrid([-np.pi, *(0.92 * steps + 1.48 * steps**7), np.pi], rows)
     x = _half_width(person, y) * np.sin(angle)
     # Toward the sides the chart is unrolled, or it would be smeared along them.
     unrolled = np.sign(angle) * 33 * np.maximum(np.abs(angle) - 0.85, 0) ** 1.5
@@ -137,20 +140,21 @@ def _long_hair(person: Person) -> Vectors:
 
 def _neck(person: Person) -> Vectors:
     angle, y = np.meshgrid(np.linspace(-2.4, 2.4, 19), np.linspace(40, 200, 11))
-    radius = 0.7 * person.face.half_width_mm + 14 * ramp(y, 125, 200)
+    radius = NECK_SHARE * person.face.half_width_mm
     u, v = complexion.NECK_MM
     return np.stack(
         [radius * np.sin(angle), y, 78 - radius * np.cos(angle), u + 16 * angle, v + y - 120], axis=-1
     )
 
 
-def _shoulders() -> Vectors:
+def _shoulders(person: Person) -> Vectors:
     angle, y = np.meshgrid(np.linspace(-2.4, 2.4, 25), 138 + 420 * np.linspace(0, 1, 19) ** 2)
-    half_width = 56 + 165 * np.tanh((y - 138) / 52)
-    half_depth = 56 + 55 * np.tanh((y - 138) / 80)
-    y = y + 24 * np.maximum(np.cos(angle), 0) ** 2
+    collar = NECK_SHARE * person.face.half_width_mm + 1.5
+    half_width = collar - 5 + 175 * np.tanh((y - 138) / 52)
+    half_depth = collar + 5 + 55 * np.tanh((y - 138) / 80)
+    y = y + 14 * np.maximum(np.cos(angle), 0) ** 2 - 6
     u, v = complexion.SHIRT_MM
-    x, z = half_width * np.sin(angle), 82 - half_depth * np.cos(angle)
+    x, z = half_width * np.sin(angle), 78 - half_depth * np.cos(angle)
     return np.stack([x, y, z, u + 16 * angle, v + (y - 360) / 2.2], axis=-1)
 
 

@@ -45,6 +45,13 @@ def draw_card(
     """
     ox, oy, oz, curvature = camera[0], camera[1], camera[2], card.curvature
     constant = 0.5 * curvature * (ox * ox + oz * oz) - oz
+    # Pixels to a millimetre across each kind of edge. These set the filter's width, not an edge's place.
+    centre_depth = abs(ox * axes[0, 2] + oy * axes[1, 2] + oz * axes[2, 2]) + 1e-9
+    height = math.copysign(abs(oz) + 1e-9, oz)
+    u_x, u_y = axes[0, 0] - ox * axes[2, 0] / height, axes[0, 1] - ox * axes[2, 1] / height
+    v_x, v_y = axes[1, 0] - oy * axes[2, 0] / height, axes[1, 1] - oy * axes[2, 1] / height
+    u_scale = focal_px / (centre_depth * math.sqrt(u_x * u_x + u_y * u_y))
+    v_scale = focal_px / (centre_depth * math.sqrt(v_x * v_x + v_y * v_y))
     for y in range(box[1], box[3]):
         for x in range(box[0], box[2]):
             dx = axes[0, 0] * rays[y, x, 0] + axes[0, 1] * rays[y, x, 1] + axes[0, 2]
@@ -59,14 +66,10 @@ def draw_card(
             if depth <= 0 or depth > surface[y, x, DEPTH]:
                 continue
             u, v = ox + depth * dx, oy + depth * dy
+            if (abs(v) - card.half_height_mm) * v_scale >= 1:
+                continue
             if curvature != 0:
                 u = math.asin(min(max(curvature * u, -1.0), 1.0)) / curvature
-
-            # Pixels to a millimetre across each kind of edge. These set the filter's width, not its place.
-            u_x, u_y = axes[0, 0] - dx * axes[2, 0] / dz, axes[0, 1] - dx * axes[2, 1] / dz
-            v_x, v_y = axes[1, 0] - dy * axes[2, 0] / dz, axes[1, 1] - dy * axes[2, 1] / dz
-            u_scale = focal_px / (depth * math.sqrt(u_x * u_x + u_y * u_y))
-            v_scale = focal_px / (depth * math.sqrt(v_x * v_x + v_y * v_y))
             along = cover((card.half_width_mm - u) * u_scale) - cover((-card.half_width_mm - u) * u_scale)
             share = cover((card.half_height_mm - v) * v_scale) - cover((-card.half_height_mm - v) * v_scale)
             share *= along

@@ -18,12 +18,12 @@ HAIR_MM, NECK_MM, SHIRT_MM, EAR_MM = (-93, 240), (0, 250), (93, 240), (0, 148)
 
 
 def bump(values: Field, centre: float | Field, width: float | Field) -> NDArray[Any]:
-    return np.exp(-np.minimum(((values - centre) / width) ** 2, 30))
+    return np.asarray(np.exp(-np.minimum(((values - centre) / width) ** 2, 30)))
 
 
 def ramp(values: Field, start: float, end: float) -> NDArray[Any]:
     share = np.clip((values - start) / (end - start), 0, 1)
-    return share * share * (3 - 2 * share)
+    return np.asarray(share * share * (3 - 2 * share))
 
 
 def paint_complexion(person: Person) -> Floats:
@@ -56,40 +56,45 @@ def _skin(person: Person, x: Field, y: Field, random: np.random.Generator) -> Fi
     _nose(picture, person, side, y)
     _mouth(picture, person, x, y, random)
 
-    arch = -face.brow_mm - 2 + (outward - 6) ** 2 / np.where(outward > 6, 60, 190)
-    thickness = face.brow_thickness_mm * (1.1 - 0.65 * ramp(outward, 0, 26))
-    brow = (
-        (1 - ramp(np.abs(y - arch) / thickness, 0.5, 1.4))
-        * ramp(outward, -22, -13)
-        * ramp(-outward, -26, -17)
-    )
-    _blend(
-        picture,
-        np.multiply(face.hair, 0.55),
-        np.clip(brow * (0.85 + 0.16 * _grain(random, x, y, 2, 0.7)), 0, 1),
-    )
+    _brows(picture, person, outward, y, _grain(random, x, y, 1.6, 0.5))
+    _scalp(picture, person, x, y, random)
+    return np.asarray(picture)
 
-    strands = _grain(random, x, y, 0.9, 22)
-    parting = random.uniform(-25, 25)
-    forehead = (side / (face.half_width_mm - 5)) ** 3.2 + (np.maximum(-y, 0) / face.hairline_mm) ** 3.2
-    forehead += 0.25 * ramp(np.abs(x - parting), 0, 45) * ramp(-y, 10, 50) + 0.05 * strands
-    hair = ramp(forehead, 1.05, 1.35) * (
-        1 if face.long_hair else 1 - ramp(y - 0.9 * np.maximum(side - 88, 0), 2, 20)
-    )
+
+def _brows(picture: Field, person: Person, outward: Field, y: Field, hairs: Field) -> None:
+    face = person.face
+    arch = -face.brow_mm - 2 + (outward - 6) ** 2 / np.where(outward > 6, 70, 220)
+    thickness = face.brow_thickness_mm * (1.1 - 0.65 * ramp(outward, 0, 26))
+    brow = 1 - ramp(np.abs(y - arch) / thickness + 0.1 * hairs, 0.4, 1.4)
+    brow *= ramp(outward, -22, -12) * ramp(-outward, -26, -16)
+    _blend(picture, np.multiply(face.hair, 0.45), np.clip(brow * (0.88 + 0.06 * hairs), 0, 1))
+
+
+def _scalp(picture: Field, person: Person, x: Field, y: Field, random: np.random.Generator) -> None:
+    """Hair that fans out from a parting."""
+    face, side = person.face, np.abs(x)
+    from_parting = x - random.uniform(-28, 28)
+    fan = np.arctan2(from_parting, y + 92 + 0.5 * np.abs(from_parting)) + 0.006 * from_parting
+    places = np.linspace(-4, 4, 700)
+    strands = np.interp(fan, places, random.standard_normal(places.size)).astype(np.float32)
+    locks = np.interp(fan, places[::9], random.standard_normal(places[::9].size)).astype(np.float32)
+    strands = 0.6 * strands + 0.3 * _grain(random, x, y, 1.2, 3)
+    forehead = (side / (face.half_width_mm - 4)) ** 3.2 + (np.maximum(-y, 0) / face.hairline_mm) ** 3.2
+    forehead += 0.5 * np.tanh(np.abs(from_parting) / 35) * ramp(-y, 5, 50) + 0.04 * (strands + locks) - 0.1
+    ends = ramp(y, 45, 85) if face.long_hair else ramp(y - 0.9 * np.maximum(side - 88, 0), 2, 20)
     picture *= 1 - 0.25 * ramp(forehead, 0.7, 1.2) * ramp(-y, -20, 10)
-    picture += (_hair(person, strands, _grain(random, x, y, 5, 40)) - picture) * hair * (1 - ramp(y, 45, 85))
-    return picture
+    picture += (_hair(person, strands, locks) - picture) * ramp(forehead, 1.05, 1.35) * (1 - ends)
 
 
 def _nose(picture: Field, person: Person, side: Field, y: Field) -> None:
     base, half_width = person.face.nose_length_mm, person.face.nose_half_width_mm
     wing = np.hypot((side - half_width + 7) / 7.5, (y - base + 6.5) / 7)
     shade = 0.28 * bump(wing, 1, 0.22) * ramp(side, half_width - 8, half_width - 1)
-    shade += 0.3 * bump(side, 0, half_width * 0.85) * bump(y, base + 0.5, 3.5)
+    shade += 0.22 * bump(side, 0, half_width * 0.85) * bump(y, base + 0.5, 3.5)
     fold = half_width + 2 + 13 * np.tanh((y - base + 6) / 20)
     shade += 0.11 * bump(side, fold, 2.6) * bump(y, base + 8, 14)
     shade += 0.07 * bump(side, 0, 3) * bump(y, base + 10, 6)
-    nostril = np.hypot((side - half_width * 0.5) / 4.6, (y - base + 3.6 - 0.15 * (side - 9)) / 2.5)
+    nostril = np.hypot((side - half_width * 0.52) / 4.2, (y - base + 4.6 + 0.12 * (side - 9)) / 2.7)
     picture *= (1 - shade) * (1 - _colour((0.86, 0.92, 0.92)) * (1 - ramp(nostril, 0.55, 1.25)))
 
 

@@ -84,7 +84,7 @@ class Gaze:
         kept = math.exp(-step_s / JITTER_MEMORY_S)
         self._jitter = kept * self._jitter + math.sqrt(1 - kept * kept) * self._random.standard_normal(2)
         jitter_mm = self._jitter * math.radians(JITTER_DEG) / math.sqrt(2) * self._rig.distance_mm
-        return self._aim + np.array([*jitter_mm, 0.0])
+        return np.asarray(self._aim + np.array([*jitter_mm, 0.0]))
 
     def _landing_s(self) -> float:
         return self._current.start_s + self._current.duration_s

@@ -11,7 +11,7 @@ from gazelet.simulator.people import SIDES, Person, Side
 
 SQUINT_DEG = 14.0
 DROOP_MM = 4.5
-LOWER_LID_GAIN = 0.35
+LOWER_LID_GAIN = 0.4
 
 
 @dataclass(frozen=True)

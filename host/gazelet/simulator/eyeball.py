@@ -11,7 +11,9 @@ CORNEA_RADIUS_MM = 7.8
 CORNEA_INDEX = 1.336
 IRIS_BEHIND_LIMBUS_MM = 0.9
 LIMBUS_SOFTNESS_MM = 0.3
+CORNER_DROP_MM = 1.0  # the line between the corners passes below the pupil
 FIBRE_COUNT = 128
+SPOKE_COUNT = 32
 # The rows of a palette.
 SCLERA, FLESH, IRIS, LASH = range(4)
 
@@ -40,9 +42,6 @@ class Ball(NamedTuple):
     glint_x: float
     glint_y: float
     glint: float  # its whole light, in white pixels
-
-
-CORNER_DROP_MM = 1.0  # the line between the corners passes below the pupil
 
 
 @compiled
@@ -89,8 +88,8 @@ def draw_eye(
             lash = 1 + 0.4 * detail * lash
             # Lashes curl up from an open lid and hang from a lowered one.
             reach = lids.lash_mm * (0.75 + 0.3 * along) * lash
-            rooted = below_upper - 0.2 - 0.15 * max(lids.upper_mm + 3, 0.0)
-            lashes = cover(-rooted * scale) * cover(1 + 2 * rooted / (reach + 0.9)) * (0.85 + 0.1 * along)
+            rooted = below_upper - 0.35 - 0.15 * max(lids.upper_mm + 3, 0.0)
+            lashes = cover(-rooted * scale) * cover(1.5 + 2.5 * rooted / (reach + 1.1)) * (0.95 + 0.1 * along)
             lashes += 0.3 * lash * cover(1 - abs(above_lower + 1.5) * 1.6) * cover(along + 0.6)
             lashes = min(lashes * within, 1.0)
 
@@ -103,8 +102,8 @@ def draw_eye(
                 dx, dy, dz = dx / length, dy / length, dz / length
                 nearest = -(ox * dx + oy * dy + oz * dz)
                 miss = math.sqrt(max(ox * ox + oy * oy + oz * oz - nearest * nearest, 0.0)) / ball.radius_mm
-                flesh = max(cover((miss - 0.98) * 7), cover((-along - 0.8) * 9))
-                sclera = (1 - flesh) * (1 - 0.35 * min(miss * miss, 1.0))
+                flesh = max(cover((miss - 1.02) * 6), cover((-along - 0.8) * 9))
+                sclera = (1 - flesh) * (1 - 0.45 * min(miss * miss, 1.0))
 
                 reach = (-ball.limbus_mm - oz) / dz
                 u, v = ox + reach * dx, oy + reach * dy
@@ -123,10 +122,12 @@ def draw_eye(
                     reach = (ball.cornea_centre_mm - ball.limbus_mm + IRIS_BEHIND_LIMBUS_MM - hz) / dz
                     u, v = hx + reach * dx, hy + reach * dy
                     ring = math.sqrt(u * u + v * v)
-                    spoke = (math.atan2(v, u) / math.tau + 1) * 32
+                    spoke = (math.atan2(v, u) / math.tau + 1) * SPOKE_COUNT
                     tooth = int(spoke)
                     spoke -= tooth
-                    fibre = fibres[tooth % 32] * (1 - spoke) + fibres[(tooth + 1) % 32] * spoke
+                    fibre = (
+                        fibres[tooth % SPOKE_COUNT] * (1 - spoke) + fibres[(tooth + 1) % SPOKE_COUNT] * spoke
+                    )
                     iris = (1 + 0.25 * detail * fibre) * (
                         0.75 + 0.35 * cover(ring - ball.pupil_radius_mm - 1)
                     )

@@ -19,6 +19,7 @@ from gazelet.simulator.rig import Rig
 from gazelet.simulator.room import paint_room
 
 LUMINANCE = np.array([[0.2126], [0.7152], [0.0722]], np.float32)
+LAMP_SPREAD = 0.6  # its width in radians
 SHEEN = 0.03  # the skin's gloss, as a reflectance
 EYE_REGION = np.array([(x, y, z) for x in (-20, 20) for y in (-15, 12) for z in (-14, -2)], np.float64)
 
@@ -41,11 +42,12 @@ class Renderer:
         self._room = self._channels(paint_room(rig, random))
         # Blurred to a pixel's footprint at the resting distance, so that it does not shimmer.
         sigma = 0.35 * TEXELS_PER_MM * rig.distance_mm / rig.lens.focal_px
-        self._complexion = self._channels(cv2.GaussianBlur(paint_complexion(person), (0, 0), sigma))
+        complexion = self._channels(cv2.GaussianBlur(paint_complexion(person), (0, 0), sigma))
+        self._complexion = np.ascontiguousarray(complexion.transpose(2, 0, 1))
         skin, hair = np.array(person.face.skin), np.array(person.face.hair)
-        sclera = np.array([0.46, 0.43, 0.40]) + 0.3 * skin[1]
+        sclera = np.array([0.34, 0.31, 0.275]) + 0.62 * skin[1]
         self._palette = self._channels(
-            [sclera, 0.4 * skin + (0.13, 0.04, 0.04), person.eyes.iris, 0.2 * hair]
+            [sclera, 0.4 * skin + (0.13, 0.04, 0.04), person.eyes.iris, 0.08 * hair + 0.004]
         )
         self._fibres = np.random.default_rng([person.seed, 2]).uniform(-1, 1, FIBRE_COUNT).astype(np.float32)
         self._lamp = rig.light.direction @ rig.camera.axes
@@ -60,7 +62,7 @@ class Renderer:
         """The picture is shaped (height, width, channels) and is reused by the next call."""
         np.copyto(self._picture, self._room)
         if scene is not None:
-            self._draw_body(scene.head)
+            self._draw_body(scene)
             for eye in scene.eyes:
                 self._draw_eye(eye, scene)
             self._draw_cards(scene.spectacles)
@@ -71,26 +73,43 @@ class Renderer:
         colours = np.asarray(rgb, np.float32)
         return np.ascontiguousarray(colours if self._rig.colour else colours @ LUMINANCE)
 
-    def _shade(self, normals: Vectors) -> Vectors:
+    def _shade(self, normals: Vectors, lit: Vectors | float = 1.0) -> Vectors:
         """A broad lamp, whose light wraps a little past the terminator, and a brighter ceiling than floor."""
         ambient = self._rig.light.ambient
         direct = np.maximum(normals @ self._lamp + 0.15, 0) / 1.05
-        return np.asarray(ambient * (0.7 + normals @ (0.0, -0.12, -0.3)) + (1 - ambient) * direct)
+        return np.asarray(ambient * (0.7 + normals @ (0.0, -0.12, -0.3)) + (1 - ambient) * direct * lit)
 
-    def _draw_body(self, head: Placement) -> None:
+    def _lit(self, points: Vectors, scene: Scene) -> Vectors | float:
+        """How much of the lamp the strip leaves in view of each point."""
+        if not scene.strip:
+            return 1.0
+        card, place = scene.strip[-1].card, scene.strip[-1].place
+        x, y, z = place.axes.T @ (points - place.origin).T
+        lamp = self._lamp @ place.axes
+        reach = np.maximum(z, 0) / max(-lamp[2], 0.05)
+        penumbra = 1 + LAMP_SPREAD * reach
+        beside = np.clip((card.half_width_mm - np.abs(x + reach * lamp[0])) / penumbra + 0.5, 0, 1)
+        level = np.clip((card.half_height_mm - np.abs(y + reach * lamp[1])) / penumbra + 0.5, 0, 1)
+        return np.asarray(1 - beside * level * np.minimum(2 * card.half_height_mm / penumbra, 1))
+
+    def _draw_body(self, scene: Scene) -> None:
+        head = scene.head
         mesh, lens, count = self._mesh, self._rig.lens, self._mesh.head_count
         upright = self._rig.camera.axes.T
         trunk = Placement(upright, head.to_parent(NECK_PIVOT) - upright @ NECK_PIVOT)
         points = np.concatenate([head.to_parent(mesh.points[:count]), trunk.to_parent(mesh.points[count:])])
         normals = np.concatenate([mesh.normals[:count] @ head.axes.T, mesh.normals[count:] @ upright.T])
-        gloss = np.maximum(normals @ unit(self._lamp - unit(head.origin)), 0.3) ** 24
+        gloss = np.exp(24 * (normals @ unit(self._lamp - unit(head.origin)) - 1), dtype=np.float32)
         self._values[:, surfaces.DEPTH] = points[:, 2]
-        self._values[:, surfaces.SHADE] = self._shade(normals) + gloss * SHEEN / self._person.face.skin[1]
+        lit = self._lit(points, scene)
+        gloss *= lit * SHEEN / self._person.face.skin[1]
+        self._values[:, surfaces.SHADE] = self._shade(normals, lit) + gloss
         pixels = lens.project(points)
         self._surface.fill(surfaces.FAR_MM)
         surfaces.find_surfaces(self._surface, self._facing, pixels, self._values, mesh.triangles)
+        pixel_count = lens.width * lens.height
         surfaces.paint_surfaces(
-            self._picture, self._surface, self._complexion, (0, 0, lens.width, lens.height)
+            self._picture.reshape(pixel_count, -1), self._surface.reshape(pixel_count, -1), self._complexion
         )
         surfaces.smooth_outlines(
             self._picture, self._surface, self._facing, pixels, self._values, mesh.triangles, mesh.neighbours
@@ -100,6 +119,7 @@ class Renderer:
         lens, eyes = self._rig.lens, self._person.eyes
         px_per_mm = lens.focal_px / max(float(eye.on_axis(eye.limbus_mm)[2]), 1.0)
         glint_x, glint_y = lens.project(eye.glint(self._lamp)).tolist()
+        lit = float(self._lit(eye.on_axis(eye.limbus_mm), scene))
         ball = Ball(
             float(eyes.radius_mm),
             float(eyes.iris_radius_mm),
@@ -107,10 +127,10 @@ class Renderer:
             eye.limbus_mm,
             eye.cornea_centre_mm,
             px_per_mm,
-            float(self._shade(-scene.head.axes[:, 2])),
+            float(self._shade(-scene.head.axes[:, 2], lit)),
             glint_x,
             glint_y,
-            1.8 * (1 - self._rig.light.ambient) * px_per_mm**2,
+            1.8 * lit * (1 - self._rig.light.ambient) * px_per_mm**2,
         )
         box = lens.box_around(EYE_REGION @ scene.head.axes.T + eye.place.origin)
         camera = eye.place.inverse()

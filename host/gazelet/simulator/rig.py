@@ -47,7 +47,7 @@ class Rig:
     eyes_below_top_mm: float = 90.0
     strip: StripKind = "marked"
     strip_sagitta_mm: float = 0.0  # how far the ends bend back toward the head
-    light: Light = Light()  # noqa: RUF009 (frozen)
+    light: Light = Light()
     blinds: bool = False
 
     def __post_init__(self) -> None:

@@ -4,6 +4,7 @@ import math
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from gazelet.pictures import Image
 from gazelet.simulator.compiled import compiled
@@ -25,6 +26,7 @@ class Sensor:
         # Drawing noise afresh would cost more than the rest of the frame, so each frame shifts one long run.
         self._noise = random.standard_normal(rig.frame_height * self._gains.size + NOISE_SHIFTS, np.float32)
         self._noise *= rig.noise
+        self._steps = np.empty(self._gains.size, np.uint16)
         light = np.linspace(0, 1, CURVE_STEPS + 1)
         encoded = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
         self._curve = np.round(255 * encoded).astype(np.uint8)
@@ -37,23 +39,21 @@ class Sensor:
             cv2.GaussianBlur(light, (size, size), rig.blur_px, dst=light)
         rows = light.reshape(rig.frame_height, -1)
         noise = self._noise[self._random.integers(NOISE_SHIFTS) :][: rows.size].reshape(rows.shape)
-        _add_noise(rows, self._gains, noise)
         image = np.empty(light.shape if rig.colour else light.shape[:2], np.uint8)
-        _encode(image.reshape(-1), rows.reshape(-1), self._curve)
+        _digitise(image.reshape(rows.shape), rows, self._gains, noise, self._steps, self._curve)
         return image
 
 
 @compiled
-def _add_noise(rows: Floats, gains: Floats, noise: Floats) -> None:
+def _digitise(
+    image: Image, rows: Floats, gains: Floats, noise: Floats, steps: NDArray[np.uint16], curve: Image
+) -> None:
+    """Two loops to a row, so that the first can be vectorised."""
     for y in range(rows.shape[0]):
         for x in range(rows.shape[1]):
             light = rows[y, x] * gains[x]
             variance = np.float32(SHOT_VARIANCE) * abs(light) + np.float32(READ_VARIANCE)
-            rows[y, x] = light + math.sqrt(variance) * noise[y, x]
-
-
-@compiled
-def _encode(image: Image, light: Floats, curve: Image) -> None:
-    for index in range(image.size):
-        step = int(light[index] * np.float32(CURVE_STEPS) + np.float32(0.5))
-        image[index] = curve[min(max(step, 0), CURVE_STEPS)]
+            step = (light + math.sqrt(variance) * noise[y, x]) * np.float32(CURVE_STEPS) + np.float32(0.5)
+            steps[x] = min(max(step, np.float32(0)), np.float32(CURVE_STEPS))
+        for x in range(rows.shape[1]):
+            image[y, x] = curve[steps[x]]

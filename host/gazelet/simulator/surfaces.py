@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gazelet.simulator.compiled import compiled
 from gazelet.simulator.complexion import LEFT_MM, TEXELS_PER_MM, TOP_MM
-from gazelet.simulator.geometry import Box, Floats, Vectors
+from gazelet.simulator.geometry import Floats, Vectors
 
 FAR_MM = 1e6
 # What `find_surfaces` records for each pixel.
@@ -26,43 +26,73 @@ def find_surfaces(
     height, width, _ = surface.shape
     for index in range(triangles.shape[0]):
         a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
+        facing[index] = (pixels[b, 0] - pixels[a, 0]) * (pixels[c, 1] - pixels[a, 1]) > 1e-6 + (
+            pixels[b, 1] - pixels[a, 1]
+        ) * (pixels[c, 0] - pixels[a, 0])
+        if not facing[index]:
+            continue
+        if pixels[b, 1] < pixels[a, 1]:
+            a, b = b, a
+        if pixels[c, 1] < pixels[b, 1]:
+            b, c = c, b
+        if pixels[b, 1] < pixels[a, 1]:
+            a, b = b, a
         ax, ay = pixels[a, 0], pixels[a, 1]
         bx, by, cx, cy = pixels[b, 0] - ax, pixels[b, 1] - ay, pixels[c, 0] - ax, pixels[c, 1] - ay
-        area = bx * cy - by * cx
-        facing[index] = area > 1e-9
-        if area <= 1e-9:
-            continue
-        top = max(math.ceil(ay + min(min(by, cy), 0.0)), 0)
-        bottom = min(math.floor(ay + max(max(by, cy), 0.0)), height - 1)
-        left = max(math.ceil(ax + min(min(bx, cx), 0.0)), 0)
-        right = min(math.floor(ax + max(max(bx, cx), 0.0)), width - 1)
-        bx, by, cx, cy = bx / area, by / area, cx / area, cy / area
-        for y in range(top, bottom + 1):
-            for x in range(left, right + 1):
-                of_b, of_c = (x - ax) * cy - (y - ay) * cx, (y - ay) * bx - (x - ax) * by
-                of_a = 1.0 - of_b - of_c
-                if min(min(of_b, of_c), of_a) < -1e-9:
-                    continue
-                if of_a * values[a, 0] + of_b * values[b, 0] + of_c * values[c, 0] < surface[y, x, 0]:
-                    for k in range(4):
-                        surface[y, x, k] = of_a * values[a, k] + of_b * values[b, k] + of_c * values[c, k]
+        per_area = 1 / (bx * cy - by * cx)
+        depth = _plane(values[a, 0], values[b, 0], values[c, 0], bx, by, cx, cy, per_area)
+        chart_x = _plane(values[a, 1], values[b, 1], values[c, 1], bx, by, cx, cy, per_area)
+        chart_y = _plane(values[a, 2], values[b, 2], values[c, 2], bx, by, cx, cy, per_area)
+        shade = _plane(values[a, 3], values[b, 3], values[c, 3], bx, by, cx, cy, per_area)
+        long_slope, upper_slope, lower_slope = cx / cy, bx / (by + 1e-12), (cx - bx) / (cy - by + 1e-12)
+        for y in range(max(math.ceil(ay), 0), min(math.ceil(pixels[c, 1]), height)):
+            down = y - ay
+            one, other = (
+                down * long_slope,
+                down * upper_slope if down < by else bx + (down - by) * lower_slope,
+            )
+            left = max(math.ceil(ax + min(one, other) - 1e-6), 0)
+            right = min(math.ceil(ax + max(one, other)), width)
+            # Unsigned indices spare numba its test for negative ones.
+            row = np.uint64(y)
+            while left < right:
+                x, across = np.uint64(left), left - ax
+                left += 1
+                here = depth[0] + depth[1] * across + depth[2] * down
+                if here < surface[row, x, DEPTH]:
+                    surface[row, x, DEPTH] = here
+                    surface[row, x, CHART_X] = chart_x[0] + chart_x[1] * across + chart_x[2] * down
+                    surface[row, x, CHART_Y] = chart_y[0] + chart_y[1] * across + chart_y[2] * down
+                    surface[row, x, SHADE] = shade[0] + shade[1] * across + shade[2] * down
 
 
 @compiled
-def paint_surfaces(picture: Floats, surface: Floats, complexion: Floats, box: Box) -> None:
-    rows, columns, channels = complexion.shape
-    for y in range(box[1], box[3]):
-        for x in range(box[0], box[2]):
-            if surface[y, x, DEPTH] >= FAR_MM:
+def _plane(
+    at_a: float, at_b: float, at_c: float, bx: float, by: float, cx: float, cy: float, per_area: float
+) -> tuple[float, float, float]:
+    """A value at corner a, and its slopes in x and y."""
+    to_b, to_c = (at_b - at_a) * per_area, (at_c - at_a) * per_area
+    return at_a, to_b * cy - to_c * by, to_c * bx - to_b * cx
+
+
+@compiled
+def paint_surfaces(picture: Floats, surface: Floats, complexion: Floats) -> None:
+    """`picture` and `surface` have one row for each pixel. `complexion` has one plane for each channel."""
+    channels, rows, columns = complexion.shape
+    zero, step = np.float32(0), np.uint32(1)
+    for k in range(channels):
+        for index in range(picture.shape[0]):
+            if surface[index, DEPTH] >= FAR_MM:
                 continue
-            u = min(max((surface[y, x, CHART_X] - LEFT_MM) * TEXELS_PER_MM, 0.0), columns - 1.001)
-            v = min(max((surface[y, x, CHART_Y] - TOP_MM) * TEXELS_PER_MM, 0.0), rows - 1.001)
-            column, row = int(u), int(v)
-            u, v = u - column, v - row
-            for k in range(channels):
-                upper = complexion[row, column, k] * (1 - u) + complexion[row, column + 1, k] * u
-                lower = complexion[row + 1, column, k] * (1 - u) + complexion[row + 1, column + 1, k] * u
-                picture[y, x, k] = (upper + (lower - upper) * v) * surface[y, x, SHADE]
+            u = (surface[index, CHART_X] - np.float32(LEFT_MM)) * np.float32(TEXELS_PER_MM)
+            v = (surface[index, CHART_Y] - np.float32(TOP_MM)) * np.float32(TEXELS_PER_MM)
+            u, v = min(max(u, zero), np.float32(columns - 2)), min(max(v, zero), np.float32(rows - 2))
+            column, row = np.uint32(u), np.uint32(v)
+            u, v = u - np.floor(u), v - np.floor(v)
+            upper, lower = complexion[k, row, column], complexion[k, row + step, column]
+            upper += (complexion[k, row, column + step] - upper) * u
+            lower += (complexion[k, row + step, column + step] - lower) * u
+            picture[index, k] = (upper + (lower - upper) * v) * surface[index, SHADE]
 
 
 @compiled

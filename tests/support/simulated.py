@@ -1,0 +1,22 @@
+"""Simulated people who keep still, for tests that compare pictures."""
+
+import math
+from dataclasses import replace
+
+from gazelet.simulator.camera import SimulatedCamera
+from gazelet.simulator.head_motion import HeadPose
+from gazelet.simulator.people import Person
+from gazelet.simulator.rig import Rig
+
+
+def unblinking(seed, **changes):
+    return replace(Person.from_seed(seed), blink_interval_s=math.inf, **changes)
+
+
+def posed_camera(person, pose=None, target=(320, 142), **rig):
+    """One second after a target appeared, with the head held in a pose and no noise."""
+    camera = SimulatedCamera(person, Rig(noise=0, **rig))
+    camera.head_motion = pose or HeadPose()
+    camera.look_at(*target)
+    camera.render(1.0)
+    return camera
