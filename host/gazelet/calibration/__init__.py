@@ -1,0 +1,1 @@
+"""Calibration with no window: any front end draws the cues."""

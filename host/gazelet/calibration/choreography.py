@@ -1,0 +1,113 @@
+"""When each target shows, and which frames saw it. No I/O and no clock: frames' stamps set the pace."""
+
+import math
+from dataclasses import dataclass, replace
+
+from gazelet.calibration.plans import Plan, Step
+from gazelet.link.feed import Capture
+from gazelet.sample import Sample
+from gazelet.screen import Screen
+
+EYES_UNSEEN = ("blink", "eyes_lost", "no_head")
+PATIENCE_S = 3.0  # how much longer a target waits for eyes that are hidden
+MAX_FRAME_S = 0.25  # a longer gap is missing frames, not looking
+
+
+@dataclass(frozen=True)
+class Cue:
+    """What to draw now."""
+
+    x_px: float
+    y_px: float
+    index: int
+    count: int
+    progress: float  # through this target, 0 to 1
+    prompt: str
+
+
+@dataclass(frozen=True)
+class Look:
+    """One frame, captured while a target was on the screen."""
+
+    showing: int  # the same for all frames of one target
+    elapsed_s: float  # since the target appeared
+    target_x_px: float
+    target_y_px: float
+    sample: Sample
+    observation: bytes = b""
+
+
+class Choreography:
+    """Draw `cue(now)`, call `shown(now)` once it is on the screen, and `feed` every capture, until `done`.
+
+    All times are on the samples' clock: `Client.now_s()`. When `paced`, only `advance` moves on.
+    """
+
+    def __init__(self, plan: Plan, screen: Screen, *, paced: bool = False) -> None:
+        self.plan = plan
+        self.screen = screen
+        self.paced = paced
+        self.index = 0
+        self.looks: list[Look] = []
+        self.unseen_s = 0.0  # for how long no eye has been seen
+        self._shown_s: float | None = None
+        self._last_s = self._due_s = -math.inf
+        self._seen_s = 0.0
+
+    @property
+    def done(self) -> bool:
+        return self.index >= len(self.plan.steps)
+
+    def cue(self, now_s: float) -> Cue:
+        step = self.plan.steps[self.index]
+        x_px, y_px = self._target_px(step, 0.0 if self._shown_s is None else now_s - self._shown_s)
+        progress = min(self._seen_s / step.duration_s, 1.0)
+        return Cue(x_px, y_px, self.index, len(self.plan.steps), progress, step.prompt)
+
+    def shown(self, now_s: float) -> None:
+        """Only the first call for each target counts. Earlier frames saw something else, and are ignored."""
+        if self._shown_s is None and not self.done:
+            self._shown_s = self._last_s = now_s
+
+    def feed(self, capture: Capture) -> Look | None:
+        """Returns the look that it kept of this frame, if any."""
+        sample = capture.sample
+        if self._shown_s is None or sample.time_s <= self._last_s:
+            return None
+        step, elapsed_s = self.plan.steps[self.index], sample.time_s - self._shown_s
+        interval_s, self._last_s = min(sample.time_s - self._last_s, MAX_FRAME_S), sample.time_s
+        unseen = sample.state in EYES_UNSEEN
+        self.unseen_s = self.unseen_s + interval_s if unseen else 0.0
+        self._seen_s += 0.0 if unseen else interval_s
+        look = None
+        if self._is_due(sample.time_s):
+            look = Look(self.index, elapsed_s, *self._target_px(step, elapsed_s), sample, capture.observation)
+            self.looks.append(look)
+        waited_out = elapsed_s >= step.duration_s + (0.0 if step.end else PATIENCE_S)
+        if not self.paced and (self._seen_s >= step.duration_s - 1e-6 or waited_out):
+            self.advance()
+        return look
+
+    def advance(self) -> None:
+        self.index += 1
+        self._shown_s, self._seen_s = None, 0.0
+
+    def pause(self) -> None:
+        """Forget the current target's frames. It starts again at the next `shown`."""
+        while self.looks and self.looks[-1].showing == self.index:
+            self.looks.pop()
+        self._shown_s, self._seen_s = None, 0.0
+
+    def remaining(self) -> Plan:
+        return replace(self.plan, steps=self.plan.steps[self.index :])
+
+    def _is_due(self, time_s: float) -> bool:
+        interval_s = 1 / self.plan.max_rate_hz
+        if time_s < self._due_s - interval_s / 2:
+            return False
+        self._due_s = max(self._due_s, time_s - interval_s / 4) + interval_s
+        return True
+
+    def _target_px(self, step: Step, elapsed_s: float) -> tuple[float, float]:
+        x, y = step.place_at(elapsed_s)
+        return x * self.screen.width_px, y * self.screen.height_px

@@ -1,0 +1,42 @@
+"""Run the device's loop behind a serial port on this computer."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazelet.emulator import Emulator
+from gazelet.sources.opening import open_camera
+from gazelet_firmware.file_store import FileStore
+
+
+def command(
+    source: Annotated[
+        str, typer.Option(help="Its camera: sim[:SEED], webcam[:N], a video, a recording or a folder.")
+    ] = "sim",
+    store: Annotated[
+        Path | None, typer.Option(help="A folder that keeps its model and settings. Left out: memory.")
+    ] = None,
+    lockstep: Annotated[
+        bool, typer.Option("--lockstep", help="The simulator takes a frame whenever the host reads one.")
+    ] = False,
+    socket: Annotated[
+        bool, typer.Option("--socket", help="Use a loopback socket in place of a pseudo-terminal.")
+    ] = False,
+) -> None:
+    """Run the device's loop behind a serial port on this computer, until Ctrl-C.
+
+    It prints the port, which other commands take as --source.
+    """
+    if store:
+        store.mkdir(parents=True, exist_ok=True)
+    camera = open_camera(source, lockstep=lockstep)
+    if camera.live:
+        camera.read(0)  # the simulator compiles now, and not while a host waits for an answer
+    with Emulator(camera, FileStore(str(store)) if store else None, use_socket=socket) as emulator:
+        print(emulator.port, flush=True)
+        with suppress(KeyboardInterrupt):
+            while True:
+                time.sleep(3600)

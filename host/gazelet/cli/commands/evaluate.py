@@ -1,0 +1,58 @@
+"""Measure a profile's accuracy and precision on a recording."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazelet import shelf
+from gazelet.calibration.learning import replayed
+from gazelet.cli.options import DistanceOption, ProfileOption, ScreenMmOption, choose_screen
+from gazelet.cli.progress import counted
+from gazelet.cli.results import describe_error, describe_evaluation
+from gazelet.error_map import save_error_map
+from gazelet.errors import GazeletError
+from gazelet.evaluation import SETTLE_S, evaluate
+from gazelet.playback import looks_of, play, require_targets
+from gazelet.profile import load_profile, load_samples, require_same_screen
+from gazelet.recording import read_recording
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="RECORDING", help="A recording with targets.")],
+    profile: ProfileOption = None,
+    settle_s: Annotated[
+        float, typer.Option("--settle", min=0, max=60, help="Seconds that the eye gets to reach a target.")
+    ] = SETTLE_S,
+    steadied: Annotated[bool, typer.Option("--steadied", help="Score filtered gaze, not raw.")] = False,
+    screen_mm: ScreenMmOption = None,
+    distance_mm: DistanceOption = None,
+    picture: Annotated[Path | None, typer.Option(help="Save a map of the errors as this PNG.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    path = shelf.locate(profile)
+    recording, loaded = read_recording(folder), load_profile(path)
+    require_targets(recording)
+    require_same_screen(loaded.screen, recording.screen, str(folder))
+    if steadied and recording.method:
+        raise GazeletError(f"{folder} holds no pictures, so it has only raw gaze. Leave out --steadied.")
+    screen = choose_screen(None, screen_mm, recording.screen if recording.screen.width_mm else loaded.screen)
+    looks = looks_of(recording, counted(play(recording, loaded), "Tracking", len(recording.rows)))
+    if recording.method:
+        looks = replayed(loaded, looks)
+    distance_mm = distance_mm or recording.distance_mm
+    evaluation = evaluate(looks, screen, distance_mm, settle_s=settle_s, steadied=steadied)
+    trained = {(sample.target_x, sample.target_y) for sample in load_samples(path)}
+    trained_count = sum(result.target in trained for result in evaluation.targets)
+    if picture:
+        save_error_map(picture, evaluation, f"Mean error {describe_error(evaluation.mean)}")
+    if as_json:
+        print(json.dumps(evaluation.summary() | {"trained_target_count": trained_count}, indent=2))
+        return
+    print(describe_evaluation(evaluation))
+    if trained_count:
+        print(
+            f"The profile was trained on {trained_count} of these targets, which flatters it. "
+            "Record fresh ones with `gazelet record --plan validation`."
+        )

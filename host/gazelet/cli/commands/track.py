@@ -1,0 +1,47 @@
+"""Stream gaze as CSV or JSON lines."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazelet.cli.options import MethodOption, ProfileOption, SecondsOption, SourceOption, one_of
+from gazelet.cli.sample_files import COLUMNS, FORMATS, Cell, cells_of, write_rows
+from gazelet.cli.taking import take_samples
+from gazelet.client import connect
+from gazelet.evaluation import require_calibrated
+from gazelet.sample import Sample
+
+
+def command(
+    source: SourceOption = None,
+    profile: ProfileOption = None,
+    method: MethodOption = None,
+    out: Annotated[Path | None, typer.Option(help="The file. Left out: standard output.")] = None,
+    form: Annotated[
+        str | None,
+        typer.Option("--format", callback=one_of(FORMATS), help="csv or jsonl. Left out: by --out."),
+    ] = None,
+    seconds: SecondsOption = None,
+    stills: Annotated[bool, typer.Option("--stills", help="The pictures are unrelated.")] = False,
+    lockstep: Annotated[bool, typer.Option("--lockstep", help="Run the simulator at full speed.")] = False,
+) -> None:
+    """Stream gaze as CSV or JSON lines, one row a frame, until the source ends or Ctrl-C.
+
+    A device uses the profile that it stores, unless --profile lends it another for this run.
+    """
+    form = form or ("jsonl" if out and out.suffix.lower() in (".jsonl", ".ndjson") else "csv")
+    with connect(source, profile=profile, stills=stills, lockstep=lockstep) as client:
+        client.require_gaze(method)
+        rows = _rows(take_samples(client, seconds, show_progress=out is not None))
+        first = list(islice(rows, 1))  # a wrong camera shows here, before `out` is touched
+        endless = "frame_count" not in client.info.camera
+        write_rows(chain(first, rows), COLUMNS, out, form, live=endless)
+
+
+def _rows(samples: Iterable[Sample]) -> Iterator[dict[str, Cell]]:
+    for sample in samples:
+        require_calibrated(sample)
+        yield cells_of(sample)

@@ -1,0 +1,52 @@
+"""Make a profile from recordings."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazelet import shelf
+from gazelet.calibration.learning import add_sitting, learn
+from gazelet.cli.options import EyesOption, MethodOption
+from gazelet.cli.progress import counted, progress
+from gazelet.cli.results import describe_training
+from gazelet.playback import looks_of, play, require_targets
+from gazelet.profile import load_profile, load_samples, require_same_method, require_same_screen
+from gazelet.recording import read_recording
+from gazelet.training.samples import SampleSet
+from gazelet_firmware.reading import METHODS
+
+
+def command(
+    folders: Annotated[list[Path], typer.Argument(metavar="RECORDING...", help="Recordings with targets.")],
+    method: MethodOption = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The profile's file. Left out: the one added to, or the current one.")
+    ] = None,
+    add: Annotated[
+        str | None, typer.Option(metavar="PROFILE", help="Also learn from this profile's samples.")
+    ] = None,
+    eyes: EyesOption = None,
+) -> None:
+    recordings = [read_recording(folder) for folder in folders]
+    path = shelf.locate(add)
+    if add:
+        base = load_profile(path)
+        require_same_method(base.method, method)
+        sample_set = SampleSet(base.method, base.screen, load_samples(path), base.distance_mm)
+        eyes = eyes or base.eyes
+    else:
+        first = recordings[0]
+        sample_set = SampleSet(method or first.method or METHODS[0], first.screen, (), first.distance_mm)
+    for recording in recordings:
+        require_targets(recording)
+        require_same_screen(sample_set.screen, recording.screen, str(recording.folder))
+    for recording in recordings:
+        captures = play(recording, sample_set.method, eyes or "auto")
+        looks = looks_of(recording, counted(captures, f"Measuring {recording.folder}", len(recording.rows)))
+        sample_set = add_sitting(sample_set, looks)
+    with progress("Training"):
+        learned = learn(sample_set, eyes or "auto")
+    shelf.keep(out or path, learned.profile, learned.samples)
+    print(describe_training(learned.training))
+    print(f"Saved {out or path}")

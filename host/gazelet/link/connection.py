@@ -1,0 +1,206 @@
+"""Requests, replies, heartbeats and streams over a transport."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from gazelet.errors import GazeletError
+from gazelet.link.clock_offset import ClockOffset
+from gazelet.link.transport import DeviceLostError, Transport
+from gazelet_firmware import framing
+from gazelet_firmware.message import Message, MessageError
+from gazelet_firmware.messages import Heartbeat, Pulse, Refusal
+
+AnyMessage = TypeVar("AnyMessage", bound=Message)
+
+READ_S = 0.05
+REPEAT_S = 1.0
+HEARTBEAT_S = 0.5
+MAX_UNANSWERED_HEARTBEATS = 64
+
+
+class Connection:
+    """Until `keep_alive` starts a reading thread, whoever waits does the reading.
+
+    A lock-step device never gets that thread, so all that it does follows from the calls made.
+    Listeners run with `changed` held, and must not wait.
+    """
+
+    def __init__(self, transport: Transport) -> None:
+        self.transport = transport
+        self.decoder = framing.Decoder(framing.TO_HOST)
+        self.clock = ClockOffset()
+        self.changed = threading.Condition()
+        self.pulse = Pulse(0, 0, 0, 0, "")
+        self.heard_s = time.perf_counter()
+        # A random start tells our replies from those left in the port for an earlier program.
+        self._last_id = int.from_bytes(os.urandom(2))
+        self._heartbeat = Heartbeat(0, 0, 0)
+        self._heartbeats_sent_ns: dict[int, int] = {}
+        self._replies: dict[int, framing.Packet | None] = {}
+        self._listeners: dict[int, tuple[type[Message], Callable[[Any], None]]] = {}
+        self._writing = threading.RLock()
+        self._thread: threading.Thread | None = None
+        self._failure: Exception | None = None
+        self._closed = False
+
+    def listen(self, message_class: type[AnyMessage], listener: Callable[[AnyMessage], None]) -> None:
+        """For a streamed message, or for Pulse."""
+        self._listeners[message_class.KIND] = (message_class, listener)
+
+    def send(self, message: Message, request_id: int = 0) -> None:
+        packet = framing.encode(framing.TO_DEVICE, message.KIND, request_id, message.pack())
+        with self._writing:
+            if self._failure:
+                raise self._failure
+            if isinstance(message, Heartbeat):
+                self._heartbeats_sent_ns.setdefault(request_id, time.perf_counter_ns())
+                if len(self._heartbeats_sent_ns) > MAX_UNANSWERED_HEARTBEATS:
+                    del self._heartbeats_sent_ns[next(iter(self._heartbeats_sent_ns))]
+            try:
+                self.transport.write(packet)
+            except OSError as error:
+                raise self._lost(error) from error
+
+    def request(
+        self, message: Message, reply_class: type[AnyMessage], timeout_s: float | None = None
+    ) -> AnyMessage:
+        """Repeats the request until it is answered. A refusal raises GazeletError with its reason."""
+        timeout_s = self.transport.patience_s if timeout_s is None else timeout_s
+        deadline_s = time.perf_counter() + timeout_s
+        request_id = self._new_id()
+        self._replies[request_id] = None
+        try:
+            while (reply := self._replies[request_id]) is None:
+                if time.perf_counter() > deadline_s:
+                    raise self.silent(timeout_s)
+                self.send(message, request_id)
+                self.wait(lambda: self._replies[request_id] is not None, min(REPEAT_S, timeout_s))
+        finally:
+            with self.changed:
+                del self._replies[request_id]
+        return self._open(reply, reply_class)
+
+    def wish(self, wishes: int, preview_px: int = 0) -> Pulse:
+        """Streamed messages that were sent for earlier wishes are dropped from here on."""
+        with self._writing:
+            self._heartbeat = Heartbeat(wishes, self._new_id(), preview_px)
+        return self.request(self._heartbeat, Pulse)
+
+    def wait(self, ready: Callable[[], object], timeout_s: float = math.inf) -> bool:
+        deadline_s = time.perf_counter() + timeout_s
+        with self.changed:
+            while not ready():
+                if self._failure:
+                    raise self._failure
+                left_s = deadline_s - time.perf_counter()
+                if left_s <= 0:
+                    return False
+                if self._thread:
+                    self.changed.wait(min(left_s, HEARTBEAT_S))  # short, so that Ctrl-C works on Windows
+                else:
+                    self._receive(min(left_s, READ_S))
+            return True
+
+    def keep_alive(self) -> None:
+        self._thread = threading.Thread(target=self._run, name="gazelet link", daemon=True)
+        self._thread.start()
+
+    def silent(self, duration_s: float) -> DeviceLostError:
+        return DeviceLostError(
+            f"{self.transport.name} has not answered for {duration_s:.0f} s. Unplug it and plug it in again."
+        )
+
+    def close(self) -> None:
+        """Harmless when repeated."""
+        if self._closed:
+            return
+        self._closed = True
+        if self._thread:
+            self._thread.join()
+        if self._heartbeat.wishes:
+            with suppress(GazeletError):
+                self.send(Heartbeat(0, 0, 0))
+        self._fail(GazeletError("The connection is closed. Connect again."))
+        with self.changed:
+            self.transport.close()
+
+    def _run(self) -> None:
+        beat_s = time.perf_counter()
+        unanswered_s = 0.0
+        try:
+            while not self._closed:
+                self._receive(READ_S)
+                now_s = time.perf_counter()
+                if now_s - beat_s >= HEARTBEAT_S:
+                    # Counted in heartbeats, so that a pause of this process is not blamed on the device.
+                    unanswered_s = unanswered_s + HEARTBEAT_S if self.heard_s < beat_s else 0.0
+                    if unanswered_s >= self.transport.patience_s:
+                        raise self.silent(unanswered_s)
+                    beat_s = now_s
+                    with self._writing:
+                        self.send(self._heartbeat, self._new_id())
+        except Exception as error:
+            self._fail(error)
+
+    def _receive(self, timeout_s: float) -> None:
+        try:
+            chunk = self.transport.read(timeout_s)
+        except OSError as error:
+            raise self._lost(error) from error
+        received_ns = time.perf_counter_ns()
+        if packets := self.decoder.feed(chunk):
+            with self.changed:
+                self.heard_s = received_ns / 1e9
+                for packet in packets:
+                    self._dispatch(packet, received_ns)
+                self.changed.notify_all()
+
+    def _dispatch(self, packet: framing.Packet, received_ns: int) -> None:
+        if packet.kind in self._listeners and packet.kind != Pulse.KIND:
+            if packet.request_id == self._heartbeat.tag:
+                message_class, listener = self._listeners[packet.kind]
+                listener(self._open(packet, message_class))
+            return
+        awaited = packet.request_id in self._replies
+        if awaited:
+            self._replies[packet.request_id] = packet
+        sent_ns = self._heartbeats_sent_ns.pop(packet.request_id, None)
+        if sent_ns is not None and (packet.kind == Pulse.KIND or not awaited):
+            self.pulse = self._open(packet, Pulse)
+            self.clock.add(sent_ns, self.pulse.now_ns, received_ns)
+            if Pulse.KIND in self._listeners:
+                self._listeners[Pulse.KIND][1](self.pulse)
+
+    def _open(self, packet: framing.Packet, message_class: type[AnyMessage]) -> AnyMessage:
+        name = self.transport.name
+        if packet.version != framing.PROTOCOL_VERSION:
+            raise GazeletError(
+                f"{name} speaks protocol {packet.version} and this program {framing.PROTOCOL_VERSION}. "
+                "Put the same release of gazelet on both."
+            )
+        try:
+            if packet.kind == Refusal.KIND:
+                raise GazeletError(Refusal.unpack(packet.payload).reason)
+            if packet.kind != message_class.KIND:
+                raise MessageError(f"Kind {packet.kind} came in place of {message_class.__name__}.")
+            return message_class.unpack(packet.payload)
+        except MessageError as error:
+            raise GazeletError(f"{name} broke the protocol: {error} Update its firmware.") from error
+
+    def _new_id(self) -> int:
+        with self._writing:
+            self._last_id = self._last_id % 0xFFFF + 1
+            return self._last_id
+
+    def _lost(self, error: OSError) -> DeviceLostError:
+        return DeviceLostError(f"The link to {self.transport.name} broke ({error}). Check the cable.")
+
+    def _fail(self, error: Exception) -> None:
+        with self.changed:
+            self._failure = self._failure or error
+            self.changed.notify_all()

@@ -1,0 +1,114 @@
+"""The gaze that a device streams, in order and on the host's clock."""
+
+import math
+import time
+from collections import deque
+from typing import NamedTuple
+
+from gazelet.errors import GazeletError
+from gazelet.link.connection import Connection
+from gazelet.preview import Preview
+from gazelet.sample import Sample
+from gazelet_firmware import messages
+from gazelet_firmware.messages import MAX_GAZE_AGE_NS, SEQUENCE_MASK, End, Gaze, Pull, Pulse
+
+MAX_QUEUED = 4096
+MAX_AGE_S = MAX_GAZE_AGE_NS / 1e9
+LOCKSTEP_PATIENCE_S = 180.0  # an emulator's first frame waits for the compiler
+
+
+class Capture(NamedTuple):
+    sample: Sample
+    observation: bytes  # empty unless asked for, and where no eye was found
+
+
+class Feed:
+    """Repeated and reordered samples are dropped, and so are live ones that nobody took in time."""
+
+    def __init__(self, connection: Connection, live: bool) -> None:
+        self.latest: Sample | None = None
+        self.preview: Preview | None = None
+        self.dropped_count = 0
+        self.ended = False
+        self._connection = connection
+        self._live = live
+        self._queue: deque[Capture] = deque()
+        self._expected: int | None = None
+        self._end_problem = ""
+        connection.listen(Gaze, self._on_gaze)
+        connection.listen(messages.Preview, self._on_preview)
+        connection.listen(End, self._on_end)
+        connection.listen(Pulse, self._on_pulse)
+
+    def restart(self, wishes: int, preview_px: int) -> None:
+        """Nothing that was measured before this call is delivered after it."""
+        with self._connection.changed:
+            self._queue.clear()
+            self._expected = self.preview = None
+            self._connection.wish(wishes, preview_px)
+
+    def take(self, timeout_s: float, max_age_s: float) -> Capture | None:
+        if not self._live:
+            with self._connection.changed:
+                self.fetch()
+                return self._queue.popleft() if self._queue else None
+        with self._connection.changed:
+            arrived = self._connection.wait(lambda: self._drop_older(max_age_s), timeout_s)
+            return self._queue.popleft() if arrived else None
+
+    def fetch(self) -> None:
+        """In lock-step, have the next frame taken unless one is waiting."""
+        connection = self._connection
+        with connection.changed:
+            if not self._queue and not self.ended:
+                connection.send(Pull(self._expected))
+                patience_s = max(LOCKSTEP_PATIENCE_S, connection.transport.patience_s)
+                if not connection.wait(lambda: self._queue or self.ended, patience_s):
+                    raise connection.silent(patience_s)
+            if self._end_problem:
+                raise GazeletError(self._end_problem)
+
+    def _drop_older(self, max_age_s: float) -> bool:
+        """Whether any are left."""
+        oldest_s = time.perf_counter() - max_age_s
+        while self._queue and self._queue[0].sample.time_s < oldest_s:
+            self._queue.popleft()
+            self.dropped_count += 1
+        return bool(self._queue)
+
+    def _time_s(self, captured_ns: int) -> float:
+        return (captured_ns - self._connection.clock.offset_ns if self._live else captured_ns) / 1e9
+
+    def _ahead(self, sequence: int) -> int:
+        """Of the expected number, across its wrapping round."""
+        gap = 0 if self._expected is None else (sequence - self._expected) & SEQUENCE_MASK
+        return gap if gap <= SEQUENCE_MASK // 2 else gap - SEQUENCE_MASK - 1
+
+    def _on_gaze(self, gaze: Gaze) -> None:
+        gap = self._ahead(gaze.sequence)
+        if gap < 0:
+            return
+        self.dropped_count += gap
+        self._expected = (gaze.sequence + 1) & SEQUENCE_MASK
+        time_s = self._time_s(gaze.captured_ns)
+        if self._live and self.latest:  # a better clock offset must not turn time back
+            time_s = max(time_s, math.nextafter(self.latest.time_s, math.inf))
+        gaze.drifted = bool(gaze.drifted)
+        self.latest = Sample.from_reading(gaze, time_s, gaze.sequence)
+        if len(self._queue) == MAX_QUEUED:
+            self._queue.popleft()
+            self.dropped_count += 1
+        self._queue.append(Capture(self.latest, gaze.observation))
+
+    def _on_preview(self, preview: messages.Preview) -> None:
+        preview.drifted = bool(preview.drifted)
+        self.preview = Preview.from_message(preview, self._time_s(preview.captured_ns))
+
+    def _on_end(self, end: End) -> None:
+        self.ended = True
+        self._end_problem = end.problem
+
+    def _on_pulse(self, pulse: Pulse) -> None:
+        restarted = self._ahead(pulse.sequence) < 0
+        if restarted or not self._live:
+            self._expected = pulse.sequence

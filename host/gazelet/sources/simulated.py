@@ -1,0 +1,61 @@
+"""The simulator as a device's camera."""
+
+import time
+from dataclasses import asdict
+from typing import Any
+
+from gazelet.simulator.camera import USUAL_RIG, SimulatedCamera
+from gazelet.simulator.people import Person
+from gazelet.simulator.rig import Rig
+from gazelet_firmware.device.interfaces import Camera
+from gazelet_firmware.frame import Frame
+
+
+class SimulatedSource(Camera):
+    """Live, it keeps to the host's clock and skips the frames that it is late for, as a camera does."""
+
+    def __init__(self, simulator: SimulatedCamera, *, live: bool = True) -> None:
+        self.simulator = simulator
+        self.live = live
+        self._zero_ns: int | None = None
+        self._index = -1
+
+    @classmethod
+    def from_seed(
+        cls, seed: int, rig: Rig = USUAL_RIG, *, frame_rate: float = 30.0, live: bool = True
+    ) -> "SimulatedSource":
+        simulator = SimulatedCamera(Person.from_seed(seed), rig, frame_rate=frame_rate)
+        simulator.head_motion = "free"
+        return cls(simulator, live=live)
+
+    def read(self, timeout_s: float) -> Frame | None:
+        if not self.live:
+            return self.simulator.read()
+        if self._zero_ns is None:
+            self.simulator.render(0.0)  # compiles the renderer
+            self._zero_ns = time.perf_counter_ns()
+        rate = self.simulator.frame_rate
+        now_s = (time.perf_counter_ns() - self._zero_ns) / 1e9
+        index = max(self._index + 1, int(now_s * rate))
+        early_s = index / rate - now_s
+        if early_s > 0:
+            time.sleep(min(early_s, timeout_s))
+        if early_s > timeout_s:
+            return None
+        self._index = index
+        frame = self.simulator.render(index / rate)
+        frame.captured_ns += self._zero_ns
+        return frame
+
+    def describe(self) -> dict[str, Any]:
+        rig = self.simulator.rig
+        return {
+            "name": f"simulated-{self.simulator.person.seed}",
+            "simulated": True,
+            "screen": asdict(rig.screen),
+            "distance_mm": rig.distance_mm,
+        }
+
+    def look_at(self, x: float, y: float) -> None:
+        screen = self.simulator.rig.screen
+        self.simulator.look_at(x * screen.width_px, y * screen.height_px)

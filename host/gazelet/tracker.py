@@ -1,0 +1,60 @@
+"""The firmware's tracker, for programs that bring their own pictures."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gazelet import shelf
+from gazelet.errors import GazeletError
+from gazelet.profile import Profile, load_profile, require_same_method
+from gazelet.sample import Sample
+from gazelet_firmware.reading import METHODS
+
+if TYPE_CHECKING:
+    from gazelet.pictures import Image
+
+
+class Tracker:
+    """With no profile it takes the current one. With only a `method` it finds pupils and gives no gaze.
+
+    Give `focal_px` if the profile was trained on frames whose focal length was known.
+    """
+
+    def __init__(
+        self,
+        profile: str | Path | Profile | None = None,
+        *,
+        method: str | None = None,
+        focal_px: float | None = None,
+    ) -> None:
+        # Imported late, so that `import gazelet` loads neither OpenCV nor numba.
+        from gazelet.pictures import to_frame
+        from gazelet_firmware.device.trackers import build_tracker
+
+        if method and method not in METHODS:
+            raise GazeletError(f"There is no method {method}. Choose from {', '.join(METHODS)}.")
+        if not isinstance(profile, Profile) and (profile or not method):
+            profile = load_profile(shelf.locate(profile))
+        self.profile = profile if isinstance(profile, Profile) else None
+        if self.profile:
+            require_same_method(self.profile.method, method)
+        try:
+            self._tracker = build_tracker(method or METHODS[0], self.profile.model if self.profile else b"")
+        except ValueError as error:
+            raise GazeletError(f"The profile cannot be used: {error}") from error
+        self._tracker.eyes = self.profile.eyes if self.profile else "auto"
+        self._to_frame = to_frame
+        self._focal_px = focal_px
+        self._count = 0
+
+    def process(self, image: "Image", time_s: float) -> Sample:
+        """`image` is uint8, grey (H, W) or RGB (H, W, 3), and `time_s` is when it was captured."""
+        if not math.isfinite(time_s):
+            raise GazeletError(f"time_s is {time_s}. Give the picture's time in seconds.")
+        reading = self._tracker.process(self._to_frame(image, int(time_s * 1e9), self._focal_px))
+        self._count += 1
+        return Sample.from_reading(reading, time_s, self._count - 1)
+
+    def forget(self) -> None:
+        """The next picture is unrelated to the last."""
+        self._tracker.forget()
