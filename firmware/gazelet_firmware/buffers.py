@@ -2,20 +2,16 @@
 
 from array import array
 
-from .kernels.viper import Floats, ptr16, ptr32
-
-# Viper's loads are unsigned or differ by CPU, so signed values are stored with these added.
-ZERO16 = 0x8000
-ZERO32 = 0x10000000
+ZERO32 = 0x10000000  # Viper's loads differ in sign by CPU, so signed words are stored with this added.
 
 
-def floats(count: int) -> Floats:
+def floats(count: int) -> "array[float]":
     return array("d", [0.0] * count)
 
 
-def halfwords(count: int) -> ptr16:
+def halfwords(count: int) -> "array[int]":
     return array("H", [0] * count)
 
 
-def words(count: int) -> ptr32:
+def words(count: int) -> "array[int]":
     return array("I", [0] * count)

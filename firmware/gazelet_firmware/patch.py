@@ -1,40 +1,109 @@
-"""A small upright picture cut from a frame."""
+"""Small upright pictures cut from a frame, and networks that steer them."""
 
-from .buffers import ZERO32, words
+import math
+from array import array
+
+from .buffers import ZERO32, halfwords, words
 from .frame import Frame
-from .kernels.image import resample
+from .kernels.network import home_in, resample
+from .kernels.viper import compiled, ptr8, ptr32
+from .network import MAX_WIDTH
+
+_TOE = 12  # grey levels; below them a logarithm would mostly stretch noise
+_LOG_GAIN = 255 / math.log(1 + 255 / _TOE)
+PLAIN_TONES = bytearray(min((step + 2) >> 2, 255) for step in range(1024))
+LOG_TONES = bytearray(int(_LOG_GAIN * math.log(1 + step / 4 / _TOE) + 0.5) for step in range(1024))
+
+
+def grey_of(log_tone: int) -> float:
+    return _TOE * (math.exp(log_tone / _LOG_GAIN) - 1)
+
+
+@compiled
+def _lay_grid(
+    grid: ptr32, x: float, y: float, step_x: float, step_y: float, tall: float, columns: int, rows: int
+) -> None:
+    across, down = (columns - 1) / 2, tall * (rows - 1) / 2
+    zero = ZERO32 + 32  # half of what the kernel's rounding drops
+    grid[0] = int((x - across * step_x + down * step_y) * 16384) + zero
+    grid[1] = int((y - across * step_y - down * step_x) * 16384) + zero
+    grid[2] = math.floor(step_x * 16384 + 0.5) + ZERO32
+    grid[3] = math.floor(step_y * 16384 + 0.5) + ZERO32
+    grid[4] = ZERO32 - math.floor(tall * step_y * 16384 + 0.5)
+    grid[5] = math.floor(tall * step_x * 16384 + 0.5) + ZERO32
 
 
 class Patch:
-    """`cut` centres it on a point, with rows along a given step and columns at right angles."""
-
-    def __init__(self, columns: int, rows: int) -> None:
+    def __init__(self, columns: int, rows: int, tones: bytearray = PLAIN_TONES) -> None:
         self.columns = columns
         self.rows = rows
         self.pixels = bytearray(columns * rows)
-        self.left = self.top = self.step_x = self.step_y = 0.0
+        self._tones = tones
         self._grid = words(6)
 
     def cut(self, frame: Frame, x: float, y: float, step_x: float, step_y: float, tall: float = 1.0) -> None:
-        """`tall` is the step down as a multiple of the step along."""
-        across, down = (self.columns - 1) / 2, tall * (self.rows - 1) / 2
-        self.left = left = x - across * step_x + down * step_y
-        self.top = top = y - across * step_y - down * step_x
-        self.step_x, self.step_y = step_x, step_y
-        grid = self._grid
-        grid[0] = int(left * 16384) + ZERO32 + 32  # half of what the kernel's rounding drops
-        grid[1] = int(top * 16384) + ZERO32 + 32
-        grid[2] = round(step_x * 16384) + ZERO32
-        grid[3] = round(step_y * 16384) + ZERO32
-        grid[4] = ZERO32 - round(tall * step_y * 16384)
-        grid[5] = round(tall * step_x * 16384) + ZERO32
+        """Centre on x, y, with rows along a step. The step down is at right angles, and `tall` times it."""
+        grid, columns, rows = self._grid, self.columns, self.rows
+        _lay_grid(grid, x, y, step_x, step_y, tall, columns, rows)
         resample(
-            frame.pixels, frame.width, frame.height, frame.stride, grid, self.pixels, self.columns, self.rows
+            frame.pixels,
+            frame.width,
+            frame.height,
+            frame.stride,
+            grid,
+            self._tones,
+            self.pixels,
+            columns,
+            rows,
         )
 
     def in_frame(self, column: float, row: float) -> "tuple[float, float]":
-        """For a patch cut with square steps."""
-        return (
-            self.left + column * self.step_x - row * self.step_y,
-            self.top + column * self.step_y + row * self.step_x,
+        grid = self._grid
+        x = grid[0] - ZERO32 - 32 + column * (grid[2] - ZERO32) + row * (grid[4] - ZERO32)
+        y = grid[1] - ZERO32 - 32 + column * (grid[3] - ZERO32) + row * (grid[5] - ZERO32)
+        return x / 16384, y / 16384
+
+
+class Seeker:
+    """A patch and a network whose first two outputs say which way, in samples, the patch should move."""
+
+    def __init__(
+        self, columns: int, rows: int, program: "array[int]", tones: bytearray = PLAIN_TONES
+    ) -> None:
+        self.mean = 0  # of the last patch
+        self._program = program
+        self._tones = tones
+        self._shape = array("H", [0, 0, 0, columns, rows])
+        self._grid = words(6)
+        self.patch = bytearray(columns * rows)
+        self._values = halfwords(MAX_WIDTH)
+        self._sums = words(MAX_WIDTH)
+
+    def aim(self, pixels: ptr8, width: int, height: int, stride: int) -> None:
+        self._pixels = pixels
+        shape = self._shape
+        shape[0], shape[1], shape[2] = width, height, stride
+
+    def seek(
+        self, x: float, y: float, step_x: float, step_y: float, rounds: int, settled: float
+    ) -> "tuple[float, float]":
+        """Where the patch's centre ends after `rounds` moves, or after one shorter than `settled` samples."""
+        grid, shape = self._grid, self._shape
+        _lay_grid(grid, x, y, step_x, step_y, 1.0, shape[3], shape[4])
+        left, top = grid[0], grid[1]
+        self.mean = home_in(
+            self._pixels,
+            shape,
+            grid,
+            self._tones,
+            self._program,
+            self.patch,
+            self._values,
+            self._sums,
+            rounds,
+            int(settled * 65536),
         )
+        return x + (grid[0] - left) / 16384, y + (grid[1] - top) / 16384
+
+    def output(self, index: int) -> float:
+        return (self._sums[index] - ZERO32) / 65536

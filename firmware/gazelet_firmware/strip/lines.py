@@ -1,4 +1,4 @@
-"""The strip's bands and ends as sub-pixel lines.
+"""The strip's bands as sub-pixel lines.
 
 A `course` describes the bands by column. With t from -1 at the left end to 1 at the right, the middle
 band's row is ROW + RISE * t + SAG * t * t, and a band is BAND + TAPER * t rows high.
@@ -7,11 +7,10 @@ band's row is ROW + RISE * t + SAG * t * t, and a band is BAND + TAPER * t rows 
 import math
 
 from ..buffers import ZERO32
-from ..kernels.viper import Floats, compiled, ptr8, ptr32
+from ..kernels.viper import Floats, compiled, ptr32
 
 COLUMN, REACH, ROW, RISE, SAG, BAND, TAPER, SCATTER, COURSE_SIZE = range(9)
 SEGMENTS = 20
-END_COLUMNS, END_ROWS = 16, 15  # an end's patch: three rows a band
 
 
 @compiled
@@ -27,7 +26,7 @@ def fit_course(places: Floats, count: int, course: Floats) -> None:
             weight = places[i + 3]
             miss = row * row + band * band
             if tolerance > 0.0:
-                weight /= 1.0 + (miss / tolerance) ** 2
+                weight /= 1.0 + miss * miss / (tolerance * tolerance)
             spread += weight * miss
             s0 += weight
             s1 += weight * t
@@ -100,74 +99,12 @@ def course_from_phases(plan: ptr32, half: float, places: Floats, course: Floats)
     for segment in range(SEGMENTS):
         entry = 8 * segment
         band = plan[entry + 3] / 256
-        upper_even, lower_even = int(plan[entry + 5]) - ZERO32, int(plan[entry + 7]) - ZERO32
-        upper = math.atan2(int(plan[entry + 4]) - ZERO32, upper_even) * band / math.pi
-        lower = math.atan2(int(plan[entry + 6]) - ZERO32, lower_even) * band / math.pi
-        row = (plan[entry + 1] - 128 + (int(plan[entry + 2]) - ZERO32) * half) / 65536
+        upper_even, lower_even = plan[entry + 5] - ZERO32, plan[entry + 7] - ZERO32
+        upper = math.atan2(plan[entry + 4] - ZERO32, upper_even) * band / math.pi
+        lower = math.atan2(plan[entry + 6] - ZERO32, lower_even) * band / math.pi
+        row = (plan[entry + 1] - 128 + (plan[entry + 2] - ZERO32) * half) / 65536
         places[4 * segment] = plan[entry] + half
         places[4 * segment + 1] = row + (upper + lower) / 2
         places[4 * segment + 2] = band + (lower - upper) / 2
         places[4 * segment + 3] = max(min(upper_even, lower_even), 0) / 65536
     fit_course(places, SEGMENTS, course)
-
-
-@compiled
-def _light(patch: ptr8, band: int, column: int, outward: int) -> float:
-    """A band's linear light, `column` steps from the inner side of an end's patch."""
-    at = 3 * band * END_COLUMNS + (column if outward > 0 else END_COLUMNS - 1 - column)
-    a, b, c = float(patch[at]), float(patch[at + END_COLUMNS]), float(patch[at + 2 * END_COLUMNS])
-    return (a * a + b * b + c * c) / 3
-
-
-@compiled
-def fit_end(patch: ptr8, outward: int, profile: Floats) -> "tuple[float, float, float]":
-    """Where the bands stop: steps outward of the patch's centre, their change a band, and its variance.
-
-    Each band gives the area under its step in linear light. It counts for more where it stands out
-    from what is behind it, and where that is even.
-    """
-    for band in range(5):
-        for column in range(END_COLUMNS):
-            profile[band * END_COLUMNS + column] = _light(patch, band, column, outward)
-    steepest, edge = 0.0, 0
-    for column in range(4, END_COLUMNS - 5):
-        fall = 0.0
-        for band in range(5):
-            at = band * END_COLUMNS + column
-            drop = profile[at - 1] + profile[at] - profile[at + 1] - profile[at + 2]
-            fall += drop * (-1.5 if band % 2 else 1.0)
-        if fall > steepest:
-            steepest, edge = fall, column
-    if edge == 0:
-        return 0.0, 0.0, 1e9
-    w0 = w1 = x0 = x1 = w2 = dark0 = dark1 = dark_x = 0.0
-    for band in range(5):
-        at = band * END_COLUMNS + edge
-        inside = (profile[at - 4] + profile[at - 3]) / 2
-        behind = (profile[at + 3] + profile[at + 4]) / 2
-        step = inside - behind
-        area = 0.0
-        for column in range(-2, 3):
-            area += profile[at + column] - behind
-        uneven = (profile[at + 4] - profile[at + 3]) ** 2 + (profile[at + 5] - profile[at + 3]) ** 2 / 4
-        if abs(step) < 1.0 or not 0.5 < area / step < 5.0:
-            continue
-        weight = step * step / (40 * (inside + behind + 100) + 3 * uneven + 2e-4 * step * step)
-        x, y = area / step, band - 2.0
-        w0 += weight
-        w1 += weight * y
-        w2 += weight * y * y
-        x0 += weight * x
-        x1 += weight * x * y
-        if band % 2:
-            dark0 += weight
-            dark1 += weight * y
-            dark_x += weight * x
-    if w0 <= 0.0:
-        return 0.0, 0.0, 1e9
-    # Light bleeds outward from white and inward over black, so each colour has its own offset.
-    light0, light1, light_x = w0 - dark0 + 1e-6, w1 - dark1, x0 - dark_x
-    dark0 += 1e-6
-    certainty = max(w2 - light1 * light1 / light0 - dark1 * dark1 / dark0, 0.0) + 1.0
-    slant = (x1 - light1 * light_x / light0 - dark1 * dark_x / dark0) / certainty
-    return edge - 2.5 + (x0 - slant * w1) / w0 - (END_COLUMNS - 1) / 2, slant, 1 / certainty

@@ -7,7 +7,7 @@ from ..buffers import floats, halfwords, words
 from ..frame import Frame
 from ..kernels.bands import band_phases, dark_runs, follow_bands, match_bands
 from ..patch import Patch
-from . import lines
+from . import ends, lines
 from .lines import BAND, COLUMN, REACH, RISE, ROW, SAG, SCATTER, TAPER
 
 TYPE_CHECKING = False
@@ -27,10 +27,9 @@ class Strip:
     left, lower left, upper right, lower right. `doubts` are the variances of the ends' slants.
     """
 
-    def __init__(self, corners: "tuple[float, ...]", doubts: "tuple[float, float]", sag_px: float) -> None:
+    def __init__(self, corners: "tuple[float, ...]", doubts: "tuple[float, float]") -> None:
         self.corners = corners
         self.doubts = doubts
-        self.sag_px = sag_px
         ax, ay, bx, by, cx, cy, dx, dy = corners
         self.x, self.y = (ax + bx + cx + dx) / 4, (ay + by + cy + dy) / 4
         self.span_x, self.span_y = (cx + dx - ax - bx) / 2, (cy + dy - ay - by) / 2
@@ -51,10 +50,11 @@ class StripSearch:
         self._places = floats(4 * _ROOM)
         self._plan = words(8 * lines.SEGMENTS)
         self._course = floats(lines.COURSE_SIZE)
-        self._end = Patch(lines.END_COLUMNS, lines.END_ROWS)
-        self._profile = floats(5 * lines.END_COLUMNS)
+        self._end = Patch(ends.COLUMNS, ends.ROWS)
+        self._profile = floats(ends.SCRATCH_SIZE)
 
     def near(self, frame: Frame, last: Strip) -> "Strip | None":
+        """Search a box round the last strip. Develops the frame from its mark down to its eyes."""
         margin = 0.14 * last.width_px
         half_x, half_y = abs(last.span_x) / 2 + margin, abs(last.span_y) / 2 + 1.4 * margin
         left, right = max(int(last.x - half_x), 0), min(int(last.x + half_x), frame.width)
@@ -64,6 +64,11 @@ class StripSearch:
         frame.develop(left, top, right, bottom)
         third = (right - left) // 3
         for strip in self._search(frame, (left + third, right - third), left, top, right, bottom):
+            x, y, width, lean = strip.x, strip.y, strip.width_px, abs(strip.span_y)
+            half_x = 0.57 * width + 0.5 * lean
+            frame.develop(int(x - half_x), bottom, int(x + half_x), int(y + 0.44 * width + 0.6 * lean))
+            half_x = 0.2 * width + 0.4 * lean
+            frame.develop(int(x - half_x), int(y - 0.38 * width - 0.2 * lean), int(x + half_x), top)
             return strip
         return None
 
@@ -78,7 +83,13 @@ class StripSearch:
         yield from self._search(frame, columns, 0, 0, width, height)
 
     def _search(
-        self, frame: Frame, columns: "tuple[int, ...] | list[int]", left: int, top: int, right: int, bottom: int
+        self,
+        frame: Frame,
+        columns: "tuple[int, ...] | list[int]",
+        left: int,
+        top: int,
+        right: int,
+        bottom: int,
     ) -> "Iterator[Strip]":
         pixels, stride, box, seeds = frame.pixels, frame.stride, self._box, self._seeds
         box[0], box[1], box[2], box[3] = left, top, right, bottom
@@ -125,7 +136,7 @@ class StripSearch:
         right, right_doubt = self._find_end(frame, 1)
         if max(left_doubt, right_doubt) > 1e6:
             return None
-        return Strip(left + right, (left_doubt, right_doubt), course[SAG])
+        return Strip(left + right, (left_doubt, right_doubt))
 
     def _find_end(self, frame: Frame, side: int) -> "tuple[tuple[float, ...], float]":
         course = self._course
@@ -138,7 +149,7 @@ class StripSearch:
         x = course[COLUMN] + side * course[REACH] + ahead * cos
         y = course[ROW] + side * course[RISE] + course[SAG] + ahead * sin
         self._end.cut(frame, x, y, step * cos, step * sin, band / 3 / step)
-        beyond, slant, doubt = lines.fit_end(self._end.pixels, side, self._profile)
+        beyond, slant, doubt = ends.fit_end(self._end.pixels, side, self._profile)
         upper, lower = side * step * (beyond - slant), side * step * (beyond + slant)
         band += ahead * course[TAPER] / course[REACH]
         return (

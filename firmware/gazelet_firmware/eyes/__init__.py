@@ -1,0 +1,1 @@
+"""Finding both irises, given where the head is. Both methods share it."""

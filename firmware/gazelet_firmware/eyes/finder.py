@@ -1,0 +1,138 @@
+"""Choosing a pair of irises. Places are in millimetres from the head's origin, along its axes."""
+
+import math
+
+from .. import observation
+from ..frame import Frame
+from ..observation import EYE_SIZE, EYES, PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_STEP_MM
+from ..patch import LOG_TONES, Patch, grey_of
+from . import judge
+from .proposals import Proposals
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from array import array
+
+HALF_SPACING_MM = 31.5
+# The judge's log-odds. An eye behind glare still counts when the other eye vouches for its place.
+_CERTAIN, _ALONE, _VOUCHED_FOR, _PAIR = 2.5, 1.5, -4.0, -2.0
+_PROPOSALS = 4
+
+
+class Iris:
+    def __init__(self, u: float, v: float, odds: float, upper_mm: float, lower_mm: float) -> None:
+        self.u, self.v, self.odds = u, v, odds
+        self.upper_mm, self.lower_mm = upper_mm, lower_mm
+
+
+def _pair_odds(left: Iris, right: Iris) -> float:
+    apart, skew = right.u - left.u - 2 * HALF_SPACING_MM, right.v - left.v
+    return min(left.odds, 5.0) + min(right.odds, 5.0) - (apart / 6) ** 4 / 4 - (skew / 3.5) ** 4
+
+
+class EyeFinder:
+    """Looks where each iris last was, and searches its window only if it is not there."""
+
+    def __init__(self, below_mm: float, window_width_mm: int, window_height_mm: int) -> None:
+        self._below_mm = below_mm
+        self._reach_u, self._reach_v = window_width_mm / 2, window_height_mm / 2
+        self._judge = judge.make_judge()
+        self._proposals = Proposals(window_width_mm, window_height_mm)
+        self._pictures = [Patch(PICTURE_COLUMNS, PICTURE_ROWS, LOG_TONES) for _ in range(2)]
+        self.pictures = [picture.pixels for picture in self._pictures]
+        self.irises: list[Iris | None] = [None, None]
+        self.shut = [False, False]
+        self.forget()
+
+    def forget(self) -> None:
+        self._last: list[Iris | None] = [None, None]
+
+    def find(self, frame: Frame, x: float, y: float, step_x: float, step_y: float, eyes: str) -> bool:
+        """Set `irises` and `shut`, for a head at x, y. Says whether either iris was found."""
+        self._frame, self._head = frame, (x, y, step_x, step_y)
+        self._judge.aim(frame.pixels, frame.width, frame.height, frame.stride)
+        self.shut[0] = self.shut[1] = False
+        lefts = [] if eyes == "right" else self._candidates(0)
+        rights = [] if eyes == "left" else self._candidates(1)
+        best: list[Iris | None] = [None, None]
+        most = _PAIR
+        for left in lefts:
+            for right in rights:
+                odds = _pair_odds(left, right)
+                if odds > most:
+                    most, best = odds, [left, right]
+        for side in (0, 1):
+            iris = best[side]
+            if iris and iris.odds < 0 and self.shut[side]:
+                best = [None, None]
+        if best[0] is None:
+            most = _ALONE
+            for side, irises in enumerate((lefts, rights)):
+                for iris in irises:
+                    if iris.odds > most:
+                        most, best = iris.odds, [None, iris] if side else [iris, None]
+        self.irises = best
+        for side in (0, 1):
+            if best[side]:
+                self._last[side], self.shut[side] = best[side], False
+        return best[0] is not None or best[1] is not None
+
+    def record(self, numbers: "array[float]") -> None:
+        """Write the irises into an observation's numbers, and cut their pictures."""
+        _, _, step_x, step_y = self._head
+        px = math.sqrt(step_x * step_x + step_y * step_y)
+        for side in (0, 1):
+            iris, at = self.irises[side], EYES + side * EYE_SIZE
+            if iris is None:
+                numbers[at + observation.SURE] = 0.0
+                continue
+            numbers[at], numbers[at + 1] = x, y = self._in_frame(iris.u, iris.v)
+            numbers[at + observation.UPPER] = iris.upper_mm * px
+            numbers[at + observation.LOWER] = iris.lower_mm * px
+            numbers[at + observation.SURE] = 1 / (1 + math.exp(-iris.odds))
+            self._pictures[side].cut(self._frame, x, y, PICTURE_STEP_MM * step_x, PICTURE_STEP_MM * step_y)
+
+    def brightness(self) -> float:
+        return grey_of(self._judge.mean)
+
+    def _in_frame(self, u: float, v: float) -> "tuple[float, float]":
+        x, y, step_x, step_y = self._head
+        return x + u * step_x - v * step_y, y + u * step_y + v * step_x
+
+    def _candidates(self, side: int) -> "list[Iris]":
+        found: list[Iris] = []
+        last = self._last[side]
+        if last and self._consider(side, self._in_frame(last.u, last.v), found):
+            return found
+        x, y = self._in_frame(HALF_SPACING_MM if side else -HALF_SPACING_MM, self._below_mm)
+        self._proposals.survey(self._frame, x, y, self._head[2], self._head[3])
+        for _ in range(_PROPOSALS):
+            place = self._proposals.take()
+            if place is None or self._consider(side, place, found):
+                break
+        return found
+
+    def _consider(self, side: int, place: "tuple[float, float]", found: "list[Iris]") -> bool:
+        """Add the iris at `place`, if it could be one. Says whether it certainly is."""
+        origin_x, origin_y, step_x, step_y = self._head
+        output = self._judge.output
+        x, y = place
+        odds = 0.0
+        for attempt in range(2):
+            x, y = self._judge.seek(x, y, step_x, step_y, 1, 0.0)
+            odds = output(judge.OPEN)
+            if not attempt and output(judge.SHUT) > 1.0:
+                self.shut[side] = True
+            if odds < _VOUCHED_FOR:
+                return False
+            if abs(output(judge.MOVE_X)) + abs(output(judge.MOVE_Y)) < 1.2:
+                break
+        px = step_x * step_x + step_y * step_y
+        u = ((x - origin_x) * step_x + (y - origin_y) * step_y) / px
+        v = ((y - origin_y) * step_x - (x - origin_x) * step_y) / px
+        aside = (u if side else -u) - HALF_SPACING_MM
+        in_window = abs(aside) < self._reach_u + 2 and abs(v - self._below_mm) < self._reach_v + 2
+        if not (in_window and 0 <= x < self._frame.width and 0 <= y < self._frame.height):
+            return False
+        found.append(Iris(u, v, odds, output(judge.UPPER), output(judge.LOWER)))
+        return odds > _CERTAIN

@@ -1,0 +1,107 @@
+"""The eye model: two balls fixed in the head, whose lines of sight meet a flat screen.
+
+An `eye` record holds what was measured in an eye's picture, in millimetres from its centre along its
+rows and columns, and then what follows from it. A sample has two, left first.
+"""
+
+import math
+
+from .. import head
+from ..kernels.viper import Floats, compiled
+from ..person import (
+    CAMERA_X,
+    CAMERA_Y,
+    CAMERA_Z,
+    EYES_APART,
+    EYES_SKEW,
+    EYES_X,
+    EYES_Y,
+    EYES_Z,
+    KAPPA_APART,
+    KAPPA_SKEW,
+    KAPPA_X,
+    KAPPA_Y,
+    PAN,
+    PX_PER_MM,
+    PX_TALL,
+    RADIUS,
+    ROLL,
+    SOCKET_GAIN,
+    TILT,
+)
+
+IRIS = 0  # x, y, as are the next four
+SHIFT = 2  # of the socket, from where the head's pose puts it
+SOCKET = 4  # where the head's pose puts it
+GAZE = 6  # screen pixels
+TURN = 8  # the eye's direction in the head's frame: sines to the picture's right, and down
+SIZE = 10
+
+_SOCKET_AHEAD_MM = 8.0  # The lids and corners lie about this far in front of the eyeball's centre.
+
+
+@compiled
+def _turned(heads: Floats, at: int, u: float, v: float, w: float) -> "tuple[float, float, float]":
+    return (
+        heads[at] * u + heads[at + 1] * v + heads[at + 2] * w,
+        heads[at + 3] * u + heads[at + 4] * v + heads[at + 5] * w,
+        heads[at + 6] * u + heads[at + 7] * v + heads[at + 8] * w,
+    )
+
+
+@compiled
+def _centre(
+    heads: Floats, at: int, person: Floats, side: float, ahead: float
+) -> "tuple[float, float, float]":
+    u, v = person[EYES_X] + side * person[EYES_APART], person[EYES_Y] + side * person[EYES_SKEW]
+    x, y, z = _turned(heads, at, u, v, person[EYES_Z] - ahead)
+    at += head.ORIGIN
+    return x + heads[at], y + heads[at + 1], max(z + heads[at + 2], 1.0)
+
+
+@compiled
+def place_sockets(count: int, heads: Floats, person: Floats, eyes: Floats) -> None:
+    for index in range(2 * count):
+        at, iris = index // 2 * head.SIZE, head.IRISES + index % 2 * 2
+        x, y, z = _centre(heads, at, person, index % 2 * 2 - 1.0, _SOCKET_AHEAD_MM)
+        x, y = x / z - heads[at + iris], y / z - heads[at + iris + 1]
+        step_x, step_y = heads[at + head.STEP], heads[at + head.STEP + 1]
+        square = step_x * step_x + step_y * step_y + 1e-18
+        eyes[index * SIZE + SOCKET] = (x * step_x + y * step_y) / square
+        eyes[index * SIZE + SOCKET + 1] = (y * step_x - x * step_y) / square
+
+
+@compiled
+def aim_eyes(count: int, heads: Floats, person: Floats, eyes: Floats) -> None:
+    """GAZE and TURN, from IRIS and SHIFT."""
+    cos_t, sin_t = math.cos(person[TILT]), math.sin(person[TILT])
+    cos_p, sin_p = math.cos(person[PAN]), math.sin(person[PAN])
+    cos_r, sin_r = math.cos(person[ROLL]), math.sin(person[ROLL])
+    for index in range(2 * count):
+        at, out, side = index // 2 * head.SIZE, index * SIZE, index % 2 * 2 - 1.0
+        step_x, step_y = heads[at + head.STEP], heads[at + head.STEP + 1]
+        x, y, z = _centre(heads, at, person, side, 0.0)
+        u, v = eyes[out + SHIFT] * person[SOCKET_GAIN] * z, eyes[out + SHIFT + 1] * person[SOCKET_GAIN] * z
+        x, y = x + u * step_x - v * step_y, y + u * step_y + v * step_x
+
+        # The camera's ray through the iris meets the ball on its near side.
+        u, v, iris = eyes[out + IRIS], eyes[out + IRIS + 1], at + head.IRISES + index % 2 * 2
+        ray_x, ray_y = heads[iris] + u * step_x - v * step_y, heads[iris + 1] + u * step_y + v * step_x
+        square = 1 + ray_x * ray_x + ray_y * ray_y
+        depth, radius = (x * ray_x + y * ray_y + z) / square, person[RADIUS]
+        dx, dy, dz = (depth * ray_x - x) / radius, (depth * ray_y - y) / radius, (depth - z) / radius
+        near = math.sqrt(max(1 - dx * dx - dy * dy - dz * dz, 0.1) / square)
+        u, v = person[KAPPA_X] + side * person[KAPPA_APART], person[KAPPA_Y] + side * person[KAPPA_SKEW]
+        bend_x, bend_y, bend_z = _turned(heads, at, u, v, 0.0)
+        dx, dy, dz = dx - near * ray_x + bend_x, dy - near * ray_y + bend_y, dz - near + bend_z
+        eyes[out + TURN] = heads[at] * dx + heads[at + 3] * dy + heads[at + 6] * dz
+        eyes[out + TURN + 1] = heads[at + 1] * dx + heads[at + 4] * dy + heads[at + 7] * dz
+
+        y, z = y * cos_t + z * sin_t, z * cos_t - y * sin_t
+        dy, dz = dy * cos_t + dz * sin_t, dz * cos_t - dy * sin_t
+        x, z = x * cos_p + z * sin_p, z * cos_p - x * sin_p
+        dx, dz = dx * cos_p + dz * sin_p, dz * cos_p - dx * sin_p
+        reach = (z + person[CAMERA_Z]) / max(-dz, 0.2)
+        x, y = (x + reach * dx) * person[PX_PER_MM], (y + reach * dy) * person[PX_PER_MM]
+        eyes[out + GAZE] = person[CAMERA_X] - (x * cos_r - y * sin_r)
+        eyes[out + GAZE + 1] = person[CAMERA_Y] + (y * cos_r + x * sin_r) * person[PX_TALL]

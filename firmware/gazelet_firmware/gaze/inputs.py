@@ -1,0 +1,39 @@
+"""Which twelve numbers the network gets. The host trains on this same function."""
+
+from .. import head
+from ..kernels.viper import Floats, compiled
+from ..person import INPUTS, LEFT_SHARE, TURN_WEIGHTS
+from . import geometry
+from .geometry import GAZE, TURN
+
+# The eye model's gaze and the learned correction of it, in screen pixels, each x and y.
+MODEL_GAZE, CORRECTION = 0, 2
+# How far the other eight vary in use: the eyes' turn; the head's place in mm; its yaw, pitch and roll.
+SPREADS = (0.3, 0.3, 100.0, 100.0, 100.0, 0.3, 0.3, 0.3)
+
+
+@compiled
+def gather_inputs(
+    count: int, heads: Floats, eyes: Floats, looks: Floats, usable: Floats, person: Floats, inputs: Floats
+) -> None:
+    """Per eye, `looks` holds its socket seeker's four looks, and `usable` 1 or 0."""
+    for index in range(count):
+        at, out = index * head.SIZE, index * INPUTS
+        both = usable[2 * index] > 0 and usable[2 * index + 1] > 0
+        for i in range(6):
+            inputs[out + i] = 0.0
+        for side in range(2):
+            if usable[2 * index + side] <= 0:
+                continue
+            share = 1.0 if not both else 1 - person[LEFT_SHARE] if side else person[LEFT_SHARE]
+            eye, mode = (2 * index + side) * geometry.SIZE, 0 if both else 2
+            for axis in range(2):
+                row = TURN_WEIGHTS + 2 * (4 * side + mode + axis)
+                by_turn = person[row] * eyes[eye + TURN] + person[row + 1] * eyes[eye + TURN + 1]
+                inputs[out + MODEL_GAZE + axis] += share * eyes[eye + GAZE + axis]
+                inputs[out + CORRECTION + axis] += looks[8 * index + 4 * side + mode + axis] + by_turn
+                inputs[out + 4 + axis] += share * eyes[eye + TURN + axis]
+        for i in range(3):
+            inputs[out + 6 + i] = heads[at + head.ORIGIN + i]
+        inputs[out + 9], inputs[out + 10] = heads[at + head.YAW], heads[at + head.PITCH]
+        inputs[out + 11] = heads[at + 3]  # the sine of the roll

@@ -1,0 +1,11 @@
+"""Where a head is, seen from the camera: indices into one record of floats.
+
+The camera's x runs right, y down and z forward. A place in the picture is given as x / z and y / z.
+"""
+
+AXES = 0  # a rotation matrix by rows, whose columns are the head's axes
+ORIGIN = 9  # mm
+YAW, PITCH = 12, 13  # radians from facing the camera; positive toward the picture's right, and down
+IRISES = 14  # left, then right: the centres of the observation's pictures
+STEP = 18  # one millimetre along those pictures' rows
+SIZE = 20

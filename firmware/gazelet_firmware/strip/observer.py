@@ -1,0 +1,92 @@
+"""From a frame to an observation of a wearer of the strip."""
+
+from ..buffers import floats
+from ..eyes.finder import HALF_SPACING_MM, EyeFinder
+from ..frame import Frame
+from ..kernels.viper import Floats
+from ..observation import STEP_X, STEP_Y, Observation
+from ..reading import BLINK, EYES_LOST, UNCALIBRATED, Reading
+from . import classic, pose
+from .card import WIDTH_MM
+from .mark import MarkSearch
+from .search import Strip, StripSearch
+
+_WINDOW = (28.0, 40, 30)  # mm below the strip's middle, wide and high
+_MOST_STRIPS = 6  # to try in one frame
+
+
+class StripObserver:
+    def __init__(self, as_published: bool) -> None:
+        window = (classic.BELOW_MM, classic.WINDOW_WIDTH_MM, classic.WINDOW_HEIGHT_MM)
+        self._window = window if as_published else _WINDOW
+        self._finder = classic.ClassicEyeFinder() if as_published else EyeFinder(*_WINDOW)
+        self._search = StripSearch()
+        self._marks = MarkSearch()
+        self._scratch = floats(pose.SCRATCH_SIZE)
+        self._last: Strip | None = None
+        self._wearer_seen = False  # Stripes without eyes under them must not hold the search.
+        self.observation = Observation.blank(self._finder.pictures)
+        self.shut = self._finder.shut
+
+    def forget(self) -> None:
+        self._last = None
+        self._finder.forget()
+
+    def observe(self, frame: Frame, eyes: str, reading: Reading) -> None:
+        """Set the reading's state. It is UNCALIBRATED when `observation` holds this frame's eyes."""
+        strip = self._search.near(frame, self._last) if self._last else None
+        found = strip is not None and self._find_eyes(frame, strip, eyes)
+        if strip is None or not (found or self._wearer_seen):
+            strip, found = self._find_wearer(frame, eyes)
+        self._last = strip
+        if strip is None:
+            return
+        self._wearer_seen = found or self._wearer_seen
+        reading.outline = strip.outline()
+        reading.windows = self._windows(strip)
+        reading.brightness = self._finder.brightness()
+        if not found:
+            wanted = self.shut if eyes == "auto" else [self.shut[eyes == "right"]]
+            reading.state = BLINK if any(wanted) else EYES_LOST
+            return
+        reading.state = UNCALIBRATED
+        numbers = self.observation.numbers
+        numbers[STEP_X], numbers[STEP_Y] = strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM
+        self._finder.record(numbers)
+        mark = self._marks.find(frame, strip)
+        values = strip.corners + (mark + (1.0,) if mark else (strip.x, strip.y, 0.0)) + strip.doubts
+        for index, value in enumerate(values):
+            numbers[pose.CORNERS + index] = value
+
+    def place_head(self, numbers: Floats, person: Floats, head: Floats) -> None:
+        pose.place_heads(1, numbers, person, head, self._scratch)
+
+    def _find_wearer(self, frame: Frame, eyes: str) -> "tuple[Strip | None, bool]":
+        """The first strip with eyes under it, or else the first strip."""
+        self._wearer_seen = False
+        tried: list[Strip] = []
+        for strip in self._search.anywhere(frame):
+            if any(abs(strip.x - other.x) + abs(strip.y - other.y) < strip.width_px / 20 for other in tried):
+                continue
+            self._finder.forget()
+            if self._find_eyes(frame, strip, eyes):
+                return strip, True
+            tried.append(strip)
+            if len(tried) == _MOST_STRIPS:
+                break
+        return tried[0] if tried else None, False
+
+    def _find_eyes(self, frame: Frame, strip: Strip, eyes: str) -> bool:
+        return self._finder.find(
+            frame, strip.x, strip.y, strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM, eyes
+        )
+
+    def _windows(self, strip: Strip) -> "tuple[float, ...]":
+        below, width, height = self._window
+        step_x, step_y = strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM
+        corners: list[float] = []
+        for middle in (-HALF_SPACING_MM, HALF_SPACING_MM):
+            for across, down in ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)):
+                u, v = middle + across * width, below + down * height
+                corners += (strip.x + u * step_x - v * step_y, strip.y + u * step_y + v * step_x)
+        return tuple(corners)

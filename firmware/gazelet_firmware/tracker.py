@@ -1,0 +1,115 @@
+"""One frame in, one reading out. docs/frame.md follows a frame through it."""
+
+import math
+
+from . import head as pose
+from . import observation as seen
+from .buffers import floats
+from .frame import Frame
+from .gaze.mapper import ClassicMapper, Mapper
+from .gaze.steadying import Steadier
+from .model import Model
+from .person import NOISE_PX, usual_person
+from .reading import BLINK, OTHER_CAMERA, TRACKING, UNCALIBRATED, Reading
+from .strip.observer import StripObserver
+
+_BLINK_LAG_S = 0.25  # One lid can lead the other by this much. After it, one shut eye is a wink or a droop.
+_DRIFT_MEMORY_S = 3.0
+
+
+def make_observer(method: str) -> StripObserver:
+    if method not in ("strip", "strip-classic"):
+        raise ValueError(f"there is no method {method}")
+    return StripObserver(as_published=method == "strip-classic")
+
+
+def make_mapper(model: Model) -> "Mapper | ClassicMapper":
+    return ClassicMapper(model) if model.method == "strip-classic" else Mapper(model)
+
+
+class Tracker:
+    def __init__(self, method: str, model: "Model | None" = None) -> None:
+        if model and model.method != method:
+            raise ValueError(f"the model is for {model.method}, not {method}")
+        self.method = method
+        self.model = model
+        self.eyes = "auto"
+        self._observer = make_observer(method)
+        self._mapper = make_mapper(model) if model else None
+        self._steadier = Steadier(model.person[NOISE_PX] if model else 1.0)
+        self._head = floats(pose.SIZE)
+        self._size = (0, 0)
+        self._observed = self._drifted = False
+        self._misfit = self._time_s = 0.0
+        self._both_open_s = -1e9
+
+    def forget(self) -> None:
+        """The next frame has nothing to do with the last."""
+        self._observer.forget()
+        self._steadier.forget()
+        self._both_open_s = -1e9
+
+    def observation(self) -> bytes:
+        """The last frame's, for training; empty if it showed no eye."""
+        return self._observer.observation.to_bytes() if self._observed else b""
+
+    def process(self, frame: Frame) -> Reading:
+        reading = Reading(frame.captured_ns)
+        if (frame.width, frame.height) != self._size:
+            self._adopt_camera(frame)
+        self._observer.observe(frame, self.eyes, reading)
+        self._observed = reading.state == UNCALIBRATED
+        if self._observed:
+            self._describe(frame, reading)
+        if self.model and not self._fits_camera:
+            reading.state = OTHER_CAMERA
+        elif self._observed and self._mapper:
+            self._find_gaze(self._mapper, reading)
+        reading.drifted = self._drifted
+        return reading
+
+    def _adopt_camera(self, frame: Frame) -> None:
+        self._size = size = (frame.width, frame.height)
+        model = self.model
+        self._fits_camera = False
+        self._person = usual_person(frame.width, frame.height)
+        if model and size == (model.frame_width, model.frame_height):
+            self._fits_camera, self._person = True, model.person
+        self.forget()
+
+    def _describe(self, frame: Frame, reading: Reading) -> None:
+        numbers, head = self._observer.observation.numbers, self._head
+        numbers[seen.WIDTH], numbers[seen.HEIGHT] = frame.width, frame.height
+        optics = frame.optics
+        numbers[seen.FOCAL] = optics.focal_px if optics else 0.0
+        numbers[seen.CENTRE_X] = optics.centre_x if optics else (frame.width - 1) / 2
+        numbers[seen.CENTRE_Y] = optics.centre_y if optics else (frame.height - 1) / 2
+        self._observer.place_head(numbers, self._person, head)
+        x, y, z = head[pose.ORIGIN : pose.ORIGIN + 3]
+        reading.distance_mm = math.sqrt(x * x + y * y + z * z)
+        reading.yaw_deg, reading.pitch_deg = math.degrees(head[pose.YAW]), math.degrees(head[pose.PITCH])
+        reading.roll_deg = math.degrees(math.atan2(head[3], head[0]))
+        x, y, upper, lower, left_sure = numbers[seen.EYES : seen.EYES + seen.EYE_SIZE]
+        if left_sure:
+            reading.left_x, reading.left_y, reading.left_upper, reading.left_lower = x, y, upper, lower
+        x, y, upper, lower, right_sure = numbers[seen.EYES + seen.EYE_SIZE : seen.HEAD]
+        if right_sure:
+            reading.right_x, reading.right_y, reading.right_upper, reading.right_lower = x, y, upper, lower
+        reading.confidence = (left_sure + right_sure) / ((left_sure > 0) + (right_sure > 0))
+
+    def _find_gaze(self, mapper: "Mapper | ClassicMapper", reading: Reading) -> None:
+        time_s = reading.captured_ns / 1e9
+        observation = self._observer.observation
+        if observation.has_eye(0) and observation.has_eye(1):
+            self._both_open_s = time_s
+        elif any(self._observer.shut) and 0 < time_s - self._both_open_s < _BLINK_LAG_S:
+            reading.state, reading.confidence = BLINK, 0.0
+            return
+        mapper.map(observation, self._head, reading)
+        if reading.state == TRACKING:
+            reading.x, reading.y = self._steadier.steady(reading.raw_x, reading.raw_y, time_s)
+        else:
+            reading.confidence = 0.0
+        elapsed_s, self._time_s = min(max(time_s - self._time_s, 0.0), 0.25), time_s
+        self._misfit += (mapper.misfit - self._misfit) * elapsed_s / _DRIFT_MEMORY_S
+        self._drifted = self._misfit > (0.8 if self._drifted else 1.0)

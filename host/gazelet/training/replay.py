@@ -1,0 +1,44 @@
+"""The firmware's own mapping, run on stored observations."""
+
+from collections.abc import Iterable
+
+from gazelet.errors import GazeletError
+from gazelet.training.lessons import read_observation
+from gazelet_firmware import head, observation
+from gazelet_firmware.buffers import floats
+from gazelet_firmware.model import Model, ModelError
+from gazelet_firmware.observation import Observation
+from gazelet_firmware.reading import TRACKING, Reading
+from gazelet_firmware.tracker import make_mapper, make_observer
+
+
+def read_model(packed: bytes) -> Model:
+    try:
+        return Model.from_bytes(packed)
+    except ModelError as error:
+        raise GazeletError(f"The profile cannot be used: {error}. Calibrate again.") from error
+
+
+class Replay:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._observer = make_observer(model.method)
+        self.mapper = make_mapper(model)
+        self.head = floats(head.SIZE)
+
+    def gaze(self, seen: Observation) -> tuple[float, float] | None:
+        model, reading = self._model, Reading(0)
+        width, height = int(seen.numbers[observation.WIDTH]), int(seen.numbers[observation.HEIGHT])
+        if (width, height) != (model.frame_width, model.frame_height):
+            raise GazeletError(
+                f"The profile is for a camera of {model.frame_width} x {model.frame_height} px, and these "
+                f"frames are {width} x {height}. Use that camera, or calibrate with this one."
+            )
+        self._observer.place_head(seen.numbers, model.person, self.head)
+        self.mapper.map(seen, self.head, reading)
+        return (reading.raw_x, reading.raw_y) if reading.state == TRACKING else None
+
+
+def gaze_of(model: bytes, observations: Iterable[bytes]) -> list[tuple[float, float] | None]:
+    replay = Replay(read_model(model))
+    return [replay.gaze(read_observation(packed)) if packed else None for packed in observations]

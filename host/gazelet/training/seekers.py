@@ -1,0 +1,116 @@
+"""Teaching one person's seekers: cut patches a known way off the mark, and regress the way back.
+
+This is one stage of the supervised descent method, applied until it settles.
+"""
+
+from array import array
+from dataclasses import dataclass
+
+import numpy as np
+
+from gazelet.training.eye_model import Sightings
+from gazelet.training.lessons import Indices, Lessons
+from gazelet.training.quantize import Layer, Reals, quantize
+from gazelet.training.ridge import Ridge
+from gazelet_firmware.frame import Frame
+from gazelet_firmware.gaze.geometry import IRIS, SHIFT, SOCKET
+from gazelet_firmware.gaze.seekers import CENTRE_X, CENTRE_Y, LOOK_UNIT_PX, EyeSeekers
+from gazelet_firmware.kernels.network import normalise
+from gazelet_firmware.model import COARSE_PATCH, IRIS_PATCH, SOCKET_PATCH
+from gazelet_firmware.network import PATCH_BITS, ZERO16
+from gazelet_firmware.observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_STEP_MM
+from gazelet_firmware.patch import Patch
+
+_PATCHES = 2400
+SOCKET_SIZE = SOCKET_PATCH[0] * SOCKET_PATCH[1]
+
+
+@dataclass(frozen=True)
+class _Kind:
+    patch: tuple[int, int, float]
+    mark: int  # the field of an eye record that it seeks
+    spread_mm: float
+    strength: float
+
+
+_KINDS = (
+    _Kind(COARSE_PATCH, SOCKET, 1.8, 0.05),
+    _Kind(SOCKET_PATCH, SOCKET, 0.5, 0.05),
+    _Kind(IRIS_PATCH, IRIS, 0.5, 0.06),
+)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What seekers made of frames that they were not taught on: rows, by eye."""
+
+    sightings: Sightings
+    likenesses: Reals  # of iris and socket
+    patches: Reals  # of the sockets
+
+
+def _as_inputs(values: "np.ndarray[tuple[int, ...], np.dtype[np.uint16]]") -> Reals:
+    return (values - float(ZERO16)) / 2**PATCH_BITS
+
+
+class _Course:
+    """One seeker's examples."""
+
+    def __init__(
+        self, kind: _Kind, lessons: Lessons, side: int, eyes: Reals, rng: np.random.Generator
+    ) -> None:
+        columns, rows, step = kind.patch
+        chosen: Indices = np.resize(rng.permutation(np.flatnonzero(lessons.usable[:, side])), _PATCHES)
+        offsets_mm = kind.spread_mm * rng.standard_normal((_PATCHES, 2))
+        places = (eyes[chosen, side, kind.mark : kind.mark + 2] + offsets_mm) / PICTURE_STEP_MM
+        patch, values = Patch(columns, rows), np.empty((_PATCHES, columns * rows), np.uint16)
+        for seen, (x, y), out in zip(lessons.observations[chosen], places.tolist(), values, strict=True):
+            picture = Frame(seen.pictures[side], PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_COLUMNS, 0)
+            patch.cut(picture, CENTRE_X + x, CENTRE_Y + y, step, 0.0)
+            normalise(patch.pixels, len(out), out)
+        inputs = _as_inputs(values)
+        mean = inputs.mean(axis=0)
+        self._template = mean / (np.sqrt(mean @ mean * len(mean)) + 1e-9)  # gives a correlation
+        self._ridge = Ridge(inputs, -offsets_mm / PICTURE_STEP_MM / step, lessons.folds[chosen])
+        self._strength = kind.strength
+
+    def layer(self, without_fold: int | None) -> Layer:
+        moves = self._ridge.solve(self._strength, without_fold)
+        return Layer(np.column_stack([moves.weights, self._template]), np.append(moves.biases, 0.0))
+
+
+class SeekerSchool:
+    """`eyes` are the firmware's eye records, with IRIS and SOCKET where the seekers should end."""
+
+    def __init__(self, lessons: Lessons, eyes: Reals) -> None:
+        rng = np.random.default_rng(0)
+        sides = np.flatnonzero(lessons.usable.any(axis=0)).tolist()
+        self._courses = {side: [_Course(kind, lessons, side, eyes, rng) for kind in _KINDS] for side in sides}
+
+    def programs(
+        self, side: int, looks: Layer | None = None, without_fold: int | None = None
+    ) -> "list[array[int]]":
+        """`looks` are in screen pixels. An eye that is not used gets a copy of the other's seekers."""
+        courses = self._courses.get(side) or self._courses[1 - side]
+        coarse, socket, iris = (course.layer(without_fold) for course in courses)
+        looks = looks or Layer(np.zeros((SOCKET_SIZE, 4)), np.zeros(4))
+        weights = np.column_stack([socket.weights, looks.weights / LOOK_UNIT_PX])
+        socket = Layer(weights, np.concatenate([socket.biases, looks.biases / LOOK_UNIT_PX]))
+        return [quantize([layer], patch_inputs=True) for layer in (coarse, socket, iris)]
+
+    def examine(self, lessons: Lessons, eyes: Reals) -> Findings:
+        eyes, folds = eyes.copy(), lessons.folds
+        likenesses = np.zeros((len(lessons), 2, 2))
+        values = np.full((len(lessons), 2, SOCKET_SIZE), ZERO16, np.uint16)
+        for side in self._courses:
+            for fold in np.unique(folds).tolist():
+                seekers = EyeSeekers(*self.programs(side, without_fold=fold))
+                for row in np.flatnonzero((folds == fold) & lessons.usable[:, side]).tolist():
+                    record = array("d", eyes[row, side].tobytes())
+                    likenesses[row, side] = seekers.measure(
+                        lessons.observations[row].pictures[side], record, 0
+                    )
+                    eyes[row, side] = record
+                    normalise(seekers.socket_patch, SOCKET_SIZE, values[row, side])
+        sockets = eyes[..., SOCKET : SOCKET + 2] + eyes[..., SHIFT : SHIFT + 2]
+        return Findings(Sightings(eyes[..., IRIS : IRIS + 2], sockets), likenesses, _as_inputs(values))
