@@ -28,10 +28,12 @@ class TextMode(Service):
 
     def on_step(self, now_ns: int) -> None:
         host = self._device.host
-        # A program has taken over the port, or the terminal has closed.
-        if host.packet_count != self._packet_count or host.outbox.blocked_ns(now_ns) > HEARTBEAT_TIMEOUT_NS:
+        if host.packet_count != self._packet_count:  # a program has taken over the port
             self._packet_count = host.packet_count
             self._started = False
+        if self._started and host.outbox.blocked_ns(now_ns) > HEARTBEAT_TIMEOUT_NS:  # the terminal has closed
+            self._started = False
+            host.outbox.clear()
         for line in host.decoder.take_lines():
             word = line.strip().lower()
             if word == b"start":

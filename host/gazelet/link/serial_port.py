@@ -66,13 +66,13 @@ def usb_ids() -> tuple[int, int]:
 
 def find_ports() -> list[ListPortInfo]:
     ids = usb_ids()
-    return sorted(port for port in list_ports.comports() if (port.vid, port.pid) == ids)
+    return sorted(port for port in list_ports.comports() if (port.vid, port.pid) == ids or _named(port))
 
 
 def find_port(serial_number: str = "") -> str:
     ports = [port for port in find_ports() if serial_number in ("", port.serial_number)]
     # Other people's prototypes share the testing ids.
-    ports = [port for port in ports if "gazelet" in (port.product or "").lower()] or ports
+    ports = [port for port in ports if _named(port)] or ports
     if not ports:
         which = f" with the serial number {serial_number}" if serial_number else ""
         raise GazeletError(
@@ -83,6 +83,11 @@ def find_port(serial_number: str = "") -> str:
         names = ", ".join(f"{port.device} (usb:{port.serial_number})" for port in ports)
         raise GazeletError(f"{len(ports)} devices are plugged in: {names}. Choose one with --source.")
     return ports[0].device
+
+
+def _named(port: ListPortInfo) -> bool:
+    """Windows does not pass the product's name on."""
+    return "gazelet" in (port.product or "").lower()
 
 
 def _why_not_open(name: str, error: Exception) -> str:

@@ -108,7 +108,8 @@ class Video(FileCamera):
 
 
 def open_files(path: Path) -> FileCamera:
-    cv2.setLogLevel(0)  # its warnings would bury our messages
+    # Its warnings would bury our messages.
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     if (path / INDEX_NAME).exists() or (path / DESCRIPTION_NAME).exists():
         return Pictures.of_recording(read_recording(path))
     if path.name in (INDEX_NAME, DESCRIPTION_NAME):

@@ -46,7 +46,8 @@ class Webcam(Camera):
         self._thread.join(timeout=2)
 
     def _open(self) -> cv2.VideoCapture:
-        cv2.setLogLevel(0)  # its warnings would bury our message
+        # Its warnings would bury our messages.
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
         capture = cv2.VideoCapture(self._index)
         # Uncompressed, USB 2 carries this size at only 10 frames a second.
         capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))

@@ -1,0 +1,46 @@
+import sys
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from gazelet.cli.main import main
+from support import fakes
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test touches the profiles of whoever runs it."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("GAZELET_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture
+def fake_tracking(monkeypatch):
+    """The tracker, training and `sim` source of support/fakes.py, which need no compiler."""
+    from support import fake_training
+
+    monkeypatch.setattr("gazelet_firmware.device.trackers.build_tracker", fakes.build_tracker)
+    for name in ("train", "recenter", "replay"):
+        monkeypatch.setitem(sys.modules, f"gazelet.training.{name}", fake_training)
+    source = SimpleNamespace(from_seed=lambda seed, live: fake_training.person_camera(live))
+    monkeypatch.setitem(sys.modules, "gazelet.sources.simulated", SimpleNamespace(SimulatedSource=source))
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs a command in this process, and gives its `code`, `out` and `err`."""
+
+    def run(*words):
+        with pytest.raises(SystemExit) as stop:
+            main([str(word) for word in words])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=stop.value.code, out=out, err=err)
+
+    return run
