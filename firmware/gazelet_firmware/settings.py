@@ -2,6 +2,7 @@
 
 import json
 
+from .pointer.options import PointerOptions
 from .reading import EYE_CHOICES
 
 TYPE_CHECKING = False
@@ -42,6 +43,24 @@ class Number:
 DEFINITIONS: "dict[str, Choice | Number]" = {
     "eyes": Choice("auto", EYE_CHOICES),
     "text_rate_hz": Number(30, 1, 240),
+    "pointer": Choice("absolute", ("absolute", "relative", "off")),
+    "pointer_follow": Choice(PointerOptions.follow, (True, False)),
+    "dwell_click": Choice(PointerOptions.dwell_click, (True, False)),
+    "dwell_s": Number(PointerOptions.dwell_s, 0.2, 10),
+    "dwell_radius": Number(PointerOptions.dwell_radius, 0.005, 0.2),
+    "blink_click": Choice(PointerOptions.blink_click, (True, False)),
+    "blink_s": Number(PointerOptions.blink_s, 0.4, 1.5),
+    "area_left": Number(0.0, 0, 0.95),
+    "area_top": Number(0.0, 0, 0.95),
+    "area_width": Number(1.0, 0.05, 1),
+    "area_height": Number(1.0, 0.05, 1),
+    "relative_gain": Number(1.0, 0.1, 4),
+    "camera_rate_hz": Number(90, 15, 240),
+    "mains_hz": Choice(50, (50, 60, 0)),
+    "focus_mm": Number(600, 200, 2000),
+    "lens_mm": Number(0.0, 0, 50),
+    "upside_down": Choice(False, (True, False)),
+    "follow_head": Choice(True, (True, False)),
 }
 
 

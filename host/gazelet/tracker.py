@@ -41,7 +41,7 @@ class Tracker:
         try:
             self._tracker = build_tracker(method or METHODS[0], self.profile.model if self.profile else b"")
         except ValueError as error:
-            raise GazeletError(f"The profile cannot be used: {error}") from error
+            raise GazeletError(str(error)) from error
         self._tracker.eyes = self.profile.eyes if self.profile else "auto"
         self._to_frame = to_frame
         self._focal_px = focal_px

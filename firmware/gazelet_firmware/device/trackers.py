@@ -6,6 +6,7 @@ leaves the device as it was.
 
 from .. import settings
 from ..messages import TRIAL, Done, ForgetModel, Trial, model_id
+from ..model import MAX_MODEL_BYTES, Model
 from ..reading import METHODS
 from .host import explain
 from .interfaces import Service
@@ -18,17 +19,17 @@ if TYPE_CHECKING:
     from .interfaces import Handlers
     from .loop import Device
 
-MAX_UPLOAD_BYTES = 262144
-
 
 def build_tracker(method: str, blob: bytes = b"") -> "Tracker":
     """A model brings its own method."""
     # Imported late: on CPython the tracker loads numba, which takes a second.
-    from ..model import Model
     from ..tracker import Tracker
 
-    model = Model.from_bytes(blob) if blob else None
-    return Tracker(model.method if model else method, model)
+    try:
+        model = Model.from_bytes(blob) if blob else None
+        return Tracker(model.method if model else method, model)
+    except ValueError as error:
+        raise ValueError(f"The tracker cannot start: {error}. Calibrate again, or update gazelet.")
 
 
 class Trackers(Service):
@@ -44,9 +45,9 @@ class Trackers(Service):
             self._adopt(build_tracker(METHODS[0], blob), blob)
         except Exception as error:
             self._adopt(build_tracker(METHODS[0]), b"")
-            self._model_problem = f"The stored model cannot be used: {explain(error)}"
-        device.uploads.accept("model", MAX_UPLOAD_BYTES, self._install)
-        device.uploads.accept("trial", MAX_UPLOAD_BYTES, self._try_model)
+            self._model_problem = explain(error)
+        device.uploads.accept("model", MAX_MODEL_BYTES, self._install)
+        device.uploads.accept("trial", MAX_MODEL_BYTES, self._try_model)
 
     def current(self) -> "Tracker":
         if self.trial and self._device.host.wants(TRIAL):

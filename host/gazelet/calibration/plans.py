@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, islice, pairwise, product
+from itertools import count, pairwise, product
 
 from gazelet.errors import GazeletError
 
@@ -14,7 +14,6 @@ PLAN_NAMES = ("quick", "standard", "pursuit", "grid")
 MARGIN = 0.04
 LOOK_S = 1.5
 FRESH_GAP = 0.025
-PLASTIC = 1.324717957244746
 HEAD_PROMPTS = (
     "Sit as you usually do",
     "Slowly turn your head left and right",
@@ -84,16 +83,19 @@ def plan_of(places: Iterable[Place], duration_s: float = LOOK_S, name: str = "cu
     return Plan(name, tuple(Step(place, duration_s) for place in places))
 
 
-def validation_plan(trained: Iterable[Place], target_count: int = 12) -> Plan:
-    """Evenly spread targets that keep clear of the trained ones, as far as those leave room."""
-    taken = set(trained)
-    # Multiples of these two irrational steps fill a square evenly, however few are taken.
-    spread = [(0.08 + 0.84 * (n / PLASTIC % 1), 0.08 + 0.84 * (n / PLASTIC**2 % 1)) for n in range(1, 201)]
+def validation_plan(trained: Iterable[Place]) -> Plan:
+    """A target in each twelfth of the screen, clear of the trained ones as far as those leave room."""
+    taken, chance = set(trained), random.Random(2)
 
-    def crowding(place: Place) -> float:
-        return -min((FRESH_GAP, *(math.dist(place, other) for other in taken)))
+    def clearance(place: Place) -> float:
+        return min((FRESH_GAP, *(math.dist(place, other) for other in taken)))
 
-    return plan_of(islice(sorted(spread, key=crowding), target_count), name="validation")
+    def somewhere_in(column: int, row: int) -> Place:
+        return (column + 0.25 + 0.5 * chance.random()) / 4, (row + 0.25 + 0.5 * chance.random()) / 3
+
+    cells = sorted(product(range(4), range(3)), key=lambda _: chance.random())
+    places = (max((somewhere_in(*cell) for _ in range(40)), key=clearance) for cell in cells)
+    return plan_of(places, name="validation")
 
 
 def _across(count: int) -> list[float]:

@@ -1,0 +1,66 @@
+import math
+
+import pytest
+
+from gazelet.calibration.choreography import Choreography
+from gazelet.calibration.plans import PLAN_NAMES, Plan, Step, calibration_plan, plan_of, validation_plan
+from gazelet.link.feed import Capture
+from gazelet.sample import Sample
+from gazelet.screen import Screen
+
+SCREEN = Screen(100, 100)
+TWO = plan_of([(0.1, 0.1), (0.9, 0.9)], 1.0)
+
+
+def feed(choreography, start_s, end_s, state="uncalibrated", rate_hz=10):
+    for index in range(round(start_s * rate_hz) + 1, round(end_s * rate_hz) + 1):
+        choreography.feed(Capture(Sample(index / rate_hz, index, state), b"eye"))
+
+
+def test_a_frame_belongs_to_the_target_that_was_up_when_it_was_captured():
+    choreography = Choreography(TWO, SCREEN)
+    choreography.shown(0.25)
+    feed(choreography, 0, 1.5)
+    choreography.shown(1.75)
+    feed(choreography, 1.5, 3)
+    targets = {round(look.sample.time_s, 1): look.target_x_px for look in choreography.looks}
+    assert targets == {n / 10: 10 for n in range(3, 14)} | {n / 10: 90 for n in range(18, 29)}
+    assert choreography.done
+
+
+def test_a_target_waits_for_hidden_eyes_but_not_for_ever():
+    choreography = Choreography(TWO, SCREEN)
+    choreography.shown(0)
+    feed(choreography, 0, 3.9, "blink")
+    assert choreography.index == 0
+    feed(choreography, 3.9, 4, "blink")
+    assert choreography.index == 1
+
+
+def test_a_helper_can_pace_and_pause_it():
+    choreography = Choreography(TWO, SCREEN, paced=True)
+    choreography.shown(0)
+    feed(choreography, 0, 9)
+    choreography.advance()
+    choreography.shown(9)
+    feed(choreography, 9, 9.5)
+    choreography.pause()
+    feed(choreography, 9.5, 12)
+    assert (len(choreography.looks), choreography.remaining().steps) == (90, TWO.steps[1:])
+
+
+def test_a_moving_target_is_labelled_where_it_was_and_a_fast_camera_is_thinned():
+    choreography = Choreography(Plan("glide", (Step((0, 0), 1.0, end=(1, 0)),)), SCREEN)
+    choreography.shown(0)
+    feed(choreography, 0, 1, rate_hz=120)
+    assert 30 <= len(choreography.looks) <= 32
+    assert all(look.target_x_px == pytest.approx(100 * look.sample.time_s) for look in choreography.looks)
+
+
+@pytest.mark.parametrize("name", PLAN_NAMES)
+def test_validation_targets_are_fresh(name):
+    trained = [step.place for step in calibration_plan(name).steps]
+    fresh = [step.place for step in validation_plan(trained).steps]
+    assert len(set(fresh)) == 12
+    assert min(math.dist(one, other) for one in fresh for other in trained) >= 0.025
+    assert not any(step.prompt for step in calibration_plan(name, head_movement=False).steps)

@@ -1,0 +1,88 @@
+import math
+
+import pytest
+
+import gazelet
+from gazelet import shelf
+from gazelet.calibration.choreography import Choreography
+from gazelet.calibration.plans import calibration_plan, plan_of
+from gazelet.calibration.presenting import perform
+from gazelet.calibration.procedure import calibrate, recenter
+from gazelet.emulator import Emulator
+from gazelet.profile import load_profile
+from gazelet.training.samples import SampleSet
+from support.fake_training import SCREEN, profile_for
+from support.fakes import FakeCamera
+
+OLD = profile_for(shift=(7, 0))
+START, QUICK = SampleSet("strip", SCREEN, ()), calibration_plan("quick")
+
+
+@pytest.fixture
+def emulator(fake_tracking):
+    with Emulator(FakeCamera(live=False)) as emulator:
+        yield emulator
+
+
+@pytest.fixture
+def client(emulator):
+    with gazelet.connect(emulator.port) as client:
+        client.install(OLD)
+    with gazelet.connect(emulator.port) as client:
+        yield client
+
+
+def shower(client, draw=lambda cue: None):
+    return lambda plan, screen: list(perform(client, Choreography(plan, screen), draw))
+
+
+def shift_in_use(client):
+    client.show_target(0.5, 0.5)
+    return next(client.samples()).x_px - 320
+
+
+def test_nothing_stored_changes_until_it_is_adopted(client, emulator):
+    outcome = calibrate(client, START, QUICK, shower(client), old=OLD)
+    assert outcome.evaluation.mean.px < 2 < outcome.old_evaluation.mean.px
+    assert not outcome.worse
+    assert shift_in_use(client) == 7
+    assert not emulator.device.calibrating()
+
+
+def test_a_cancelled_calibration_keeps_the_old_model(client):
+    def cancel(cue):
+        if cue.count == 12:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        calibrate(client, START, QUICK, shower(client, cancel))
+    assert shift_in_use(client) == 7
+
+
+def test_a_worse_result_is_known_for_one(client, emulator):
+    def slip_while_learning(cue):
+        emulator.device.camera.slip = 0.03 if cue.count == 16 else 0.0
+
+    assert calibrate(client, START, QUICK, shower(client, slip_while_learning), old=OLD).worse
+
+
+def test_too_few_targets_or_nobody_there_names_the_cause(client, emulator):
+    with pytest.raises(gazelet.GazeletError, match="Only 1 targets"):
+        calibrate(client, START, plan_of([(0.5, 0.5)]), shower(client))
+    emulator.device.camera.gaze = None
+    with pytest.raises(gazelet.GazeletError, match="No strip was seen for 10 s"):
+        calibrate(client, START, QUICK, shower(client))
+
+
+def test_recentering_corrects_the_file_and_the_device(client, tmp_path):
+    shelf.keep(tmp_path / "ada", OLD, ())
+    before, after = recenter(client, tmp_path / "ada", shower(client))
+    assert (before.mean.px, after.mean.px, shift_in_use(client)) == (7, 0, 0)
+    assert load_profile(tmp_path / "ada").model != OLD.model
+    assert math.isclose(before.frame_count, 42, abs_tol=2)
+
+
+def test_recentering_never_replaces_someone_elses_model(client, tmp_path):
+    shelf.keep(tmp_path / "bo", profile_for(), ())
+    with pytest.raises(gazelet.GazeletError, match="holds another calibration"):
+        recenter(client, tmp_path / "bo", shower(client))

@@ -1,0 +1,144 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+
+from gazelet import shelf
+from gazelet.emulator import Emulator
+from gazelet.profile import load_profile, load_samples, save_profile
+from support.fake_training import profile_for, write_recording
+from support.fakes import FakeCamera
+
+CORNERS = [(0.1, 0.1), (0.9, 0.1), None, (0.1, 0.9), (0.9, 0.9)]
+
+
+@pytest.fixture(autouse=True)
+def folder(fake_tracking, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_recording(tmp_path / "corners", CORNERS)
+    return tmp_path
+
+
+def rows_of(text):
+    return list(csv.DictReader(text.splitlines()))
+
+
+def test_help_lists_commands_without_importing_them():
+    script = "import sys, gazelet.cli.main as cli\ntry: cli.main(['--help'])\nfinally: print(*sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "Make a profile from recordings." in printed
+    assert not {"gazelet.cli.commands.train", "numpy", "rich"} & set(printed.split())
+
+
+def test_features_train_track_and_evaluate_a_recording(run, folder):
+    found = rows_of(run("features", "corners/frames").out)
+    assert [(row["file"], row["state"], row["left_x"]) for row in found[5:7]] == [
+        ("5.png", "found", "200.0"),
+        ("6.png", "no_head", ""),
+    ]
+    assert run("train", "corners", "--out", "ada").code == 0
+    run("track", "--source", "corners", "--profile", "ada", "--out", "gaze.csv")
+    gaze = rows_of((folder / "gaze.csv").read_text())
+    assert [row["raw_x"] for row in gaze[::3]] == ["64.0", "576.0", "", "64.0", "576.0"]
+    lines = run("track", "--source", "corners", "--profile", "ada", "--format", "jsonl").out.splitlines()
+    assert [json.loads(line)["y"] for line in lines[5:7]] == [48, None]
+    report = run("evaluate", "corners", "--profile", "ada", "--picture", "map.png").out
+    assert "80x80" in report
+    assert "trained on 4 of these targets" in report
+    assert (folder / "map.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_recordings_are_added_to_a_profile_as_new_sittings(run):
+    run("train", "corners", "corners", "--eyes", "left")
+    run("train", "corners", "--add", "default")
+    path = shelf.locate(None)
+    assert [sample.sitting for sample in load_samples(path)] == [0] * 12 + [1] * 12 + [2] * 12
+    assert load_profile(path).eyes == "left"
+
+
+@pytest.mark.parametrize("extra", [[], ["--pictures"]])
+def test_what_is_recorded_can_be_trained_and_evaluated(run, folder, extra):
+    run("record", "one", "--source", "sim", "--plan", "quick", *extra)
+    run("record", "two", "--source", "sim", "--plan", "validation", *extra)
+    assert any(folder.glob("one/frames/*.jpg")) == bool(extra)
+    run("train", "one")
+    figures = json.loads(run("evaluate", "two", "--json", "--distance-mm", 500).out)
+    assert (figures["target_count"], figures["trained_target_count"]) == (12, 0)
+    assert figures["mean"]["deg"] < 0.3
+
+
+def test_recording_without_targets_stops_on_time(run):
+    assert (
+        "Recorded 30 frames" in run("record", "free", "--source", "sim", "--plan", "none", "--seconds", 1).out
+    )
+    assert "has no targets" in run("train", "free").err
+
+
+def test_a_simulated_person_never_touches_the_current_profile(run):
+    assert run("calibrate", "--source", "sim", "--plan", "quick").code == 0
+    assert (shelf.names(), shelf.current_name()) == (["fake"], "default")
+    assert run("recenter", "--source", "sim").code == 0
+    assert len(rows_of(run("track", "--source", "sim", "--lockstep", "--seconds", 1).out)) == 30
+
+
+def test_a_real_person_follows_targets_in_the_terminal(run, monkeypatch):
+    camera = FakeCamera(live=False)
+    camera.describe = lambda: {"name": "real"}
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    with Emulator(camera) as emulator:
+        words = ("calibrate", "--source", emulator.port, "--plan", "quick", "--screen", "1920x1080")
+        for columns, rows, code in ((80, 24, 1), (200, 50, 0)):
+            monkeypatch.setenv("COLUMNS", str(columns))
+            monkeypatch.setenv("LINES", str(rows))
+            done = run(*words)
+            assert done.code == code, done.err
+        assert "\x1b[3;9H" in done.out  # the top left target
+        assert emulator.device.store.load("model") == load_profile(shelf.locate(None)).model
+
+
+def test_a_worse_calibration_is_set_aside(run):
+    camera = FakeCamera(live=False)
+    with Emulator(camera) as emulator:
+        words = ("calibrate", "--source", emulator.port, "--plan", "quick", "--profile", "ada")
+        run(*words)
+        good, start = emulator.device.store.load("model"), camera.read_count
+        camera.look_at = lambda x, y: setattr(
+            camera, "gaze", (x + 0.03 * (camera.read_count < start + 500), y)
+        )
+        assert "stays in use" in run(*words).err
+        assert emulator.device.store.load("model") == load_profile(shelf.path_of("ada")).model == good
+    assert shelf.names() == ["ada", "ada-worse"]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("track --source /dev/no-such-gazelet", "There is no port"),
+        ("track --source nowhere", "There is no camera, file or folder"),
+        ("track --source corners", "no calibration"),
+        ("track --source corners --profile nobody", "There is no profile"),
+        ("track --source corners --profile corners/frames.csv", "not a profile"),
+        ("track --source corners --profile wide --method face", "for the method strip, not face"),
+        ("track --source corners --profile wide --out kept.csv", "another camera"),
+        ("features corners/frames/0.png --out corners", "is a folder"),
+        ("features kept.csv --out kept.csv", "not a video"),
+        ("features .", "holds no pictures"),
+        ("train corners/frames", "not a recording"),
+        ("train corners big", "A profile has one screen"),
+        ("train big", "Only 1 targets"),
+        ("evaluate big --profile wide", "A profile has one screen"),
+        ("calibrate --source corners", "A file cannot look"),
+        ("calibrate --source sim --screen big", "like 1920x1080"),
+        ("record corners --source sim", "exists already"),
+    ],
+)
+def test_bad_input_gets_its_cause_and_loses_nothing(run, folder, words, cause):
+    save_profile(folder / "wide", profile_for(frame_width=1280), ())
+    write_recording(folder / "big", [(0.5, 0.5)], screen=(1920, 1080))
+    (folder / "kept.csv").write_text("kept")
+    done = run(*words.split())
+    assert (done.code, (folder / "kept.csv").read_text()) == (1, "kept")
+    assert cause in done.err
