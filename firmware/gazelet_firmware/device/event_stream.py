@@ -1,0 +1,46 @@
+"""Fixations, saccades and blinks, for a host that wishes for them."""
+
+from ..event_message import EVENTS, EventReport
+from ..events import Event, EventDetector
+from .interfaces import Service
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..frame import Frame
+    from ..model import Model
+    from ..reading import Reading
+    from .loop import Device
+
+
+class EventStream(Service):
+    capabilities = ("events",)
+
+    def __init__(self, device: "Device") -> None:
+        self._device = device
+        self._model: Model | None = None
+        self._detector: EventDetector | None = None
+        self._zero_ns = 0
+
+    def on_reading(self, reading: "Reading", frame: "Frame | None") -> None:
+        device = self._device
+        wanted = device.host.wants(EVENTS) and not device.camera.stills
+        model = device.trackers.current().model if wanted else None
+        if model is not self._model:
+            self._model, self._zero_ns = model, reading.captured_ns
+            self._detector = EventDetector(model.screen_width_px, model.screen_height_px) if model else None
+        detector = self._detector
+        if not detector:
+            return
+        time_s = (reading.captured_ns - self._zero_ns) / 1e9
+        for event in detector.update(time_s, reading.state, reading.raw_x, reading.raw_y):
+            self._report(event, True)
+        if detector.fixation and detector.fixation.end_s == time_s:
+            self._report(detector.fixation, False)
+
+    def _report(self, event: Event, finished: bool) -> None:
+        start_ns, end_ns = self._zero_ns + int(event.start_s * 1e9), self._zero_ns + int(event.end_s * 1e9)
+        self._device.host.stream(
+            EventReport(
+                event.kind, finished, start_ns, end_ns, event.x, event.y, event.start_x, event.start_y
+            )
+        )
