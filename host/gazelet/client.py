@@ -31,7 +31,7 @@ class Client:
         self.connection = Connection(transport)
         self.profile: Profile | None = None  # in use, where this client supplied it
         self._trial_method = ""
-        self._wishes = self._preview_px = 0
+        self._wishes = self._other_wishes = self._preview_px = 0
         try:
             self.info = identify(self.connection)
             self._feed = Feed(self.connection, self.info.live)
@@ -91,10 +91,11 @@ class Client:
     def require_gaze(self, method: str | None = None) -> None:
         """Raises GazeletError unless there is a calibration, and for this method if one is given."""
         if not self.screen:
-            cause = (
-                self.info.model_problem or f"There is no calibration for {self.connection.transport.name}."
+            raise GazeletError(
+                self.info.model_problem
+                or f"There is no calibration for {self.connection.transport.name}. "
+                "Run `gazelet calibrate`, or give --profile."
             )
-            raise GazeletError(f"{cause} Run `gazelet calibrate` on it, or give --profile.")
         require_same_method(self.method, method)
 
     def samples(self, max_age_s: float = MAX_AGE_S) -> Iterator[Sample]:
@@ -125,6 +126,11 @@ class Client:
             raise GazeletError(f"A preview is at most {messages.MAX_PREVIEW_PX} px, not {preview_px}.")
         wishes = OBSERVATIONS * observations | PREVIEW * bool(preview_px) | CALIBRATING * calibrating
         self._wishes, self._preview_px = GAZE | wishes, preview_px
+        self._restart()
+
+    def set_wish(self, wish: int, wanted: bool) -> None:
+        """A heartbeat bit that one of the device's other services reads. `stream` leaves it alone."""
+        self._other_wishes = self._other_wishes | wish if wanted else self._other_wishes & ~wish
         self._restart()
 
     def show_target(self, x: float, y: float) -> None:
@@ -190,7 +196,8 @@ class Client:
             self.stream()
 
     def _restart(self) -> None:
-        self._feed.restart(self._wishes | TRIAL * bool(self._trial_method), self._preview_px)
+        wishes = self._wishes | self._other_wishes | TRIAL * bool(self._trial_method)
+        self._feed.restart(wishes, self._preview_px)
 
 
 def connect(

@@ -110,6 +110,17 @@ def test_an_upload_gets_through_a_link_that_loses_requests(monkeypatch):
         assert gaze_x(client) == 325
 
 
+def test_another_services_wish_outlasts_a_change_of_stream():
+    with gazelet.connect(FakeCamera(live=False)) as client:
+        host = client.connection.transport.device.host
+        client.set_wish(0x4000, True)
+        client.stream()
+        assert host.wants(0x4000)
+        client.set_wish(0x4000, False)
+        assert not host.wants(0x4000)
+        assert client.read()
+
+
 def test_a_preview_holds_what_a_live_view_draws():
     camera = FakeCamera(live=False)
     camera.gaze = (0, 1)
