@@ -31,7 +31,7 @@ class Client:
         self.connection = Connection(transport)
         self.profile: Profile | None = None  # in use, where this client supplied it
         self._trial_method = ""
-        self._wishes = self._other_wishes = self._preview_px = 0
+        self._wishes = self._preview_px = 0
         try:
             self.info = identify(self.connection)
             self._feed = Feed(self.connection, self.info.live)
@@ -128,11 +128,6 @@ class Client:
         self._wishes, self._preview_px = GAZE | wishes, preview_px
         self._restart()
 
-    def set_wish(self, wish: int, wanted: bool) -> None:
-        """A heartbeat bit that one of the device's other services reads. `stream` leaves it alone."""
-        self._other_wishes = self._other_wishes | wish if wanted else self._other_wishes & ~wish
-        self._restart()
-
     def show_target(self, x: float, y: float) -> None:
         """Tell a simulated person where to look, as fractions of the screen. A real one needs no telling."""
         self.connection.send(messages.Target(x, y))
@@ -196,8 +191,7 @@ class Client:
             self.stream()
 
     def _restart(self) -> None:
-        wishes = self._wishes | self._other_wishes | TRIAL * bool(self._trial_method)
-        self._feed.restart(wishes, self._preview_px)
+        self._feed.restart(self._wishes | TRIAL * bool(self._trial_method), self._preview_px)
 
 
 def connect(

@@ -113,10 +113,10 @@ def test_an_upload_gets_through_a_link_that_loses_requests(monkeypatch):
 def test_another_services_wish_outlasts_a_change_of_stream():
     with gazelet.connect(FakeCamera(live=False)) as client:
         host = client.connection.transport.device.host
-        client.set_wish(0x4000, True)
+        client.connection.wish_also(0x4000, True)
         client.stream()
         assert host.wants(0x4000)
-        client.set_wish(0x4000, False)
+        client.connection.wish_also(0x4000, False)
         assert not host.wants(0x4000)
         assert client.read()
 

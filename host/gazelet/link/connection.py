@@ -40,6 +40,7 @@ class Connection:
         # A random start tells our replies from those left in the port for an earlier program.
         self._last_id = int.from_bytes(os.urandom(2))
         self._heartbeat = Heartbeat(0, 0, 0)
+        self._standing_wishes = 0
         self._heartbeats_sent_ns: dict[int, int] = {}
         self._replies: dict[int, framing.Packet | None] = {}
         self._listeners: dict[int, tuple[type[Message], Callable[[Any], None]]] = {}
@@ -88,8 +89,16 @@ class Connection:
     def wish(self, wishes: int, preview_px: int = 0) -> Pulse:
         """Streamed messages that were sent for earlier wishes are dropped from here on."""
         with self._writing:
-            self._heartbeat = Heartbeat(wishes, self._new_id(), preview_px)
+            self._heartbeat = Heartbeat(wishes | self._standing_wishes, self._new_id(), preview_px)
         return self.request(self._heartbeat, Pulse)
+
+    def wish_also(self, wish: int, wanted: bool = True) -> None:
+        """A bit for one of the device's other services. `wish` leaves it alone, and streams go on."""
+        with self._writing:
+            self._standing_wishes = self._standing_wishes & ~wish | wish * wanted
+            last = self._heartbeat
+            self._heartbeat = Heartbeat(last.wishes & ~wish | wish * wanted, last.tag, last.preview_px)
+        self.request(self._heartbeat, Pulse)
 
     def wait(self, ready: Callable[[], object], timeout_s: float = math.inf) -> bool:
         deadline_s = time.perf_counter() + timeout_s
