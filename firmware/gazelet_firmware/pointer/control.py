@@ -101,6 +101,11 @@ class Pointer:
         self._switch_pressed = False
         return self._let_go()
 
+    def rearm(self) -> None:
+        """The picture under the gaze has changed: start a fresh dwell, even in the same place."""
+        self._dwell = Dwell()
+        self.progress = 0.0
+
     def give_way(self, seconds: float) -> None:
         """A real mouse has moved: leave the pointer to it for a while."""
         self._yield_s = seconds

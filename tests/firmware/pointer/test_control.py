@@ -206,3 +206,9 @@ def test_without_gaze_or_while_paused_the_only_output_is_a_release(script):
                     assert (sent.x, sent.y, sent.buttons, sent.wheel) == (last.x, last.y, 0, 0)
                 last = sent
     assert last is None or last.buttons == 0
+
+
+def test_rearming_lets_the_same_place_click_again(viewer):
+    viewer.look(800, 400, 1.2)
+    viewer.pointer.rearm()
+    assert presses(viewer.look(800, 400, 1.2)) == [(1, 800, 400)]

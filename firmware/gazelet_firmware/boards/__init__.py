@@ -1,0 +1,1 @@
+"""What ties the device loop to one kind of hardware."""

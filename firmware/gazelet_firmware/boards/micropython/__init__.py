@@ -1,0 +1,1 @@
+"""An OpenMV camera board with an STM32, running MicroPython."""

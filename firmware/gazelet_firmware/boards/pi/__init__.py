@@ -1,0 +1,1 @@
+"""The Raspberry Pi: camera, USB gadget, firmware slots and system files."""

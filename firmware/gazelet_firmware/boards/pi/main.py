@@ -1,0 +1,81 @@
+"""The firmware's entry point on a Raspberry Pi. Its argument is the slot that it runs from, if any."""
+
+import gc
+import signal
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from ... import __version__
+from ...device.diagnostics import Diagnostics
+from ...device.interfaces import Clock
+from ...device.light import Light
+from ...device.loop import Device
+from ...device.pointing import Pointing
+from ...file_store import FileStore
+from . import card_settings, places
+from .camera import Aiming, PiCamera
+from .facts import board_facts
+from .log import FileLog, start_logging
+from .pins import Lights, Switch
+from .slots import Slots, firmware_id
+from .upkeep import Updates, Watchdog
+from .usb import GadgetLink, GadgetMice
+
+
+class SensorClock(Clock):
+    def now_ns(self) -> int:
+        return time.monotonic_ns()  # the clock of SensorTimestamp
+
+
+def main(slot: str) -> None:
+    start_logging(places.RUNTIME)
+    log = FileLog(places.RUNTIME)
+    build = firmware_id(Path(__file__).parents[3])
+    log.write(
+        f"Starting firmware {__version__} ({build}) from {f'slot {slot}' if slot else 'the factory copy'}."
+    )
+
+    camera, store, slots = PiCamera(), FileStore(str(places.STATE / "store")), Slots(places.STATE)
+    device = Device(camera, GadgetLink(), store, SensorClock())
+    settings_problem = ""
+    try:
+        card_settings.apply(card_settings.read(places.CARD_SETTINGS), device.settings, store)
+    except (ValueError, OSError) as error:
+        settings_problem = str(error)
+        log.write(settings_problem)
+
+    pointing = Pointing(device, GadgetMice().write, Switch().down)
+    updates = Updates(device, slots, slot, places.RUNTIME / "starts")
+
+    def facts() -> dict[str, Any]:
+        return board_facts(places.STATE) | {
+            "build": build,
+            "slot": slot,
+            "update_pending": bool(slots.trial),
+            "update_failure": slots.failure,
+            "settings_problem": settings_problem,
+        }
+
+    light = Light(device, pointing, Lights().switch)
+    for service in (
+        pointing,
+        Aiming(device, camera),
+        light,
+        Diagnostics(device, log, facts),
+        updates,
+        Watchdog(),
+    ):
+        device.add(service)
+    signal.signal(signal.SIGTERM, lambda *_: device.stop())
+    gc.freeze()  # a full collection would walk all of numba's objects, and the pointer would hitch
+    try:
+        device.run()
+    finally:
+        pointing.let_go()
+        camera.close()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1] if sys.argv[1:] else "")

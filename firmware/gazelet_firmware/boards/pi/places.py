@@ -1,0 +1,8 @@
+"""Where things are on an installed Pi. The files in system/ name the same places."""
+
+from pathlib import Path
+
+CARD_SETTINGS = Path("/boot/firmware/gazelet/settings.json")
+FACTORY = Path("/opt/gazelet")
+STATE = Path("/var/lib/gazelet")  # the only place that outlives a restart
+RUNTIME = Path("/run/gazelet")

@@ -1,0 +1,35 @@
+"""Prepare a Raspberry Pi's SD card."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazelet.peripheral.assignments import parse_assignments
+from gazelet.peripheral.card import plan_card
+
+
+def command(
+    boot: Annotated[Path, typer.Argument(help="The card's drive named bootfs.")],
+    assignments: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting, such as mains_hz=60.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would change, and write nothing.")
+    ] = False,
+) -> None:
+    """Add gazelet to a card that Raspberry Pi Imager has just written with Raspberry Pi OS Lite (64-bit).
+
+    Imager's settings are kept. No password and no remote login is added.
+    """
+    plan = plan_card(boot, parse_assignments(assignments or []))
+    if not dry_run:
+        plan.write()
+    for name in plan.files:
+        print("Would write" if dry_run else "Wrote", boot / name)
+    for note in plan.notes:
+        print("Note:", note)
+    if not plan.files:
+        print("The card is already up to date.")
+    elif not dry_run:
+        print("Eject the card and start the Pi with it. It is ready when its green light blinks in pairs.")

@@ -1,0 +1,1 @@
+"""Preparing, updating and examining a device."""

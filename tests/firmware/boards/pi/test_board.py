@@ -1,0 +1,71 @@
+import json
+import os
+import sys
+
+import pytest
+
+from gazelet_firmware.boards.pi import card_settings
+from gazelet_firmware.device.interfaces import MemoryStore
+from gazelet_firmware.settings import Settings
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the board is Linux")
+
+
+def test_the_card_changes_only_the_settings_that_changed_on_it():
+    store = MemoryStore()
+    settings = Settings(store)
+    card_settings.apply({"dwell_s": 2, "mains_hz": 60, "usb_id": "1234:5678"}, settings, store)
+    settings.change({"dwell_s": 0.5})
+    card_settings.apply({"dwell_s": 2, "mains_hz": 0}, settings, store)
+    assert (settings["dwell_s"], settings["mains_hz"]) == (0.5, 0)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_cards_settings_are_read_however_an_editor_saved_them(tmp_path, encoding):
+    path = tmp_path / "settings.json"
+    path.write_text(json.dumps({"usb_id": "1234:ABCD"}, indent=1), encoding=encoding, newline="\r\n")
+    assert card_settings.usb_ids(card_settings.read(path)) == (0x1234, 0xABCD)
+
+
+@pytest.mark.parametrize("text", ["{", "[]", '{"dwell_s": "long"}', '{"usb_id": 5}'])
+def test_bad_settings_on_the_card_name_their_file(tmp_path, text):
+    (tmp_path / "settings.json").write_text(text)
+    with pytest.raises(ValueError, match=r"settings\.json cannot be used"):
+        card_settings.read(tmp_path / "settings.json")
+
+
+@linux_only
+def test_the_link_is_raw_never_waits_and_reopens_after_a_hang_up(tmp_path):
+    from gazelet_firmware.boards.pi.usb import GadgetLink
+
+    link = GadgetLink(str(tmp_path / "port"))
+    for _ in range(2):
+        host, device = os.openpty()
+        (tmp_path / "port").unlink(missing_ok=True)
+        (tmp_path / "port").symlink_to(os.ttyname(device))
+        assert link.read() == b""
+        os.write(host, b"\x03\r\x11")
+        link.wait(30)
+        assert link.read() == b"\x03\r\x11"
+        assert 0 in (link.write(memoryview(bytes(4096))) for _ in range(1000))
+        os.close(host)
+        os.close(device)
+        with pytest.raises(OSError):  # noqa: PT011  (the kernel chooses which)
+            link.read()
+        link._closing.join()
+
+
+@linux_only
+def test_a_pis_health_is_read_from_sysfs(tmp_path):
+    from gazelet_firmware.boards.pi.facts import board_facts
+
+    files = {
+        "sys/firmware/devicetree/base/model": "Raspberry Pi Zero 2 W\0",
+        "sys/class/thermal/thermal_zone0/temp": "81500\n",
+        "sys/class/hwmon/hwmon1/in0_lcrit_alarm": "1\n",
+        "proc/self/statm": f"99999 {150_000_000 // os.sysconf('SC_PAGE_SIZE')} 0\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(text)
+    assert list(board_facts(tmp_path, tmp_path).values()) == ["Raspberry Pi Zero 2 W", 81.5, True, 150, False]

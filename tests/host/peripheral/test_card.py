@@ -1,0 +1,127 @@
+import json
+import os
+import zipfile
+
+import pytest
+import yaml
+
+from gazelet.peripheral.card import FIRST_BOOT_COMMAND
+from support.cards import CONFIG, USER_DATA, write_card
+
+
+@pytest.fixture
+def boot(tmp_path):
+    return write_card(tmp_path / "bootfs")
+
+
+@pytest.fixture
+def flash(run):
+    def expecting(*words, status=0):
+        done = run("flash", *words)
+        assert done.code == status, done
+        return done.out + done.err
+
+    return expecting
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_imagers_settings_are_kept_and_one_command_is_all_that_is_added(boot, flash):
+    before = contents(boot)
+    assert "Note" not in flash(boot, "--set", "mains_hz=60", "--set", "usb_id=1234:ABCD")
+    expected = yaml.safe_load(USER_DATA)
+    expected["runcmd"].append(FIRST_BOOT_COMMAND)
+    assert yaml.safe_load((boot / "user-data").read_text()) == expected
+    assert (boot / "user-data").read_text().startswith("#cloud-config\n")
+    assert "[all]\ndtoverlay=dwc2,dr_mode=peripheral" in (boot / "config.txt").read_text().removeprefix(
+        CONFIG
+    )
+    assert {path.name for path in before if before[path] != path.read_bytes()} == {"config.txt", "user-data"}
+    assert json.loads((boot / "gazelet/settings.json").read_text()) == {"mains_hz": 60, "usb_id": "1234:abcd"}
+    assert "gazelet_firmware/boards/pi/main.py" in zipfile.ZipFile(boot / "gazelet/firmware.zip").namelist()
+
+
+def test_a_second_run_changes_nothing_and_keeps_the_settings(boot, flash):
+    flash(boot, "--set", "dwell_s=0.7")
+    once = contents(boot)
+    assert "already up to date" in flash(boot)
+    assert contents(boot) == once
+
+
+def test_a_dry_run_writes_nothing(boot, flash):
+    before = contents(boot)
+    assert f"Would write {boot / 'user-data'}" in flash(boot, "--dry-run")
+    assert contents(boot) == before
+
+
+def test_files_saved_by_notepad_give_the_same_card(boot, flash, tmp_path):
+    other = write_card(tmp_path / "other")
+    for name in ("user-data", "config.txt"):
+        (other / name).write_text((other / name).read_text(), encoding="utf-8-sig", newline="\r\n")
+    flash(boot)
+    flash(other)
+    for name in ("user-data", "config.txt"):
+        assert (other / name).read_bytes() == (boot / name).read_bytes()
+
+
+def test_a_card_without_imagers_settings_gets_advice(boot, flash):
+    (boot / "user-data").write_text("#cloud-config\n# all examples\n")
+    (boot / "network-config").write_text("#  wifis:\n")
+    said = flash(boot)
+    assert "no Wi-Fi" in said
+    assert "no user" in said
+    assert yaml.safe_load((boot / "user-data").read_text()) == {"runcmd": [FIRST_BOOT_COMMAND]}
+
+
+def test_imagers_own_gadget_is_turned_off(boot, flash):
+    (boot / "user-data").write_text(USER_DATA + "rpi:\n  enable_usb_gadget: true\n")
+    assert "turned off" in flash(boot)
+    assert yaml.safe_load((boot / "user-data").read_text())["rpi"] == {"enable_usb_gadget": False}
+
+
+def test_a_card_in_use_takes_only_settings(boot, flash):
+    flash(boot)
+    (boot / "gazelet/state.img").write_bytes(b"the profile")
+    (boot / "gazelet/firmware.zip").write_bytes(b"older")
+    before = contents(boot)
+    assert "gazelet update" in flash(boot, "--set", "pointer=off")
+    assert [path.name for path in before if before[path] != path.read_bytes()] == ["settings.json"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("cmdline.txt", None, "not a Raspberry Pi's boot partition"),
+        ("kernel7.img", b"", "64-bit"),
+        ("kernel8.img", None, "64-bit"),
+        ("meta-data", None, "too old"),
+        ("user-data", b"#!/bin/sh\n", "#cloud-config"),
+        ("user-data", b"#cloud-config\na: [\n", "Cannot add to"),
+        ("user-data", b"#cloud-config\nruncmd: ls\n", "runcmd a list"),
+        ("config.txt", b"\xff\xfe", "not UTF-8"),
+        ("gazelet/settings.json", b'{"dwell_s": 99}', "dwell_s cannot be 99"),
+    ],
+)
+def test_a_wrong_card_is_refused_untouched(boot, flash, name, content, cause):
+    (boot / "gazelet").mkdir()
+    if content is None:
+        (boot / name).unlink()
+    else:
+        (boot / name).write_bytes(content)
+    before = contents(boot)
+    assert cause in flash(boot, status=1)
+    assert contents(boot) == before
+
+
+@pytest.mark.parametrize(
+    ("word", "cause"), [("dwell=1", "no setting dwell"), ("dwell_s", "NAME=VALUE"), ("usb_id=1", "in hex")]
+)
+def test_a_wrong_setting_is_refused(boot, flash, word, cause):
+    assert cause in flash(boot, "--set", word, status=1)
+    assert not (boot / "gazelet").exists()
+
+
+def test_a_device_file_is_refused(flash):
+    assert "raw disk" in flash(os.devnull, status=1)
