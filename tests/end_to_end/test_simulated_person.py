@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+from itertools import islice
 
 import cv2
 import pytest
@@ -58,3 +59,14 @@ def test_recorded_pictures_give_the_same_gaze_by_command_and_in_python(run, tmp_
     for frame, row in zip(recording.rows, rows, strict=True):
         sample = tracker.process(cv2.imread(str(frame.file), cv2.IMREAD_GRAYSCALE), frame.time_s)
         assert sample.raw_x_px == pytest.approx(float(row["raw_x"] or "nan"), abs=0.01, nan_ok=True)
+
+
+def test_the_emulator_prints_a_port_that_streams_in_real_time():
+    words = [sys.executable, "-m", "gazelet", "emulate"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as emulator:
+        try:
+            with gazelet.connect(emulator.stdout.readline().strip()) as client:
+                assert client.info.live
+                assert any(sample.left_x_px > 0 for sample in islice(client.samples(), 100))
+        finally:
+            emulator.terminate()

@@ -11,6 +11,8 @@ from gazelet.emulator import Emulator
 from gazelet.sources.opening import open_camera
 from gazelet_firmware.file_store import FileStore
 
+WARM_UP_READINGS = 3
+
 
 def command(
     source: Annotated[
@@ -33,9 +35,11 @@ def command(
     if store:
         store.mkdir(parents=True, exist_ok=True)
     camera = open_camera(source, lockstep=lockstep)
-    if camera.live:
-        camera.read(0)  # the simulator compiles now, and not while a host waits for an answer
-    with Emulator(camera, FileStore(str(store)) if store else None, use_socket=socket) as emulator:
+    emulator = Emulator(camera, FileStore(str(store)) if store else None, use_socket=socket)
+    # The first frames compile kernels, and a host would give up waiting for an answer.
+    while camera.live and emulator.device.sequence < WARM_UP_READINGS:
+        emulator.device.step()
+    with emulator:
         print(emulator.port, flush=True)
         with suppress(KeyboardInterrupt):
             while True:
