@@ -5,6 +5,9 @@ from math import nan
 
 from gazelet_firmware.reading import STATE_NAMES, Reading
 
+DISCONNECTED = "disconnected"  # the host's own state: nothing is arriving
+STATES = (*STATE_NAMES, DISCONNECTED)
+
 
 @dataclass(slots=True)
 class Sample:
@@ -12,7 +15,7 @@ class Sample:
 
     time_s: float  # of capture: on the clock of time.perf_counter(), or a file's own
     sequence: int  # counts frames, so a gap is a dropped sample
-    state: str  # tracking, blink, eyes_lost, no_head, uncalibrated or other_camera
+    state: str  # tracking, blink, eyes_lost, no_head, uncalibrated, other_camera or disconnected
     confidence: float = 0.0  # 0 to 1
     drifted: bool = False  # the calibration has stopped fitting: recenter
     # Gaze in screen pixels from the top left, steadied and raw. It may lie off the screen.

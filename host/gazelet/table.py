@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 
 from gazelet.errors import GazeletError
@@ -24,7 +25,8 @@ class Table:
         self.names = names
         self.title = title
         self.lines: list[int] = []
-        self._rows: list[list[str]] = []
+        self._kept: list[str] = []
+        self._rows: list[tuple[str, ...]] = []
         self._separator = separator
         self._decimal_marks: dict[str, str] = {}
 
@@ -33,11 +35,11 @@ class Table:
 
     def texts(self, name: str) -> list[str]:
         """A column that the file lacks reads as empty cells."""
-        if name not in self.names:
+        if name not in self._kept:
             return [""] * len(self)
         if self.names.count(name) > 1:
             raise GazeletError(f"{self.path} has two columns named {name}. Remove one.")
-        column = self.names.index(name)
+        column = self._kept.index(name)
         return [row[column].strip() for row in self._rows]
 
     def numbers(self, name: str) -> list[float]:
@@ -84,8 +86,23 @@ class Table:
                 )
         return marks
 
-    def _fill(self, lines: Iterable[str]) -> None:
+    def _whole_lines(self, lines: Iterable[str]) -> Iterator[str]:
+        """Without a last line that was cut short."""
+        try:
+            for line in lines:
+                if line[-1] not in "\r\n":
+                    line = line.rstrip("\0")  # where the disk had made room and not yet filled it
+                    if line.count('"') % 2 or line.count(self._separator) < len(self.names) - 1:
+                        return
+                yield line
+        except UnicodeDecodeError as error:
+            if error.reason != "unexpected end of data":
+                raise
+
+    def _fill(self, lines: Iterable[str], wanted: Sequence[str]) -> None:
         width = len(self.names)
+        self._kept = [name for name in wanted if name in self.names]
+        pick = itemgetter(*map(self.names.index, self._kept), 0)  # the extra one makes it always a tuple
         above = len(self.title) + 1
         reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=True)
         try:
@@ -99,21 +116,27 @@ class Table:
                             -1, f"{len(row)} cells under {width} headings. Check the separators."
                         )
                     row += [""] * (width - len(row))
-                self._rows.append(row)
+                self._rows.append(pick(row))
         except csv.Error as error:
             raise GazeletError(
                 f"{self.path}, line {above + reader.line_num}: {error}. Check the quotation marks."
             ) from error
 
 
-def read_table(path: Path, required: Sequence[str]) -> Table:
-    """The header is the first line that names every required column, in any letter case."""
+def read_table(
+    path: Path, required: Sequence[str], others: Sequence[str] | None = None, *, growing: bool = False
+) -> Table:
+    """The header is the first line that names every required column, in any letter case.
+
+    Naming the `others` that will be read saves memory. A `growing` file may end in half a row.
+    """
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
             raise GazeletError(f"{path} is larger than {MAX_TABLE_BYTES >> 20} MB. Split it.")
         with path.open(encoding="utf-8-sig", newline="") as file:
             table = _find_header(path, file, required)
-            table._fill(file)
+            lines = table._whole_lines(file) if growing else file
+            table._fill(lines, table.names if others is None else (*required, *others))
             return table
     except UnicodeDecodeError as error:
         raise GazeletError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error

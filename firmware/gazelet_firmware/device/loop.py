@@ -8,6 +8,7 @@ from ..messages import CALIBRATING, MAX_GAZE_AGE_NS, SEQUENCE_MASK, End
 from ..reading import Reading
 from ..settings import Settings
 from .control import Control
+from .event_stream import EventStream
 from .host import Host, explain
 from .streams import Streams
 from .text_mode import TextMode
@@ -45,7 +46,9 @@ class Device:
         self._reported = ""
         self._captured_ns: int | None = None
         self._frame_ns = self._published_ns = self._retry_ns = clock.now_ns()
-        for service in (Control(self), self.uploads, self.trackers, Streams(self), TextMode(self)):
+        # Events go before their frame's gaze, at which a lock-step host stops reading.
+        streams = EventStream(self), Streams(self), TextMode(self)
+        for service in (Control(self), self.uploads, self.trackers) + streams:
             self.add(service)
 
     def add(self, service: "Service") -> None:

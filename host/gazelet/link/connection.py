@@ -119,6 +119,22 @@ class Connection:
         self._thread = threading.Thread(target=self._run, name="gazelet link", daemon=True)
         self._thread.start()
 
+    def resume(self, reopen: Callable[[], Transport]) -> None:
+        """Goes on over a new transport after a loss. Listeners and standing wishes are kept."""
+        self._fail(self.silent(0))
+        if self._thread:
+            self._thread.join()
+        self.transport.close()  # first, or the system gives the device's port another name
+        transport = reopen()
+        with self.changed, self._writing:
+            if self._closed:
+                transport.close()
+                raise GazeletError("The connection is closed.")
+            self.transport, self._failure, self._heartbeat = transport, None, Heartbeat(0, 0, 0)
+            self.decoder.abandon()
+            self._heartbeats_sent_ns.clear()
+            self.keep_alive()
+
     def silent(self, duration_s: float) -> DeviceLostError:
         return DeviceLostError(
             f"{self.transport.name} has not answered for {duration_s:.0f} s. Unplug it and plug it in again."
@@ -142,7 +158,7 @@ class Connection:
         beat_s = time.perf_counter()
         unanswered_s = 0.0
         try:
-            while not self._closed:
+            while not (self._closed or self._failure):
                 self._receive(READ_S)
                 now_s = time.perf_counter()
                 if now_s - beat_s >= HEARTBEAT_S:

@@ -1,16 +1,24 @@
-"""The gaze that a device streams, in order and on the host's clock."""
+"""The gaze and events that a device streams, in order and on the host's clock."""
 
 import math
+import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
 from gazelet.errors import GazeletError
+from gazelet.events import Event, Marker
 from gazelet.link.connection import Connection
 from gazelet.preview import Preview
-from gazelet.sample import Sample
+from gazelet.sample import DISCONNECTED, Sample
 from gazelet_firmware import messages
+from gazelet_firmware.event_message import EventReport
+from gazelet_firmware.events import KIND_NAMES
 from gazelet_firmware.messages import MAX_GAZE_AGE_NS, SEQUENCE_MASK, End, Gaze, Pull, Pulse
+
+Item = Sample | Event | Marker
+Listener = Callable[[Item], None]
 
 MAX_QUEUED = 4096
 MAX_AGE_S = MAX_GAZE_AGE_NS / 1e9
@@ -23,11 +31,16 @@ class Capture(NamedTuple):
 
 
 class Feed:
-    """Repeated and reordered samples are dropped, and so are live ones that nobody took in time."""
+    """Repeated and reordered samples are dropped, and so are live ones that nobody took in time.
+
+    Listeners get everything as it arrives, whether or not it is taken, and one item at a time.
+    """
 
     def __init__(self, connection: Connection, live: bool) -> None:
         self.latest: Sample | None = None
         self.preview: Preview | None = None
+        self.fixation: Event | None = None  # that the latest sample is part of
+        self.events: deque[Event] = deque(maxlen=MAX_QUEUED)
         self.dropped_count = 0
         self.ended = False
         self._connection = connection
@@ -35,19 +48,41 @@ class Feed:
         self._queue: deque[Capture] = deque()
         self._expected: int | None = None
         self._end_problem = ""
+        self._taking = False
+        self._reported_fixation: Event | None = None
+        self._listeners: list[Listener] = []
+        self._publishing = threading.RLock()
         connection.listen(Gaze, self._on_gaze)
+        connection.listen(EventReport, self._on_event)
         connection.listen(messages.Preview, self._on_preview)
         connection.listen(End, self._on_end)
         connection.listen(Pulse, self._on_pulse)
+
+    def listen(self, listener: Listener, wanted: bool) -> None:
+        with self._publishing:
+            self._listeners = [each for each in self._listeners if each != listener] + [listener] * wanted
+
+    def publish(self, item: Item) -> None:
+        with self._publishing:
+            for listener in self._listeners:
+                listener(item)
+
+    def absence(self) -> Sample:
+        return Sample(time.perf_counter(), self.latest.sequence if self.latest else 0, DISCONNECTED)
+
+    def note_absence(self) -> None:
+        self.latest, self.fixation = self.absence(), None
+        self.publish(self.latest)
 
     def restart(self, wishes: int, preview_px: int) -> None:
         """Nothing that was measured before this call is delivered after it."""
         with self._connection.changed:
             self._queue.clear()
-            self._expected = self.preview = None
+            self._expected = self.preview = self.fixation = self._reported_fixation = None
             self._connection.wish(wishes, preview_px)
 
     def take(self, timeout_s: float, max_age_s: float) -> Capture | None:
+        self._taking = True
         if not self._live:
             with self._connection.changed:
                 self.fetch()
@@ -97,8 +132,22 @@ class Feed:
         self.latest = Sample.from_reading(gaze, time_s, gaze.sequence)
         if len(self._queue) == MAX_QUEUED:
             self._queue.popleft()
-            self.dropped_count += 1
+            self.dropped_count += self._taking  # one who wants only the latest has lost nothing
         self._queue.append(Capture(self.latest, gaze.observation))
+        self.fixation, self._reported_fixation = self._reported_fixation, None
+        self.publish(self.latest)
+
+    def _on_event(self, report: EventReport) -> None:
+        if report.kind >= len(KIND_NAMES):  # from later firmware
+            return
+        times_s = self._time_s(report.start_ns), self._time_s(report.end_ns)
+        places = report.x, report.y, report.start_x, report.start_y
+        event = Event(KIND_NAMES[report.kind], *times_s, *places, finished=bool(report.finished))
+        if event.finished:
+            self.events.append(event)
+        else:
+            self._reported_fixation = event
+        self.publish(event)
 
     def _on_preview(self, preview: messages.Preview) -> None:
         preview.drifted = bool(preview.drifted)

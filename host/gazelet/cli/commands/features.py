@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from gazelet.cli.options import SOURCES, MethodOption, SecondsOption
-from gazelet.cli.sample_files import COLUMNS, Cell, cells_of, write_rows
 from gazelet.cli.taking import take_samples
 from gazelet.client import Client, connect
+from gazelet.sample_files import COLUMNS, Cell, cells_of, write_rows
 from gazelet.sources.local import LocalTransport
 from gazelet_firmware.reading import METHODS
 

@@ -8,11 +8,11 @@ from typing import Annotated
 import typer
 
 from gazelet.cli.options import MethodOption, ProfileOption, SecondsOption, SourceOption, one_of
-from gazelet.cli.sample_files import COLUMNS, FORMATS, Cell, cells_of, write_rows
 from gazelet.cli.taking import take_samples
 from gazelet.client import connect
 from gazelet.evaluation import require_calibrated
 from gazelet.sample import Sample
+from gazelet.sample_files import COLUMNS, FORMATS, Cell, cells_of, write_rows
 
 
 def command(
