@@ -99,6 +99,7 @@ class HidMouse:
         self._reports: list[tuple[int, int, int, int]] = []  # what is left of the state being sent
         self._reports_ns = 0
         self._queued_buttons = self._buttons = 0
+        self._dropped_drag = False
         self._interface = mapping.interface
         self._at: tuple[int, int] | None = None  # where the host's pointer should be
         self._pressed_at: tuple[int, int] | None = None
@@ -115,8 +116,14 @@ class HidMouse:
         """Call on every turn of the loop, with or without states."""
         oldest_ns = self._reports_ns if self._reports else self._waiting[0][1] if self._waiting else now_ns
         if now_ns - oldest_ns > STALE_NS or len(self._waiting) > MAX_WAITING:
+            dragging = self._queued_buttons or self._dropped_drag
             self.cancel()
+            self._dropped_drag = bool(dragging)
         for state in states:
+            # The rest of a drag that was dropped must not press the button again somewhere else.
+            self._dropped_drag = self._dropped_drag and bool(state.buttons)
+            if self._dropped_drag:
+                state = Mouse(state.x, state.y)
             moves_only = state.buttons == self._queued_buttons and not state.wheel
             if moves_only and self._waiting and self._waiting[-1][2]:
                 self._waiting.pop()
@@ -136,6 +143,7 @@ class HidMouse:
         self._waiting.clear()
         self._reports.clear()
         self._queued_buttons = 0
+        self._dropped_drag = False
         if self._buttons:
             x, y = self._at if self._at and self._interface == ABSOLUTE else (0, 0)
             self._reports.append((0, x, y, 0))

@@ -79,6 +79,16 @@ def test_a_stale_click_is_dropped_and_a_release_never_is(interface):
     assert mouse.idle
 
 
+def test_a_drag_that_the_host_slept_through_does_not_press_again():
+    desktop, mouse = on_right_monitor()
+    mouse.send(click_states("drag", 10, 10), 0)
+    for second in range(1, 9):
+        desktop.room = 99 if second > 5 else 0
+        mouse.send([Mouse(50 * second, 10, 1)], second * 10**9)
+    mouse.send([Mouse(400, 10), *click_states("left", 500, 500)], 9 * 10**9)
+    assert desktop.presses == [(1930, 10), (2420, 500)]
+
+
 def test_changing_mode_releases_the_button_on_the_interface_that_holds_it():
     written = []
     mouse = HidMouse(lambda interface, report: not written.append((interface, report[0])), Mapping(640, 480))

@@ -18,7 +18,7 @@ from .bundle import FIRMWARE
 from .inspection import board_facts
 
 PREVIEW_PX = 64
-SILENCE_S = 3.0
+SILENCE_S = 10.0
 LEAST_RATE_HZ = 20
 LEAST_SEEN_SHARE = 0.7
 STRIP_PX = (100, 500)

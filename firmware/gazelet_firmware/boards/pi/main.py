@@ -1,6 +1,8 @@
 """The firmware's entry point on a Raspberry Pi. Its argument is the slot that it runs from, if any."""
 
+import contextlib
 import gc
+import importlib
 import signal
 import sys
 import time
@@ -36,6 +38,10 @@ def main(slot: str) -> None:
     log.write(
         f"Starting firmware {__version__} ({build}) from {f'slot {slot}' if slot else 'the factory copy'}."
     )
+
+    # Importing takes a Zero many seconds, so do it before the watchdog starts. The camera reports failure.
+    with contextlib.suppress(Exception):
+        importlib.import_module("picamera2")
 
     camera, store, slots = PiCamera(), FileStore(str(places.STATE / "store")), Slots(places.STATE)
     device = Device(camera, GadgetLink(), store, SensorClock())

@@ -1,5 +1,8 @@
 import contextlib
 import io
+import signal
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -66,6 +69,16 @@ def test_firmware_that_fails_its_self_test_is_never_started(tmp_path):
     Slots(tmp_path).install(bundle("bad", **{WARM: "import absent"}))
     assert start(tmp_path) == "good"
     assert "No module named 'absent'" in Slots(tmp_path).failure
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the board is Linux")
+def test_firmware_on_trial_that_hangs_is_ended(tmp_path):
+    Slots(tmp_path).install(bundle("import time; time.sleep(60)"))
+    script = (
+        "import pathlib; from gazelet_firmware.boards.pi import launch, places; "
+        "places.STATE = places.RUNTIME = pathlib.Path.cwd(); launch.TRIAL_S = 1; launch.main()"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -signal.SIGALRM
 
 
 def test_a_slot_that_keeps_failing_gives_way_to_the_factory_copy(tmp_path):

@@ -55,7 +55,10 @@ put /etc/rpi/swap.conf.d/gazelet.conf '[Main]\nMechanism=zram'
 systemctl mask apt-daily.timer apt-daily-upgrade.timer man-db.timer
 systemctl enable gazelet.service
 touch /etc/cloud/cloud-init.disabled
+# In this order: a read-only root could never forget that it has this script to run.
+sync
 rm -f /etc/systemd/system/multi-user.target.wants/gazelet-install.service
+sync
 put /etc/overlayroot.local.conf 'overlayroot="tmpfs:recurse=0"'
 sync
 echo "Done."
