@@ -8,4 +8,5 @@ ORIGIN = 9  # mm
 YAW, PITCH = 12, 13  # radians from facing the camera; positive toward the picture's right, and down
 IRISES = 14  # left, then right: the centres of the observation's pictures
 STEP = 18  # one millimetre along those pictures' rows
-SIZE = 20
+SLACK = 20  # mm: a socket seen further than this from its place is believed over the pose
+SIZE = 21

@@ -13,23 +13,23 @@ FOCAL_PX, OPTICS_KNOWN, DISTORTION = range(3)
 STRIP_HEIGHT, STRIP_TAPER, MARK_X, MARK_Y, MARK_Z, MARK_USED = range(3, 9)
 # How far the head's measured turn from its resting yaw and pitch is believed.
 POSE_GAIN, REST_YAW, REST_PITCH = range(9, 12)
-# The eyeballs' centres in the head's frame, and their distance to the iris, in mm.
-EYES_X, EYES_Y, EYES_Z, EYES_APART, EYES_SKEW, RADIUS = range(12, 18)
+# In mm: the eyeballs' midpoint in the head's frame, the right one's offset from it, and the way to the iris.
+EYES_X, EYES_Y, EYES_Z, EYES_APART, EYES_SKEW, EYES_TWIST, RADIUS = range(12, 19)
 # The line of sight's angle from the eye's axis, in radians: shared, then opposite in the two eyes.
-KAPPA_X, KAPPA_Y, KAPPA_APART, KAPPA_SKEW = range(18, 22)
+KAPPA_X, KAPPA_Y, KAPPA_APART, KAPPA_SKEW = range(19, 23)
 # The camera on the screen: radians, then screen pixels, then mm in front of it.
-TILT, PAN, ROLL, CAMERA_X, CAMERA_Y, CAMERA_Z, PX_PER_MM, PX_TALL = range(22, 30)
+TILT, PAN, ROLL, CAMERA_X, CAMERA_Y, CAMERA_Z, PX_PER_MM, PX_TALL = range(23, 31)
 # How far a socket's measured shift is believed; the left eye's share of the gaze; a fixation's jitter.
-SOCKET_GAIN, LEFT_SHARE, NOISE_PX = range(30, 33)
+SOCKET_GAIN, LEFT_SHARE, NOISE_PX = range(31, 34)
 # What recentring adds to the gaze, in screen pixels.
-OFFSET_X, OFFSET_Y = range(33, 35)
+OFFSET_X, OFFSET_Y = range(34, 36)
 # Each eye's usual likeness to its own pictures; its lids' gap in mm, and how that changes as it turns down.
-EYE_HABITS = 35
+EYE_HABITS = 36
 IRIS_LIKENESS, SOCKET_LIKENESS, OPENING, OPENING_SLOPE, HABITS_SIZE = range(5)
-# Per eye, with both eyes and then alone: a 2 x 2 matrix from the eye's turn to a correction of the gaze.
+# Per eye, with both eyes and then alone: a 2 x 4 matrix from its gaze and turn to a correction.
 TURN_WEIGHTS = EYE_HABITS + 2 * HABITS_SIZE
 # The network's inputs are (value - mean) * scale.
-INPUT_MEANS = TURN_WEIGHTS + 16
+INPUT_MEANS = TURN_WEIGHTS + 32
 INPUT_SCALES = INPUT_MEANS + INPUTS
 SIZE = INPUT_SCALES + INPUTS
 
@@ -43,5 +43,5 @@ def usual_person(frame_width: int, frame_height: int) -> "array[float]":
     person[EYES_Y], person[EYES_Z], person[EYES_APART], person[RADIUS] = 30.0, 28.0, 31.5, 11.0
     for index in (OPTICS_KNOWN, MARK_USED, POSE_GAIN, PX_PER_MM, PX_TALL, NOISE_PX):
         person[index] = 1.0
-    person[SOCKET_GAIN], person[LEFT_SHARE] = 0.85, 0.5
+    person[KAPPA_APART], person[SOCKET_GAIN], person[LEFT_SHARE] = -0.07, 0.7, 0.5
     return person

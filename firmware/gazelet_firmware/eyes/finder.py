@@ -66,7 +66,7 @@ class EyeFinder:
             if iris and iris.odds < 0 and self.shut[side]:
                 best = [None, None]
         if best[0] is None:
-            most = _ALONE
+            most = _ALONE if self._last[0] or self._last[1] else _CERTAIN + 1
             for side, irises in enumerate((lefts, rights)):
                 for iris in irises:
                     if iris.odds > most:
@@ -77,8 +77,11 @@ class EyeFinder:
                 self._last[side], self.shut[side] = best[side], False
         return best[0] is not None or best[1] is not None
 
-    def record(self, numbers: "array[float]") -> None:
-        """Write the irises into an observation's numbers, and cut their pictures."""
+    def record(self, numbers: "array[float]", clear_mm: float) -> None:
+        """Write the irises into an observation's numbers, and cut their pictures.
+
+        Above `clear_mm` they are blanked: what is worn there can slip, and must teach the seekers nothing.
+        """
         _, _, step_x, step_y = self._head
         px = math.sqrt(step_x * step_x + step_y * step_y)
         for side in (0, 1):
@@ -91,6 +94,10 @@ class EyeFinder:
             numbers[at + observation.LOWER] = iris.lower_mm * px
             numbers[at + observation.SURE] = 1 / (1 + math.exp(-iris.odds))
             self._pictures[side].cut(self._frame, x, y, PICTURE_STEP_MM * step_x, PICTURE_STEP_MM * step_y)
+            rows = min(int((clear_mm - iris.v) / PICTURE_STEP_MM + PICTURE_ROWS / 2), PICTURE_ROWS // 2)
+            if rows > 0:
+                pixels, end = self.pictures[side], rows * PICTURE_COLUMNS
+                pixels[:end] = bytes((sum(pixels[end : end + PICTURE_COLUMNS]) // PICTURE_COLUMNS,)) * end
 
     def brightness(self) -> float:
         return grey_of(self._judge.mean)

@@ -14,6 +14,7 @@ from ..person import (
     CAMERA_Z,
     EYES_APART,
     EYES_SKEW,
+    EYES_TWIST,
     EYES_X,
     EYES_Y,
     EYES_Z,
@@ -54,7 +55,7 @@ def _centre(
     heads: Floats, at: int, person: Floats, side: float, ahead: float
 ) -> "tuple[float, float, float]":
     u, v = person[EYES_X] + side * person[EYES_APART], person[EYES_Y] + side * person[EYES_SKEW]
-    x, y, z = _turned(heads, at, u, v, person[EYES_Z] - ahead)
+    x, y, z = _turned(heads, at, u, v, person[EYES_Z] + side * person[EYES_TWIST] - ahead)
     at += head.ORIGIN
     return x + heads[at], y + heads[at + 1], max(z + heads[at + 2], 1.0)
 
@@ -81,7 +82,10 @@ def aim_eyes(count: int, heads: Floats, person: Floats, eyes: Floats) -> None:
         at, out, side = index // 2 * head.SIZE, index * SIZE, index % 2 * 2 - 1.0
         step_x, step_y = heads[at + head.STEP], heads[at + head.STEP + 1]
         x, y, z = _centre(heads, at, person, side, 0.0)
-        u, v = eyes[out + SHIFT] * person[SOCKET_GAIN] * z, eyes[out + SHIFT + 1] * person[SOCKET_GAIN] * z
+        u, v = eyes[out + SHIFT], eyes[out + SHIFT + 1]
+        far = (u * u + v * v) / (heads[at + head.SLACK] * heads[at + head.SLACK])
+        gain = 1 - (1 - person[SOCKET_GAIN]) / (1 + far * far * far * far)
+        u, v = u * gain * z, v * gain * z
         x, y = x + u * step_x - v * step_y, y + u * step_y + v * step_x
 
         # The camera's ray through the iris meets the ball on its near side.
@@ -91,11 +95,20 @@ def aim_eyes(count: int, heads: Floats, person: Floats, eyes: Floats) -> None:
         depth, radius = (x * ray_x + y * ray_y + z) / square, person[RADIUS]
         dx, dy, dz = (depth * ray_x - x) / radius, (depth * ray_y - y) / radius, (depth - z) / radius
         near = math.sqrt(max(1 - dx * dx - dy * dy - dz * dz, 0.1) / square)
-        u, v = person[KAPPA_X] + side * person[KAPPA_APART], person[KAPPA_Y] + side * person[KAPPA_SKEW]
-        bend_x, bend_y, bend_z = _turned(heads, at, u, v, 0.0)
-        dx, dy, dz = dx - near * ray_x + bend_x, dy - near * ray_y + bend_y, dz - near + bend_z
-        eyes[out + TURN] = heads[at] * dx + heads[at + 3] * dy + heads[at + 6] * dz
-        eyes[out + TURN + 1] = heads[at + 1] * dx + heads[at + 4] * dy + heads[at + 7] * dz
+        dx, dy, dz = dx - near * ray_x, dy - near * ray_y, dz - near
+
+        # The line of sight is a little off that axis, and turns with the eye by Listing's law.
+        u = heads[at] * dx + heads[at + 3] * dy + heads[at + 6] * dz
+        v = heads[at + 1] * dx + heads[at + 4] * dy + heads[at + 7] * dz
+        w = heads[at + 2] * dx + heads[at + 5] * dy + heads[at + 8] * dz
+        off_u, off_v = (
+            person[KAPPA_X] + side * person[KAPPA_APART],
+            person[KAPPA_Y] + side * person[KAPPA_SKEW],
+        )
+        lost = (off_u * u + off_v * v) / max(1 - w, 0.1)
+        u, v, w = u + off_u - lost * u, v + off_v - lost * v, w - lost * (w - 1)
+        eyes[out + TURN], eyes[out + TURN + 1] = u, v
+        dx, dy, dz = _turned(heads, at, u, v, w)
 
         y, z = y * cos_t + z * sin_t, z * cos_t - y * sin_t
         dy, dz = dy * cos_t + dz * sin_t, dz * cos_t - dy * sin_t

@@ -28,8 +28,10 @@ def gather_inputs(
             share = 1.0 if not both else 1 - person[LEFT_SHARE] if side else person[LEFT_SHARE]
             eye, mode = (2 * index + side) * geometry.SIZE, 0 if both else 2
             for axis in range(2):
-                row = TURN_WEIGHTS + 2 * (4 * side + mode + axis)
-                by_turn = person[row] * eyes[eye + TURN] + person[row + 1] * eyes[eye + TURN + 1]
+                row = TURN_WEIGHTS + 4 * (4 * side + mode + axis)
+                by_turn = 0.0
+                for i in range(4):
+                    by_turn += person[row + i] * eyes[eye + GAZE + i]
                 inputs[out + MODEL_GAZE + axis] += share * eyes[eye + GAZE + axis]
                 inputs[out + CORRECTION + axis] += looks[8 * index + 4 * side + mode + axis] + by_turn
                 inputs[out + 4 + axis] += share * eyes[eye + TURN + axis]

@@ -1,7 +1,9 @@
 """One person's seekers, which find their iris and their socket in an eye's picture."""
 
+from ..buffers import halfwords
+from ..kernels.spots import blur
 from ..model import COARSE_PATCH, IRIS_PATCH, LIKENESS, LOOKS, SOCKET_PATCH
-from ..observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_STEP_MM
+from ..observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_SIZE, PICTURE_STEP_MM
 from ..patch import Seeker
 from .geometry import IRIS, SHIFT, SOCKET
 
@@ -13,20 +15,32 @@ CENTRE_X, CENTRE_Y = (PICTURE_COLUMNS - 1) / 2, (PICTURE_ROWS - 1) / 2
 LOOK_UNIT_PX = 64.0
 
 
+class Softener:
+    """The socket's patches are coarser than the picture, and would catch its noise and lashes unblurred."""
+
+    def __init__(self) -> None:
+        self.pixels = bytearray(PICTURE_SIZE)
+        self._across = halfwords(PICTURE_SIZE + 4 * PICTURE_COLUMNS)
+
+    def soften(self, picture: bytearray) -> bytearray:
+        blur(picture, PICTURE_COLUMNS, PICTURE_ROWS, self._across, self.pixels)
+        return self.pixels
+
+
 class EyeSeekers:
     def __init__(self, coarse: "array[int]", socket: "array[int]", iris: "array[int]") -> None:
         self._coarse = Seeker(COARSE_PATCH[0], COARSE_PATCH[1], coarse)
         self._socket = Seeker(SOCKET_PATCH[0], SOCKET_PATCH[1], socket)
         self._iris = Seeker(IRIS_PATCH[0], IRIS_PATCH[1], iris)
-        self._picture: bytearray | None = None
         self.socket_patch = self._socket.patch  # the one that the looks come from
+        self._softener = Softener()
+        for seeker in (self._coarse, self._socket):
+            seeker.aim(self._softener.pixels, PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_COLUMNS)
 
     def measure(self, picture: bytearray, eyes: "array[float]", at: int) -> "tuple[float, float]":
-        """From an eye record's SOCKET, set its IRIS and SHIFT. Returns the iris's and the socket's likeness."""
-        if picture is not self._picture:
-            self._picture = picture
-            for seeker in (self._coarse, self._socket, self._iris):
-                seeker.aim(picture, PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_COLUMNS)
+        """From an eye record's SOCKET, set its IRIS and SHIFT. Returns the likeness of iris and socket."""
+        self._softener.soften(picture)
+        self._iris.aim(picture, PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_COLUMNS)
         x, y = self._iris.seek(CENTRE_X, CENTRE_Y, IRIS_PATCH[2], 0.0, 4, 0.08)
         eyes[at + IRIS], eyes[at + IRIS + 1] = (
             (x - CENTRE_X) * PICTURE_STEP_MM,

@@ -15,6 +15,26 @@ def soften(patch: ptr8, columns: int, rows: int, soft: ptr8):
 
 
 @micropython.viper
+def blur(picture: ptr8, columns: int, rows: int, across: ptr16, soft: ptr8):
+    """The 5 x 5 binomial filter. `across` has room for four more rows; the sides run into each other."""
+    count = columns * rows
+    top = 2 * columns
+    for i in range(2, count - 2):
+        across[top + i] = (
+            picture[i - 2] + picture[i + 2] + 4 * (picture[i - 1] + picture[i + 1]) + 6 * picture[i]
+        )
+    for i in range(2):
+        across[top + i] = across[top + 2]
+        across[top + count - 1 - i] = across[top + count - 3]
+    for i in range(columns):
+        across[i] = across[columns + i] = across[top + i]
+        across[top + count + i] = across[top + count + columns + i] = across[count + columns + i]
+    for i in range(count):
+        near = across[i + columns] + across[i + top + columns]
+        soft[i] = (across[i] + across[i + 2 * top] + 4 * near + 6 * across[i + top] + 128) >> 8
+
+
+@micropython.viper
 def iris_scores(soft: ptr8, columns: int, rows: int, scores: ptr16):
     """How like an iris each place is, at 1 mm a pixel. Places within 8 pixels of a border are not set.
 
@@ -61,11 +81,10 @@ def take_peak(scores: ptr16, columns: int, left: int, top: int, right: int, bott
 
 @micropython.viper
 def mark_scores(patch: ptr8, columns: int, rows: int, least: int, scores: ptr16):
-    """By how much an even ring outshines the disc inside it, at 1.5 mm a pixel, 4 pixels off the borders."""
+    """By how much a ring outshines the disc inside it, at 1.4 mm a pixel, 4 pixels off the borders."""
     for at in range(4 * columns, (rows - 4) * columns - 4):
         disc = patch[at]
         dimmest = 255
-        brightest = 0
         for side in range(-1, 2, 2):
             disc = disc if disc > patch[at + side] else patch[at + side]
             disc = disc if disc > patch[at + side * columns] else patch[at + side * columns]
@@ -73,6 +92,5 @@ def mark_scores(patch: ptr8, columns: int, rows: int, least: int, scores: ptr16)
                 reach = 4 if way == 0 else 4 * columns if way == 1 else 3 * columns + 6 * way - 15
                 grey = patch[at + side * reach]
                 dimmest = dimmest if dimmest < grey else grey
-                brightest = brightest if brightest > grey else grey
-        score = dimmest - disc - ((brightest - dimmest) >> 1)
+        score = dimmest - disc
         scores[at] = score if score > least else 0

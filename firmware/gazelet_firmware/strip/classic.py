@@ -57,7 +57,7 @@ class ClassicEyeFinder:
             self._found += [eye[0], eye[1], eye[2], eye[3], sure]
         return least > 0.02
 
-    def record(self, numbers: "array[float]") -> None:
+    def record(self, numbers: "array[float]", clear_mm: float) -> None:
         for index, value in enumerate(self._found):
             numbers[EYES + index] = value
 

@@ -5,11 +5,11 @@ from ..frame import Frame
 from ..kernels.spots import mark_scores, take_peak
 from ..kernels.viper import compiled, ptr8
 from ..patch import LOG_TONES, Patch
-from .card import FLAG_MM, MARK_RADIUS_MM, WIDTH_MM
+from .card import BAND_MM, FLAG_MM, MARK_RADIUS_MM, WIDTH_MM
 from .search import Strip
 
-_ABOVE_MM, _COARSE_MM = 26.0, 1.5
-_COLUMNS, _ROWS = 33, 31
+_ABOVE_MM, _COARSE_MM = 26.0, 1.4
+_COLUMNS, _ROWS = 37, 35
 _LEAST_SCORE = 28  # log tones: the flag is at least 1.4 times as bright as the disc
 _FINE, _FINE_MM = 26, 0.55
 _REACH = (MARK_RADIUS_MM + FLAG_MM / 2) / 2 / _FINE_MM  # half-way from the disc to the flag's edge
@@ -46,7 +46,8 @@ class MarkSearch:
     def find(self, frame: Frame, strip: Strip) -> "tuple[float, float] | None":
         step_x, step_y = strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM
         x, y = strip.x + _ABOVE_MM * step_y, strip.y - _ABOVE_MM * step_x
-        self._coarse.cut(frame, x, y, _COARSE_MM * step_x, _COARSE_MM * step_y)
+        tall = strip.band_px / strip.width_px * WIDTH_MM / BAND_MM  # The flag leans as the strip does.
+        self._coarse.cut(frame, x, y, _COARSE_MM * step_x, _COARSE_MM * step_y, tall)
         mark_scores(self._coarse.pixels, _COLUMNS, _ROWS, _LEAST_SCORE, self._scores)
         peak = take_peak(self._scores, _COLUMNS, 4, 4, _COLUMNS - 4, _ROWS - 4)
         if peak < 0:
@@ -54,6 +55,6 @@ class MarkSearch:
         x, y = self._coarse.in_frame(peak % _COLUMNS, peak // _COLUMNS)
         if not 7 * step_x < y < frame.height:
             return None
-        self._fine.cut(frame, x, y, _FINE_MM * step_x, _FINE_MM * step_y)
+        self._fine.cut(frame, x, y, _FINE_MM * step_x, _FINE_MM * step_y, tall)
         column, row, area = _centroid(self._fine.pixels)
         return self._fine.in_frame(column, row) if 0.55 * _AREA < area < 1.45 * _AREA else None

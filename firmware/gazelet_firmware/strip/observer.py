@@ -12,6 +12,7 @@ from .mark import MarkSearch
 from .search import Strip, StripSearch
 
 _WINDOW = (28.0, 40, 30)  # mm below the strip's middle, wide and high
+_BLUR_MM = 1.0
 _MOST_STRIPS = 6  # to try in one frame
 
 
@@ -52,7 +53,7 @@ class StripObserver:
         reading.state = UNCALIBRATED
         numbers = self.observation.numbers
         numbers[STEP_X], numbers[STEP_Y] = strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM
-        self._finder.record(numbers)
+        self._finder.record(numbers, 2.5 * strip.band_px / strip.width_px * WIDTH_MM + _BLUR_MM)
         mark = self._marks.find(frame, strip)
         values = strip.corners + (mark + (1.0,) if mark else (strip.x, strip.y, 0.0)) + strip.doubts
         for index, value in enumerate(values):

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _ROOM = 160  # steps of half a band; the strip is 70 long
 _SHORTEST, _LONGEST = 26, 48  # in bands: 35, less for a turned head and more for a nodding one
+_NARROWEST_PX = 85
+_VAGUEST_END = 0.008  # of the strip's width
 _MAX_SIDE = 8192
 _SINE = array("H", [128 + round(127 * math.sin(step * math.pi / 128)) for step in range(324)])
 
@@ -33,7 +35,9 @@ class Strip:
         ax, ay, bx, by, cx, cy, dx, dy = corners
         self.x, self.y = (ax + bx + cx + dx) / 4, (ay + by + cy + dy) / 4
         self.span_x, self.span_y = (cx + dx - ax - bx) / 2, (cy + dy - ay - by) / 2
-        self.width_px = math.sqrt(self.span_x * self.span_x + self.span_y * self.span_y)
+        self.width_px = math.sqrt(self.span_x * self.span_x + self.span_y * self.span_y) + 1e-9
+        across = (by + dy - ay - cy) * self.span_x - (bx + dx - ax - cx) * self.span_y
+        self.band_px = across / self.width_px / 4
 
     def outline(self) -> "tuple[float, ...]":
         ax, ay, bx, by, cx, cy, dx, dy = self.corners
@@ -51,6 +55,7 @@ class StripSearch:
         self._plan = words(8 * lines.SEGMENTS)
         self._course = floats(lines.COURSE_SIZE)
         self._end = Patch(ends.COLUMNS, ends.ROWS)
+        self._overview = Patch(16, 9)  # a row a band
         self._profile = floats(ends.SCRATCH_SIZE)
 
     def near(self, frame: Frame, last: Strip) -> "Strip | None":
@@ -80,7 +85,32 @@ class StripSearch:
         frame.develop(0, 0, width, height)
         spacing = min(width // 6, 240)
         columns = [x for part in (4, 0, 2, 6) for x in range(spacing * (part + 1) // 8, width - 2, spacing)]
-        yield from self._search(frame, columns, 0, 0, width, height)
+        for strip in self._search(frame, columns, 0, 0, width, height):
+            if self._is_printed(frame, strip):
+                yield strip
+
+    def _is_printed(self, frame: Frame, strip: Strip) -> bool:
+        """Averaged along their length, the bands are black on white and there are only five."""
+        patch = self._overview
+        steps = patch.columns + 2
+        patch.cut(
+            frame,
+            strip.x,
+            strip.y,
+            strip.span_x / steps,
+            strip.span_y / steps,
+            strip.band_px * steps / strip.width_px,
+        )
+        rows = [
+            sum(patch.pixels[at : at + patch.columns]) for at in range(0, len(patch.pixels), patch.columns)
+        ]
+        contrast = rows[4] - (rows[3] + rows[5]) / 2
+        goes_on = min(rows[0], rows[8]) - max(rows[1], rows[7])
+        return (
+            contrast > 0.38 * rows[4]
+            and goes_on < 0.55 * contrast
+            and abs(rows[2] - rows[6]) < 0.5 * contrast
+        )
 
     def _search(
         self,
@@ -119,7 +149,7 @@ class StripSearch:
         return (
             course[SCATTER] < scatter * course[BAND]
             and abs(course[SAG]) < 1.5 * course[BAND]
-            and abs(course[TAPER]) < 0.2 * course[BAND]
+            and abs(course[TAPER]) < 0.12 * course[BAND]
             and abs(course[RISE]) < 0.75 * course[REACH]
         )
 
@@ -130,13 +160,13 @@ class StripSearch:
         columns, skip = lines.plan_segments(course, plan)
         band_phases(frame.pixels, frame.stride, frame.height, plan, lines.SEGMENTS, columns, skip, _SINE)
         lines.course_from_phases(plan, (columns - 1) * skip / 2, self._places, course)
-        if not self._is_straight(0.05):
+        if not self._is_straight(0.025):
             return None
         left, left_doubt = self._find_end(frame, -1)
         right, right_doubt = self._find_end(frame, 1)
-        if max(left_doubt, right_doubt) > 1e6:
-            return None
-        return Strip(left + right, (left_doubt, right_doubt))
+        strip = Strip(left + right, (left_doubt, right_doubt))
+        vague = max(left_doubt, right_doubt) > (_VAGUEST_END * strip.width_px) ** 2
+        return None if vague or strip.width_px < _NARROWEST_PX else strip
 
     def _find_end(self, frame: Frame, side: int) -> "tuple[tuple[float, ...], float]":
         course = self._course

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import least_squares
 
-from gazelet.training.lessons import Lessons
+from gazelet.training.lessons import Indices, Lessons
 from gazelet.training.quantize import Reals
 from gazelet.training.samples import SampleSet
 from gazelet_firmware import head, observation
@@ -18,21 +18,22 @@ from gazelet_firmware.strip import pose
 _MOST_ROWS = 360
 _USUAL_SCREEN_MM = 400.0
 _LOOKS_A_TARGET = 3  # A target's frames are worth about this many independent ones.
+_LEAST_NOISE = 0.015  # of the screen's width
 _SHIFT_MM = 0.6
 _SITTING_MM = 3.0
 # How far each number may be expected to stray from its usual value.
 _LEEWAY = {
     p.DISTORTION: 0.04,
-    p.POSE_GAIN: 0.05,
     p.EYES_X: 5.0,
     p.EYES_Y: 6.0,
     p.EYES_Z: 5.0,
     p.EYES_APART: 2.5,
     p.EYES_SKEW: 2.0,
+    p.EYES_TWIST: 1.5,
     p.RADIUS: 1.0,
     p.KAPPA_X: 0.04,
     p.KAPPA_Y: 0.06,
-    p.KAPPA_APART: 0.07,
+    p.KAPPA_APART: 0.04,
     p.KAPPA_SKEW: 0.02,
     p.TILT: 0.15,
     p.PAN: 0.08,
@@ -49,14 +50,19 @@ class Sightings:
     """Where the seekers found each iris and socket: rows, by eye, by x and y, in mm from the picture's centre."""
 
     irises: Reals
-    sockets: Reals
+    sockets: Reals | None
+
+    def take(self, rows: Indices) -> "Sightings":
+        return Sightings(self.irises[rows], None if self.sockets is None else self.sockets[rows])
 
 
 class EyeModel:
-    def __init__(self, lessons: Lessons, sample_set: SampleSet) -> None:
+    def __init__(self, lessons: Lessons, sample_set: SampleSet, pose_gain: float = 1.0) -> None:
         self.person = person = np.array(p.usual_person(*lessons.frame_px))
         self.slips_mm = np.zeros((lessons.sittings.max() + 1, 3))  # of earlier sittings, from the last
         self.noise_px = np.full(2, 0.03 * sample_set.screen.width_px)  # by eye
+        # Errors of measurement repeat with the pose and the gaze, so they never average away.
+        self._least_noise_px = _LEAST_NOISE * sample_set.screen.width_px
         self._leeway = dict(_LEEWAY)
         self._guess_camera(lessons, sample_set)
         self._guess_screen(sample_set)
@@ -66,6 +72,7 @@ class EyeModel:
         heads = self.heads(lessons)
         person[p.REST_YAW], person[p.REST_PITCH] = np.median(heads[:, [head.YAW, head.PITCH]], axis=0)
         self._guess_eyes(lessons, heads)
+        person[p.POSE_GAIN] = pose_gain
         self._usual = person.copy()
 
     def heads(self, lessons: Lessons) -> Reals:
@@ -79,6 +86,7 @@ class EyeModel:
         geometry.place_sockets(len(heads), heads, self.person, eyes)
         if sightings:
             eyes[..., IRIS : IRIS + 2] = sightings.irises
+        if sightings and sightings.sockets is not None:
             eyes[..., SHIFT : SHIFT + 2] = sightings.sockets - eyes[..., SOCKET : SOCKET + 2]
         geometry.aim_eyes(len(heads), heads, self.person, eyes)
         return eyes
@@ -109,9 +117,10 @@ class EyeModel:
         """The likeliest numbers, given the targets and the usual values. Far misses count for little."""
         rows = lessons.spread(_MOST_ROWS)
         lessons = lessons.take(rows)
-        sightings = sightings and Sightings(sightings.irises[rows], sightings.sockets[rows])
+        sightings = sightings and sightings.take(rows)
         free, leeway = np.array(list(self._leeway)), np.array(list(self._leeway.values()))
         weights = lessons.usable[..., None] * np.sqrt(_LOOKS_A_TARGET * lessons.target_count / len(rows) / 2)
+        noise_px = np.maximum(self.noise_px, self._least_noise_px)
         placed: dict[bytes, Reals] = {}
 
         def errors(strays: Reals) -> Reals:
@@ -125,7 +134,7 @@ class EyeModel:
                 placed[key] = self.heads(lessons)
             self.slips_mm[:-1] = _SITTING_MM * strays[len(free) :].reshape(-1, 3)
             eyes = self.eyes(self._slipped(placed[key], lessons, self.slips_mm), sightings)
-            misses = (eyes[..., GAZE : GAZE + 2] - lessons.targets[:, None]) / self.noise_px[:, None]
+            misses = (eyes[..., GAZE : GAZE + 2] - lessons.targets[:, None]) / noise_px[:, None]
             return np.concatenate([misses, eyes[..., SHIFT : SHIFT + 2] / _SHIFT_MM], axis=-1)
 
         def residuals(strays: Reals) -> Reals:
@@ -138,7 +147,28 @@ class EyeModel:
         best = least_squares(residuals, start, jac=lambda x: _slopes(residuals, x), ftol=2e-3, max_nfev=14).x
         misses = np.linalg.norm(errors(best)[..., :2], axis=-1)
         for side in np.flatnonzero(lessons.usable.any(axis=0)):
-            self.noise_px[side] *= max(np.median(misses[lessons.usable[:, side], side]) / 1.18, 0.05)
+            self.noise_px[side] = noise_px[side] * max(
+                np.median(misses[lessons.usable[:, side], side]) / 1.18, 0.05
+            )
+
+    def fit_bands_to_mark(self, lessons: Lessons) -> None:
+        """So that the bands alone give the same pose, in frames that hide the mark."""
+        if not self.person[p.MARK_USED]:
+            return
+        marked = lessons.take(lessons.numbers[:, pose.HAS_MARK] > 0)
+        marked = marked.take(marked.spread(_MOST_ROWS))
+        turn = [head.YAW, head.PITCH]
+        wanted, leeway = self.heads(marked)[:, turn], np.array(list(_FLAT_LEEWAY.values()))
+
+        def misses(strays: Reals) -> Reals:
+            self.person[list(_FLAT_LEEWAY)] = leeway * strays
+            return np.append((self.heads(marked)[:, turn] - wanted) / 0.01, strays)
+
+        self.person[p.MARK_USED] = 0
+        misses(
+            least_squares(misses, np.zeros(2), lambda x: _slopes(misses, x), loss="soft_l1", max_nfev=10).x
+        )
+        self.person[p.MARK_USED] = 1
 
     @staticmethod
     def _slipped(heads: Reals, lessons: Lessons, slips_mm: Reals) -> Reals:

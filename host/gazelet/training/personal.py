@@ -17,10 +17,13 @@ from gazelet_firmware import person as p
 from gazelet_firmware.gaze.geometry import GAZE, IRIS, TURN
 from gazelet_firmware.gaze.inputs import CORRECTION, MODEL_GAZE, SPREADS, gather_inputs
 
-_ROUNDS = 2
-_LOOK_STRENGTHS = (0.001, 0.004, 0.02, 0.1, 1.0, 30.0)
+_ROUNDS = 3
+_LAST = 1
+_LOOK_STRENGTHS = (0.0003, 0.001, 0.004, 0.02, 0.1, 1.0, 1e7)
+_GAZE_SCALE = 50.0
 _TURN_SCALE = 50.0  # Beside a patch's pixels, the eye's turn is hardly held back.
-_LINE_STRENGTHS = (0.03, 0.3, 30.0)
+_LINE_STRENGTHS = (0.03, 0.3, 1e3)
+_LOOSE_STRIP = 0.96  # If ignoring the strip's yaw and pitch cuts the error to this, they are not the head's.
 _WORSE_EYE = 2.5  # An eye that misses by this many times the other's error is left out.
 
 
@@ -43,12 +46,13 @@ def _choose_eyes(lessons: Lessons, model: EyeModel) -> str:
 
 
 def _learn_looks(
-    lessons: Lessons, patches: Reals, eyes: Reals, person: Reals
+    lessons: Lessons, patches: Reals, eyes: Reals, person: Reals, width_px: int
 ) -> tuple[list[Layer], Reals, Reals]:
     """Each eye's looks as a layer, the weights on its turn, and the held-out corrections, all in pixels."""
-    features = np.concatenate([patches, _TURN_SCALE * eyes[..., TURN : TURN + 2]], axis=-1)
+    scales = np.repeat([_GAZE_SCALE / width_px, _TURN_SCALE], 2)
+    features = np.concatenate([patches, scales * eyes[..., GAZE : TURN + 2]], axis=-1)
     misses = lessons.targets[:, None] - eyes[..., GAZE : GAZE + 2]
-    weights, biases = np.zeros((2, SOCKET_SIZE + 2, 4)), np.zeros((2, 4))
+    weights, biases = np.zeros((2, SOCKET_SIZE + 4, 4)), np.zeros((2, 4))
     held_out = np.zeros((len(lessons), 2, 4))
     both = lessons.usable.all(axis=1)
     if both.any():
@@ -62,7 +66,7 @@ def _learn_looks(
         layer, held_out[rows, side, 2:] = ridge.choose(_LOOK_STRENGTHS)
         weights[side, :, 2:], biases[side, 2:] = layer.weights, layer.biases
     layers = [Layer(weights[side, :SOCKET_SIZE], biases[side]) for side in (0, 1)]
-    return layers, _TURN_SCALE * weights[:, SOCKET_SIZE:].transpose(0, 2, 1).ravel(), held_out
+    return layers, (scales * weights[:, SOCKET_SIZE:].transpose(0, 2, 1)).ravel(), held_out
 
 
 def _note_habits(lessons: Lessons, findings: Findings, eyes: Reals, person: Reals) -> None:
@@ -79,8 +83,11 @@ def _note_habits(lessons: Lessons, findings: Findings, eyes: Reals, person: Real
 def prepare_personal(lessons: Lessons, sample_set: SampleSet, eyes_used: str) -> Inputs:
     screen, count = sample_set.screen, len(lessons)
     lessons = _only(lessons, eyes_used)
-    model = EyeModel(lessons, sample_set)
-    model.fit(lessons.take(lessons.settled), None)
+    model, loose = (EyeModel(lessons, sample_set, pose_gain) for pose_gain in (1.0, 0.0))
+    for each in (model, loose) * 2:
+        each.fit(lessons.take(lessons.settled), None)
+    if loose.noise_px.min() < _LOOSE_STRIP * model.noise_px.min():
+        model = loose
     if eyes_used == "auto":
         eyes_used = _choose_eyes(lessons, model)
         lessons = _only(lessons, eyes_used)
@@ -91,19 +98,22 @@ def prepare_personal(lessons: Lessons, sample_set: SampleSet, eyes_used: str) ->
 
     model.fit(lessons, None)
     sightings = None
-    for _ in range(_ROUNDS):
+    for turn in range(_ROUNDS):
         marks = model.eyes(model.heads(lessons), sightings)
         marks[..., IRIS : IRIS + 2] = model.irises_on_target(lessons, marks)
         school = SeekerSchool(lessons, marks)
         findings = school.examine(lessons, marks)
         sightings = findings.sightings
+        if turn < _ROUNDS - _LAST:
+            sightings = replace(sightings, sockets=None)
         model.fit(lessons, sightings)
 
+    model.fit_bands_to_mark(lessons)
     person, heads = model.person.copy(), model.heads(lessons)
     eyes = model.eyes(heads, sightings)
     person[p.LEFT_SHARE] = model.noise_px[1] ** 2 / (model.noise_px @ model.noise_px)
     _note_habits(lessons, findings, eyes, person)
-    looks, turn_weights, corrections = _learn_looks(lessons, findings.patches, eyes, person)
+    looks, turn_weights, corrections = _learn_looks(lessons, findings.patches, eyes, person, screen.width_px)
     values = np.empty((len(lessons), p.INPUTS))
     gather_inputs(len(lessons), heads, eyes, corrections, lessons.usable.astype(float), person, values)
     person[p.TURN_WEIGHTS : p.INPUT_MEANS] = turn_weights

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.optimize import least_squares
 
 from gazelet.errors import GazeletError
 from gazelet.training.lessons import read_observation
+from gazelet.training.quantize import Reals
 from gazelet.training.replay import Replay, read_model
 from gazelet.training.samples import TrainingSample
 from gazelet_firmware import person as p
@@ -16,31 +18,44 @@ from gazelet_firmware.observation import Observation
 
 _ARRIVAL_S = 0.6
 _FEWEST_FRAMES = 3
+_FARTHEST_SLIP_MM = 8.0
+_NOSE_SLOPE = 0.5  # Spectacles that slide down a nose also move forward, by about half as much.
 _WIDEST_SCATTER = 0.08  # of the screen's width
 
 
-def _follow_sockets(model: Model, observations: Sequence[Observation]) -> None:
-    """Move the eyeballs in the head's frame to where the sockets are now seen."""
-    replay = Replay(model)
+def _reseat(model: Model, looks: Sequence[tuple[TrainingSample, Observation]]) -> None:
+    """Move the eyeballs in the head's frame until the eye model alone looks at the target."""
+    replay, person = Replay(model), model.person
     if not isinstance(replay.mapper, Mapper):
         return
-    for _ in range(3):
-        shifts = []
-        for seen in observations:
-            replay.gaze(seen)
-            records = np.reshape(replay.mapper.eyes, (2, -1))[np.array(replay.mapper.usable) > 0]
-            shifts += records[:, geometry.SHIFT : geometry.SHIFT + 2].tolist()
-        if shifts:
-            x, y = np.median(shifts, axis=0)
-            model.person[p.EYES_X] += x
-            model.person[p.EYES_Y] += y
+    heads, records, weights, targets = [], [], [], []
+    for sample, seen in looks:
+        replay.gaze(seen)
+        heads.append(np.array(replay.head))
+        records.append(np.reshape(replay.mapper.eyes.tolist(), (2, -1)))
+        weights.append(
+            [seen.has_eye(side) and model.eyes != other for side, other in enumerate(("right", "left"))]
+        )
+        targets.append([(sample.target_x, sample.target_y)] * 2)
+    eyes, usable, start = np.array(records), np.array(weights), person[p.EYES_X : p.EYES_Z + 1]
+    if not usable.any():
+        return
+    eyes[..., geometry.SHIFT : geometry.SHIFT + 2] = 0
+
+    def miss(slip: Reals) -> Reals:
+        person[p.EYES_X], person[p.EYES_Y] = start[0] + slip[0], start[1] + slip[1]
+        person[p.EYES_Z] = start[2] - _NOSE_SLOPE * slip[1]
+        geometry.aim_eyes(len(eyes), np.array(heads), person, eyes)
+        return np.asarray(np.median((eyes[..., geometry.GAZE : geometry.GAZE + 2] - targets)[usable], axis=0))
+
+    miss(least_squares(miss, np.zeros(2), bounds=(-_FARTHEST_SLIP_MM, _FARTHEST_SLIP_MM)).x)
 
 
 def recenter(model: bytes, samples: Sequence[TrainingSample]) -> bytes:
     corrected = read_model(model)
     settled = [sample for sample in samples if sample.time_s >= samples[0].time_s + _ARRIVAL_S]
     looks = [(sample, read_observation(sample.observation)) for sample in settled if sample.observation]
-    _follow_sockets(corrected, [seen for _, seen in looks])
+    _reseat(corrected, looks)
     replay = Replay(corrected)
     misses = [
         (sample.target_x - gaze[0], sample.target_y - gaze[1])

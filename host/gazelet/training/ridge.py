@@ -8,6 +8,8 @@ from scipy.linalg import cho_factor, cho_solve
 from gazelet.training.lessons import Indices
 from gazelet.training.quantize import Layer, Reals
 
+_CLEARLY = 0.95
+
 
 class Ridge:
     """Keeps each fold's sums, so that leaving a fold out costs no second pass over the rows."""
@@ -38,9 +40,14 @@ class Ridge:
         return predicted
 
     def choose(self, strengths: Sequence[float]) -> tuple[Layer, Reals]:
-        """For each output, the fit that misses held-out rows least, and its held-out predictions."""
+        """For each output, the best fit on held-out rows, and its held-out predictions.
+
+        `strengths` rise. The last is the fallback, which a weaker one must clearly beat.
+        """
         trials = np.array([self.held_out(strength) for strength in strengths])
-        best = np.abs(trials - self._outputs).mean(axis=1).argmin(axis=0)
+        misses = np.abs(trials - self._outputs).mean(axis=1)
+        misses[-1] *= _CLEARLY
+        best = misses.argmin(axis=0)
         fits = [self.solve(strengths[choice]) for choice in best]
         weights = np.column_stack([fit.weights[:, output] for output, fit in enumerate(fits)])
         biases = np.array([fit.biases[output] for output, fit in enumerate(fits)])

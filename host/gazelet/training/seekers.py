@@ -14,7 +14,7 @@ from gazelet.training.quantize import Layer, Reals, quantize
 from gazelet.training.ridge import Ridge
 from gazelet_firmware.frame import Frame
 from gazelet_firmware.gaze.geometry import IRIS, SHIFT, SOCKET
-from gazelet_firmware.gaze.seekers import CENTRE_X, CENTRE_Y, LOOK_UNIT_PX, EyeSeekers
+from gazelet_firmware.gaze.seekers import CENTRE_X, CENTRE_Y, LOOK_UNIT_PX, EyeSeekers, Softener
 from gazelet_firmware.kernels.network import normalise
 from gazelet_firmware.model import COARSE_PATCH, IRIS_PATCH, SOCKET_PATCH
 from gazelet_firmware.network import PATCH_BITS, ZERO16
@@ -36,7 +36,7 @@ class _Kind:
 _KINDS = (
     _Kind(COARSE_PATCH, SOCKET, 1.8, 0.05),
     _Kind(SOCKET_PATCH, SOCKET, 0.5, 0.05),
-    _Kind(IRIS_PATCH, IRIS, 0.5, 0.06),
+    _Kind(IRIS_PATCH, IRIS, 0.3, 0.08),
 )
 
 
@@ -64,8 +64,10 @@ class _Course:
         offsets_mm = kind.spread_mm * rng.standard_normal((_PATCHES, 2))
         places = (eyes[chosen, side, kind.mark : kind.mark + 2] + offsets_mm) / PICTURE_STEP_MM
         patch, values = Patch(columns, rows), np.empty((_PATCHES, columns * rows), np.uint16)
+        softener = Softener()
         for seen, (x, y), out in zip(lessons.observations[chosen], places.tolist(), values, strict=True):
-            picture = Frame(seen.pictures[side], PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_COLUMNS, 0)
+            pixels = softener.soften(seen.pictures[side]) if kind.mark == SOCKET else seen.pictures[side]
+            picture = Frame(pixels, PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_COLUMNS, 0)
             patch.cut(picture, CENTRE_X + x, CENTRE_Y + y, step, 0.0)
             normalise(patch.pixels, len(out), out)
         inputs = _as_inputs(values)
