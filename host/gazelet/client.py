@@ -265,15 +265,19 @@ class Client:
             return shelf.path_of(self.info.camera["name"])
         return shelf.locate(profile)
 
+    def stored_path(self) -> Path | None:
+        """The shelved profile whose model the device stores, if this computer has it."""
+        for path in (self.profile_path(), *map(shelf.path_of, shelf.names())) if self.info.model_id else ():
+            with suppress(GazeletError):
+                if messages.model_id(load_profile(path).model) == self.info.model_id:
+                    return path
+        return None
+
     def known_profile(self) -> Profile | None:
-        """The one in use: supplied by this client, or the current one if that is what the device stores."""
+        """The one in use, if this client supplied it or this computer has it."""
         if self.profile or self._trial_method:
             return self.profile
-        with suppress(GazeletError):
-            profile = load_profile(self.profile_path())
-            if messages.model_id(profile.model) == self.info.model_id:
-                return profile
-        return None
+        return load_profile(path) if (path := self.stored_path()) else None
 
     def _try(self, method: str, eyes: str, profile: Profile | None) -> None:
         try:

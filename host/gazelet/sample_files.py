@@ -28,6 +28,10 @@ COLUMNS = tuple(FIELDS[Sample])
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
+def format_of(out: Path | None) -> str:
+    return "jsonl" if out and out.suffix.lower() in (".jsonl", ".ndjson") else "csv"
+
+
 def cells_of(item: Sample | Event | Marker) -> dict[str, Cell]:
     return {column: rounded(column, getattr(item, name)) for column, name in FIELDS[type(item)].items()}
 

@@ -35,16 +35,11 @@ class Table:
 
     def texts(self, name: str) -> list[str]:
         """A column that the file lacks reads as empty cells."""
-        if name not in self._kept:
-            return [""] * len(self)
-        if self.names.count(name) > 1:
-            raise GazeletError(f"{self.path} has two columns named {name}. Remove one.")
-        column = self._kept.index(name)
-        return [row[column].strip() for row in self._rows]
+        return [cell.strip() for cell in self._cells(name)]
 
     def numbers(self, name: str) -> list[float]:
         """NaN for an empty cell."""
-        cells = self.texts(name)
+        cells = self._cells(name)
         if "," in self._note_decimal_marks(name, cells):
             cells = [cell.replace(",", ".") for cell in cells]
         try:
@@ -53,10 +48,17 @@ class Table:
                 return numbers
         except ValueError:
             pass
-        return [self._number(name, row, cell) for row, cell in enumerate(cells)]
+        return [self._number(name, row, cell.strip()) for row, cell in enumerate(cells)]
 
     def fault(self, row: int, problem: str) -> GazeletError:
         return GazeletError(f"{self.path}, line {self.lines[row]}: {problem}")
+
+    def _cells(self, name: str) -> list[str]:
+        if name not in self._kept:
+            return [""] * len(self)
+        if self.names.count(name) > 1:
+            raise GazeletError(f"{self.path} has two columns named {name}. Remove one.")
+        return list(map(itemgetter(self._kept.index(name)), self._rows))
 
     def _number(self, name: str, row: int, cell: str) -> float:
         if cell.lower() in BLANKS:
@@ -80,7 +82,7 @@ class Table:
                 seen = " and ".join(self._decimal_marks.values())
                 raise self.fault(row, f"numbers mix commas and points ({seen}). Write them like 1234.5.")
             doubtful = mark == "," and self._separator != ";"
-            if doubtful and all(MAYBE_THOUSANDS.fullmatch(cell) for cell in cells if "," in cell):
+            if doubtful and all(MAYBE_THOUSANDS.fullmatch(cell.strip()) for cell in cells if "," in cell):
                 raise self.fault(
                     row, f"the comma in {name} {cells[row]!r} is ambiguous. Write it like 1234.5."
                 )

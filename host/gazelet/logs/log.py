@@ -53,11 +53,13 @@ class GazeLog:
         columns = (self.times_s, self.states, self.columns["raw_x"], self.columns["raw_y"])
         return detect_events(zip(*(column.tolist() for column in columns), strict=True), self.screen)
 
-    def samples(self, rows: slice | NDArray[np.intp] = slice(None)) -> Iterator[Sample]:
+    def samples(self, rows: slice = slice(None)) -> Iterator[Sample]:
         """What the log lacks has its default."""
-        blank = np.full(len(self.states), np.nan)
-        known: dict[str, Any] = {name: self.columns.get(name, blank)[rows] for name in COLUMNS}
-        numbers = np.arange(len(self.states))[rows]
+        numbers = np.arange(*rows.indices(len(self.states)))
+        blank = np.full(len(numbers), np.nan)
+        known: dict[str, Any] = {
+            name: self.columns[name][rows] if name in self.columns else blank for name in COLUMNS
+        }
         known["sequence"] = np.where(np.isnan(known["sequence"]), numbers, known["sequence"]).astype(int)
         known["state"], known["drifted"] = np.array(STATES)[self.states[rows]], known["drifted"] > 0
         return map(Sample, *(column.tolist() for column in known.values()))

@@ -21,7 +21,7 @@ from gazelet_firmware.reading import EYES_LOST, TRACKING
 REQUIRED = ("time_s", "x", "y")
 GAZE_COLUMNS = ("x", "y", "raw_x", "raw_y")
 NUMBERS = tuple(name for name in COLUMNS if name != "state")
-ESSENTIAL = ("time_s", *GAZE_COLUMNS, "distance_mm")
+ESSENTIAL = ("time_s", "raw_x", "raw_y", "distance_mm")
 FACT = re.compile(r'\W*#\s*(\w+):\s*([^\s,;|"]+)')
 MARKED, UNSTATED = -1, -2
 MAX_NUMBER = 1e12
@@ -36,12 +36,12 @@ def read_log(
     title = Document(facts | {"version": facts.get("gazelet_log"), "screen": facts}, f"{path}, the # lines")
     title.require_version(LOG_VERSION)
     screen = settle_screen(title.screen() if "width_px" in facts else None)
-    columns = {name: _numbers(table, name) for name in numbers}
-    if "raw_x" not in table.names and "raw_y" not in table.names:
-        columns |= {"raw_x": columns["x"], "raw_y": columns["y"]}
+    stand_ins = {} if {"raw_x", "raw_y"} & set(table.names) else {"raw_x": "x", "raw_y": "y"}
+    columns = {name: _numbers(table, stand_ins.get(name, name)) for name in numbers}
+    gaze = [name for name in GAZE_COLUMNS if name in columns]
     _require(table, ~np.isnan(columns["time_s"]), "time_s is empty. Give the time in seconds.")
-    states = _states(table, ~np.isnan(sum(columns[name] for name in GAZE_COLUMNS)))
-    columns |= {name: np.where(states == TRACKING, columns[name], np.nan) for name in GAZE_COLUMNS}
+    states = _states(table, ~np.isnan(sum(columns[name] for name in gaze)))
+    columns |= {name: np.where(states == TRACKING, columns[name], np.nan) for name in gaze}
     markers = [
         Marker(float(columns["time_s"][row]), UNPRINTABLE.sub(" ", unguard_text(text)))
         for row, text in enumerate(table.texts(MARKER))

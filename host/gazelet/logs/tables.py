@@ -18,7 +18,7 @@ EVENT_COLUMNS = ("kind", "start_s", "end_s", "duration_s", "x", "y", "start_x", 
 REGION_COLUMNS = ("name", "dwell_s", "first_look_s", "visit_count", "fixation_count")
 
 
-def write_csv(log: GazeLog, out: Path) -> None:
+def write_csv(log: GazeLog, out: Path | None) -> None:
     """One row a sample. A marker goes on the first sample after it."""
     texts: dict[int, list[str]] = {}
     for marker in log.markers:
@@ -31,14 +31,14 @@ def write_csv(log: GazeLog, out: Path) -> None:
     write_rows(rows, (*COLUMNS, MARKER), out, "csv", live=False)
 
 
-def write_json_lines(log: GazeLog, out: Path) -> None:
+def write_json_lines(log: GazeLog, out: Path | None) -> None:
     """Samples, events and markers in order of time, as the WebSocket sends them."""
     streams: list[Iterable[Sample | Event | Marker]] = [log.markers, log.events, log.samples()]
     with opened(out, live=False) as file:
         file.writelines(as_json(item) + "\n" for item in heapq.merge(*streams, key=_time_s))
 
 
-def write_events(log: GazeLog, out: Path) -> None:
+def write_events(log: GazeLog, out: Path | None) -> None:
     def rows() -> Iterator[dict[str, Cell]]:
         streams: list[Iterable[Event | Marker]] = [log.markers, log.events]
         for item in heapq.merge(*streams, key=_time_s):
@@ -51,7 +51,7 @@ def write_events(log: GazeLog, out: Path) -> None:
     write_rows(rows(), EVENT_COLUMNS, out, "csv", live=False)
 
 
-def write_regions(log: GazeLog, out: Path, regions: Iterable[Region]) -> None:
+def write_regions(log: GazeLog, out: Path | None, regions: Iterable[Region]) -> None:
     """A first look counts from the first sample."""
     rows: list[dict[str, Cell]] = []
     for name, tally in Attention(regions, log.events).tallies.items():
@@ -60,7 +60,7 @@ def write_regions(log: GazeLog, out: Path, regions: Iterable[Region]) -> None:
     write_rows(rows, REGION_COLUMNS, out, "csv", live=False)
 
 
-def write_resampled(log: GazeLog, out: Path, step_ms: int | None) -> None:
+def write_resampled(log: GazeLog, out: Path | None, step_ms: int | None) -> None:
     """Whole and constant steps in milliseconds, which pymovements' I-DT needs."""
     step_ms = step_ms or max(1, round(log.interval_s * 1000))
     x, y = (np.round(axis, 3).tolist() for axis in log.resampled(step_ms / 1000))

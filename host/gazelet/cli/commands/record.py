@@ -1,16 +1,22 @@
-"""Record frames and targets, to train or evaluate on later."""
+"""Record a gaze log, or frames and targets to train on."""
 
+import sys
+import threading
 from collections.abc import Generator
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from gazelet.calibration.plans import PLAN_NAMES, Plan, calibration_plan, validation_plan
+from gazelet.calibration.stage import CancelledError, Stage
+from gazelet.cli.gaze_screen import gaze_screen
 from gazelet.cli.options import (
     DistanceOption,
     MethodOption,
+    MonitorOption,
+    ProfileOption,
     ScreenMmOption,
     ScreenOption,
     SecondsOption,
@@ -19,10 +25,11 @@ from gazelet.cli.options import (
     choose_screen,
     one_of,
 )
-from gazelet.cli.stage import Stage
-from gazelet.cli.taking import take_captures
+from gazelet.cli.stage import open_stage
+from gazelet.cli.taking import take_captures, take_samples
 from gazelet.client import Client, connect
 from gazelet.errors import GazeletError
+from gazelet.evaluation import require_calibrated
 from gazelet.link.feed import Capture
 from gazelet.recording import RecordingWriter
 from gazelet.screen import Screen
@@ -33,44 +40,89 @@ Shot = tuple[Capture, tuple[float, float] | None]
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(help="A new folder for the recording.")],
+    path: Annotated[Path, typer.Argument(help="A new .csv file for a gaze log, or a new folder for frames.")],
     source: SourceOption = None,
-    plan: Annotated[str, typer.Option(callback=one_of(PLANS), help=", ".join(PLANS))] = "standard",
+    profile: ProfileOption = None,
+    markers: Annotated[
+        bool, typer.Option("--markers", help="Log each line of standard input as a marker.")
+    ] = False,
+    plan: Annotated[
+        str | None, typer.Option(callback=one_of(PLANS), help=f"{', '.join(PLANS)}. Left out: standard.")
+    ] = None,
     pictures: Annotated[
         bool, typer.Option("--pictures", help="Store whole pictures, which suit every method.")
     ] = False,
     method: MethodOption = None,
+    monitor: MonitorOption = None,
     screen: ScreenOption = None,
     screen_mm: ScreenMmOption = None,
     distance_mm: DistanceOption = None,
     still_head: StillHeadOption = False,
     seconds: SecondsOption = None,
 ) -> None:
-    """Record frames and targets, to train or evaluate on later.
+    """Record a gaze log to report on or export, or frames and targets to train or evaluate on.
 
-    Without --pictures only what was measured of the eyes is stored. Ctrl-C keeps what there is.
+    Without --pictures a folder holds only what was measured of the eyes. Ctrl-C keeps what there is.
     """
+    if path.suffix.lower() == ".csv":
+        if pictures or plan not in (None, "none"):
+            raise GazeletError("A gaze log holds no pictures or targets. For those, name a folder.")
+        with connect(source, profile=profile) as client:
+            client.require_gaze(method)
+            _log(client, path, gaze_screen(client, screen, screen_mm), distance_mm, seconds, markers)
+        return
+    if markers or profile:
+        raise GazeletError("--markers and --profile are for a gaze log. Name a file that ends in .csv.")
+    plan = plan or "standard"
     if seconds and plan != "none":
         raise GazeletError("A plan sets its own length. Use --seconds with --plan none.")
-    with connect(source, method=method or METHODS[0], lockstep=plan != "none" or bool(seconds)) as client:
-        chosen = choose_screen(screen, screen_mm, client.info.simulated_screen or client.info.screen)
-        writer = RecordingWriter(folder, chosen, distance_mm, "" if pictures else client.method)
+    with (
+        connect(source, method=method or METHODS[0], lockstep=plan != "none" or bool(seconds)) as client,
+        nullcontext() if plan == "none" else open_stage(client, monitor) as stage,
+    ):
+        known = stage.screen if stage else client.info.simulated_screen or client.info.screen
+        chosen = choose_screen(screen, screen_mm, known)
+        writer = RecordingWriter(path, chosen, distance_mm, "" if pictures else client.method)
         tap = None
         if pictures:
             from gazelet.sources.picture_tap import PictureTap  # loads OpenCV
 
             tap = PictureTap.on(client.connection.transport)
-        shots = (
-            _free(client, seconds) if plan == "none" else _planned(client, _plan(plan, still_head), chosen)
-        )
+        shots = _planned(stage, _plan(plan, still_head), chosen) if stage else _free(client, seconds)
         start_s = None
-        with suppress(KeyboardInterrupt), closing(shots):
+        with suppress(KeyboardInterrupt, CancelledError), closing(shots):
             for (sample, observation), target in shots:
                 content = tap.take(sample.sequence) if tap else observation
                 if content is not None:
                     start_s = sample.time_s if start_s is None else start_s
                     writer.add(content, sample.time_s - start_s, target, tap.focal_px if tap else None)
-    print(f"Recorded {writer.count} frames in {folder}")
+    print(f"Recorded {writer.count} frames in {path}")
+
+
+def _log(
+    client: Client,
+    path: Path,
+    screen: Screen,
+    distance_mm: float | None,
+    seconds: float | None,
+    markers: bool,
+) -> None:
+    with client.log(path, screen, distance_mm) as writer, suppress(KeyboardInterrupt):
+        if markers:
+            threading.Thread(target=_mark_lines, args=(client,), daemon=True).start()
+        for sample in take_samples(client, seconds, show_progress=not markers):
+            require_calibrated(sample)
+    print(f"Logged {writer.sample_count} samples in {path}")
+
+
+def _mark_lines(client: Client) -> None:
+    # Unbuffered, since Python cannot exit while a thread waits inside sys.stdin.
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as lines:
+        for line in filter(bytes.strip, lines):
+            try:
+                client.mark(line.decode(errors="replace"))
+            except GazeletError as error:
+                print(f"gazelet: {error}", file=sys.stderr)
 
 
 def _plan(name: str, still_head: bool) -> Plan:
@@ -79,8 +131,8 @@ def _plan(name: str, still_head: bool) -> Plan:
     return validation_plan(step.place for other in PLAN_NAMES for step in calibration_plan(other).steps)
 
 
-def _planned(client: Client, plan: Plan, screen: Screen) -> Generator[Shot, None, None]:
-    for look in Stage(client).perform(plan, screen):
+def _planned(stage: Stage, plan: Plan, screen: Screen) -> Generator[Shot, None, None]:
+    for look in stage.perform(plan, screen):
         yield Capture(look.sample, look.observation), (look.target_x_px, look.target_y_px)
 
 

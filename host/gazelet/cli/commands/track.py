@@ -12,7 +12,7 @@ from gazelet.cli.taking import take_samples
 from gazelet.client import connect
 from gazelet.evaluation import require_calibrated
 from gazelet.sample import Sample
-from gazelet.sample_files import COLUMNS, FORMATS, Cell, cells_of, write_rows
+from gazelet.sample_files import COLUMNS, FORMATS, Cell, cells_of, format_of, write_rows
 
 
 def command(
@@ -32,7 +32,7 @@ def command(
 
     A device uses the profile that it stores, unless --profile lends it another for this run.
     """
-    form = form or ("jsonl" if out and out.suffix.lower() in (".jsonl", ".ndjson") else "csv")
+    form = form or format_of(out)
     with connect(source, profile=profile, stills=stills, lockstep=lockstep) as client:
         client.require_gaze(method)
         rows = _rows(take_samples(client, seconds, show_progress=out is not None))

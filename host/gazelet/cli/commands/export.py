@@ -1,0 +1,75 @@
+"""Convert a gaze log: CSV, JSON lines, events, regions, pymovements or BIDS."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazelet.cli.log_options import (
+    EndOption,
+    LogArgument,
+    RegionsOption,
+    StartOption,
+    open_log,
+    require_other_file,
+)
+from gazelet.cli.options import DistanceOption, ScreenMmOption, ScreenOption, one_of
+from gazelet.cli.progress import progress
+from gazelet.errors import GazeletError
+from gazelet.logs import tables
+from gazelet.logs.bids import write_bids
+from gazelet.logs.reader import ESSENTIAL, NUMBERS
+from gazelet.regions import read_regions
+from gazelet.sample_files import FORMATS, format_of
+
+EXPORTS = (*FORMATS, "events", "regions", "pymovements", "bids")
+
+
+def command(
+    log: LogArgument,
+    out: Annotated[
+        Path | None, typer.Option(help="The file, or BIDS folder. Left out: standard output.")
+    ] = None,
+    form: Annotated[
+        str | None,
+        typer.Option("--format", callback=one_of(EXPORTS), help=f"{', '.join(EXPORTS)}. Left out: by --out."),
+    ] = None,
+    regions: RegionsOption = None,
+    start: StartOption = None,
+    end: EndOption = None,
+    step_ms: Annotated[
+        int | None, typer.Option(min=1, help="For pymovements. Left out: the nearest to the camera's.")
+    ] = None,
+    subject: Annotated[str, typer.Option(help="For BIDS.")] = "01",
+    session: Annotated[str | None, typer.Option(help="For BIDS.")] = None,
+    task: Annotated[str, typer.Option(help="For BIDS.")] = "gaze",
+    run: Annotated[int | None, typer.Option(min=0, help="For BIDS.")] = None,
+    screen: ScreenOption = None,
+    screen_mm: ScreenMmOption = None,
+    distance_mm: DistanceOption = None,
+) -> None:
+    form = form or ("regions" if regions else format_of(out))
+    if (form == "regions") != bool(regions):
+        raise GazeletError("--format regions and --regions FILE go together. Give both or neither.")
+    if out:
+        require_other_file(out, log, regions)
+    named = read_regions(regions) if regions else ()
+    with progress("Exporting") if out else nullcontext():
+        numbers = NUMBERS if form in FORMATS else ESSENTIAL
+        gaze = open_log(log, screen, screen_mm, distance_mm, numbers).between(start, end)
+        if form == "bids":
+            if not out:
+                raise GazeletError("BIDS is a folder of files. Name it with --out.")
+            out = write_bids(gaze, out, subject=subject, task=task, session=session, run=run)
+        elif form == "regions":
+            tables.write_regions(gaze, out, named)
+        elif form == "pymovements":
+            tables.write_resampled(gaze, out, step_ms)
+        else:
+            {"csv": tables.write_csv, "jsonl": tables.write_json_lines, "events": tables.write_events}[form](
+                gaze, out
+            )
+    if out:
+        print(f"Wrote {out}", file=sys.stderr)

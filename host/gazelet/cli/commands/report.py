@@ -1,0 +1,42 @@
+"""Make an HTML page of a gaze log: data quality, heat map and scan path."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazelet.atomic import write_atomically
+from gazelet.cli.log_options import (
+    EndOption,
+    LogArgument,
+    RegionsOption,
+    StartOption,
+    open_log,
+    require_other_file,
+)
+from gazelet.cli.options import DistanceOption, ScreenMmOption, ScreenOption
+from gazelet.cli.progress import progress
+from gazelet.regions import read_regions
+from gazelet.report.page import render_report
+
+
+def command(
+    log: LogArgument,
+    out: Annotated[Path | None, typer.Option(help="The page. Left out: beside the log.")] = None,
+    screenshot: Annotated[
+        Path | None, typer.Option(help="A picture of the whole screen, to draw on.")
+    ] = None,
+    regions: RegionsOption = None,
+    start: StartOption = None,
+    end: EndOption = None,
+    screen: ScreenOption = None,
+    screen_mm: ScreenMmOption = None,
+    distance_mm: DistanceOption = None,
+) -> None:
+    named = read_regions(regions) if regions else ()
+    with progress("Reading the log"):
+        gaze = open_log(log, screen, screen_mm, distance_mm).between(start, end)
+        out = out or log.with_suffix(".html")
+        require_other_file(out, log, regions, screenshot)
+        write_atomically(out, render_report(gaze, named, screenshot))
+    print(f"Wrote {out}")

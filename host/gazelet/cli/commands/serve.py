@@ -1,0 +1,148 @@
+"""Serve gaze to other programs: Open Gaze, LSL, OptiKey or a WebSocket."""
+
+import ipaddress
+import sys
+from contextlib import ExitStack, closing, suppress
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Protocol
+
+import typer
+
+from gazelet.calibration.plans import PLAN_NAMES
+from gazelet.cli.gaze_screen import gaze_screen
+from gazelet.cli.options import (
+    DistanceOption,
+    MethodOption,
+    MonitorOption,
+    ProfileOption,
+    ScreenMmOption,
+    ScreenOption,
+    SecondsOption,
+    SourceOption,
+    StillHeadOption,
+    one_of,
+)
+from gazelet.cli.stage import find_monitor, open_stage
+from gazelet.cli.taking import take_samples
+from gazelet.client import connect
+from gazelet.errors import GazeletError
+from gazelet.evaluation import require_calibrated
+from gazelet.link.feed import Item
+from gazelet.link.transport import DeviceLostError
+from gazelet.outputs.lsl import LslOutput
+from gazelet.outputs.network import NetworkThread
+from gazelet.outputs.opengaze.calibrating import Calibrator
+from gazelet.outputs.opengaze.server import OpenGazeOutput
+from gazelet.outputs.opengaze.session import Request
+from gazelet.outputs.optikey import OptiKeyOutput
+from gazelet.outputs.websocket import WebSocketOutput
+
+
+class Output(Protocol):
+    def send(self, item: Item) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def command(
+    opengaze: Annotated[
+        int | None, typer.Option(metavar="PORT", min=0, max=65535, help="Open Gaze API. Clients expect 4242.")
+    ] = None,
+    websocket: Annotated[
+        int | None, typer.Option(metavar="PORT", min=0, max=65535, help="JSON, and an example page.")
+    ] = None,
+    optikey: Annotated[
+        int | None, typer.Option(metavar="PORT", min=1, max=65535, help="UDP to OptiKey, which expects 6666.")
+    ] = None,
+    lsl: Annotated[
+        bool, typer.Option("--lsl", help="Lab Streaming Layer. Its ports open on every interface.")
+    ] = False,
+    log: Annotated[Path | None, typer.Option(help="Also write a new gaze log, with the markers.")] = None,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. 0.0.0.0 lets the network in.")
+    ] = "127.0.0.1",
+    allow_origin: Annotated[
+        list[str] | None,
+        typer.Option(help="A site whose pages may use the WebSocket, like http://localhost:8000."),
+    ] = None,
+    source: SourceOption = None,
+    profile: ProfileOption = None,
+    method: MethodOption = None,
+    plan: Annotated[
+        str | None,
+        typer.Option(callback=one_of(PLAN_NAMES), help="For Open Gaze calibrations. Left out: one of 21 s."),
+    ] = None,
+    still_head: StillHeadOption = False,
+    monitor: MonitorOption = None,
+    screen: ScreenOption = None,
+    screen_mm: ScreenMmOption = None,
+    distance_mm: DistanceOption = None,
+    seconds: SecondsOption = None,
+) -> None:
+    """Serve gaze to other programs, until Ctrl-C. Turn on one output or several.
+
+    With --opengaze it needs no calibration to start: the client asks for one.
+    """
+    if opengaze is None and websocket is None and not optikey and not lsl:
+        raise GazeletError(
+            "Nothing to serve. Give --opengaze 4242, --websocket 4243, --optikey 6666 or --lsl."
+        )
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        client = stack.enter_context(connect(source, profile=profile))
+        if not client.info.live:
+            raise GazeletError(
+                "Clients expect gaze as it happens, and this source is not live. Use `gazelet track`."
+            )
+        if opengaze is None:
+            client.require_gaze(method)
+        known = client.screen or client.info.simulated_screen or screen
+        chosen = gaze_screen(
+            client, screen, screen_mm, None if known else find_monitor(client, monitor).screen
+        )
+        network = stack.enter_context(closing(NetworkThread()))
+        news: list[str] = []
+
+        def start(output: Output, description: str) -> None:
+            stack.enter_context(closing(output))
+            stack.enter_context(client.listening(output.send))
+            news.append(description)
+
+        gazepoint = None
+        if opengaze is not None:
+            gazepoint = OpenGazeOutput(network, (host, opengaze), chosen, client.mark)
+            start(gazepoint, f"Open Gaze: {host}, port {gazepoint.port}")
+        if websocket is not None:
+            web = WebSocketOutput(network, (host, websocket), chosen, client.mark, allow_origin or ())
+            start(web, f"WebSocket and example page: {web.page_url}")
+        if optikey:
+            start(OptiKeyOutput(chosen, optikey), f"OptiKey: UDP to 127.0.0.1, port {optikey}")
+        if lsl:
+            start(LslOutput(chosen, announce=not _is_loopback(host)), "LSL: gazelet and gazelet-markers")
+        if log:
+            stack.enter_context(client.log(log, chosen, distance_mm))
+            news.append(f"Log: {log}")
+        print("\n".join(news), flush=True)
+        stage = partial(open_stage, client, monitor, client.profile_path(profile), guided=bool(plan))
+        calibrator = Calibrator(client, chosen, method or client.method, stage, plan, not still_head)
+        for sample in take_samples(client, seconds, show_progress=False):
+            if not gazepoint:
+                require_calibrated(sample)
+            elif gazepoint.requests and not (request := gazepoint.requests.popleft()).cancelled:
+                _calibrate(calibrator, request)
+
+
+def _calibrate(calibrator: Calibrator, request: Request) -> None:
+    try:
+        print(calibrator.run(request), flush=True)
+    except GazeletError as error:
+        print(f"gazelet: The calibration failed, and nothing has changed. {error}", file=sys.stderr)
+    with suppress(DeviceLostError):  # it is asked again on its return
+        calibrator.client.stream()
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

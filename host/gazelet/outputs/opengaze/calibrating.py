@@ -1,0 +1,165 @@
+"""Runs the calibration that a client asks for, with the same logic as `gazelet calibrate`.
+
+The result lasts for this run and is saved under a name of its own, so a participant never
+replaces the profile of whoever else uses the device.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from statistics import median
+from typing import Any
+
+from gazelet import shelf
+from gazelet.calibration.choreography import Choreography, Cue, Look
+from gazelet.calibration.learning import replayed
+from gazelet.calibration.plans import Plan, calibration_plan, plan_of
+from gazelet.calibration.presenting import perform
+from gazelet.calibration.procedure import Busy, Outcome, Show, calibrate
+from gazelet.calibration.stage import CancelledError, OnCue, Stage
+from gazelet.client import Client
+from gazelet.evaluation import Extent, TargetResult
+from gazelet.outputs.opengaze.session import USUAL_POINTS, Request
+from gazelet.outputs.opengaze.wire import Fields
+from gazelet.profile import Profile, require_same_screen
+from gazelet.screen import Screen
+from gazelet.training.samples import SampleSet
+
+PROFILE_NAME = "opengaze"
+# PsychoPy waits 30 s for targets, training and validation together.
+BRIEF_LOOK_S = 1.0
+BRIEF_VALIDATION_COUNT = 5
+
+
+@dataclass(frozen=True)
+class Calibrator:
+    client: Client
+    screen: Screen
+    method: str
+    open_stage: Callable[[], AbstractContextManager[Stage]]
+    plan_name: str | None = None  # in gazelet's own window. None: brief
+    head_movement: bool = True
+
+    def run(self, request: Request) -> str:
+        """Returns a sentence on the result. The client gets its answer whatever is raised."""
+        points = request.points or USUAL_POINTS
+        targets = tuple(
+            TargetResult((x * self.screen.width_px, y * self.screen.height_px), ()) for x, y in points
+        )
+        try:
+            self.client.mark("calibration")
+            targets, error_px, verdict = self._calibrate(request)
+            request.summary = {
+                "AVE_ERROR": error_px,
+                "VALID_POINTS": sum(bool(each.gazes) for each in targets),
+            }
+            self.client.mark(f"calibrated {error_px:.1f} px")
+            return verdict
+        finally:
+            request.over = True
+            if not request.cancelled:
+                request.tell(self._result(targets))
+
+    def _calibrate(self, request: Request) -> tuple[tuple[TargetResult, ...], float, str]:
+        old = self.client.known_profile()
+        outcome = self._in_window(request, old) if request.shown else self._unseen(request, old)
+        _require_wanted(request)
+        learned, before = outcome.learned, outcome.old_evaluation
+        error_px = outcome.evaluation.mean.px
+        if before and outcome.worse:
+            verdict = (
+                f"The old calibration stays: it misses by {before.mean.px:.1f} px, the new by {error_px:.1f}."
+            )
+            return before.targets, before.mean.px, verdict
+        shelf.keep(shelf.path_of(PROFILE_NAME), learned.profile, learned.samples)
+        self.client.try_profile(learned.profile)
+        verdict = (
+            f"Calibrated to {error_px:.1f} px. To use this in a later run, give --profile {PROFILE_NAME}."
+        )
+        return outcome.evaluation.targets, error_px, verdict
+
+    def _in_window(self, request: Request, old: Profile | None) -> Outcome:
+        if request.points is not None:
+            chosen = plan_of(request.points, request.delay_s + request.duration_s)
+        else:
+            chosen = calibration_plan(self.plan_name or "quick", head_movement=self.head_movement)
+        with self.open_stage() as stage:
+            require_same_screen(self.screen, stage.screen, "The calibration window")
+
+            def show(plan: Plan, screen: Screen) -> list[Look]:
+                training = plan is chosen
+                if not self.plan_name and not (training and request.points):
+                    steps = plan.steps if training else plan.steps[:BRIEF_VALIDATION_COUNT]
+                    plan = replace(
+                        plan, steps=tuple(replace(step, duration_s=BRIEF_LOOK_S) for step in steps)
+                    )
+                return stage.show(plan, screen, _announcer(request, screen, training))
+
+            outcome = self._learn(stage.screen, chosen, show, old, stage.busy)
+            monitor = stage.monitor.name if stage.monitor else ""
+        return _noting(outcome, outcome.learned.profile.notes | {"monitor": monitor})
+
+    def _unseen(self, request: Request, old: Profile | None) -> Outcome:
+        """The client draws, on a timetable, and shows no fresh targets. The error is the held-out one."""
+        period_s = request.delay_s + request.duration_s
+        chosen = plan_of(
+            USUAL_POINTS if request.points is None else request.points, math.inf
+        )  # until `advance`
+        start_s = request.made_s if self.client.info.live else self.client.now_s()
+        looks: list[Look] = []
+
+        def show(plan: Plan, screen: Screen) -> list[Look]:
+            if plan is not chosen and self.client.profile:
+                return replayed(self.client.profile, looks)
+            choreography = Choreography(plan, screen)
+            for look in perform(self.client, choreography, _announcer(request, screen, True)):
+                elapsed_s = look.sample.time_s - start_s - look.showing * period_s - request.delay_s
+                if elapsed_s >= request.duration_s:
+                    choreography.advance()
+                elif elapsed_s >= 0:
+                    looks.append(replace(look, elapsed_s=elapsed_s))
+            return looks
+
+        outcome = self._learn(self.screen, chosen, show, old, lambda _, work: work())
+        mean = Extent(outcome.learned.training.held_out_px, None, None)
+        return _noting(replace(outcome, evaluation=replace(outcome.evaluation, mean=mean)), {})
+
+    def _learn(self, screen: Screen, plan: Plan, show: Show, old: Profile | None, busy: Busy) -> Outcome:
+        start = SampleSet(self.method, screen if screen.width_mm else self.screen, ())
+        return calibrate(self.client, start, plan, show, old.eyes if old else "auto", old, busy)
+
+    def _result(self, targets: Iterable[TargetResult]) -> Fields:
+        fields: dict[str, str | float] = {"ID": "CALIB_RESULT"}
+        size_px = self.screen.width_px, self.screen.height_px
+        for number, result in enumerate(targets, 1):
+            gaze = [median(axis) for axis in zip(*result.gazes, strict=True)] or (0.0, 0.0)
+            for name, (x, y) in (("CAL", result.target), ("L", gaze), ("R", gaze)):
+                fields |= {f"{name}X{number}": x / size_px[0], f"{name}Y{number}": y / size_px[1]}
+                if name != "CAL":
+                    fields[f"{name}V{number}"] = bool(result.gazes)
+        return fields
+
+
+def _noting(outcome: Outcome, notes: dict[str, Any]) -> Outcome:
+    learned = outcome.learned
+    return replace(outcome, learned=replace(learned, profile=replace(learned.profile, notes=notes)))
+
+
+def _announcer(request: Request, screen: Screen, wanted: bool) -> OnCue:
+    """Tells the client of each target, if `wanted`, and stops when it cancels."""
+    told: set[int] = set()
+
+    def announce(cue: Cue) -> None:
+        _require_wanted(request)
+        if wanted and cue.index not in told:
+            told.add(cue.index)
+            x, y = cue.x_px / screen.width_px, cue.y_px / screen.height_px
+            request.tell({"ID": "CALIB_START_PT", "PT": cue.index + 1, "CALX": x, "CALY": y})
+
+    return announce
+
+
+def _require_wanted(request: Request) -> None:
+    if request.cancelled:
+        raise CancelledError("The client cancelled it.")

@@ -1,0 +1,1 @@
+"""A gaze log as one HTML page that needs no other file."""
