@@ -2,6 +2,8 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from .kernels.viper import ptr8
 
 
@@ -19,6 +21,8 @@ class Frame:
 
     `optics` is None where the focal length is unknown; training then fits it.
     """
+
+    rgb: "Any" = None  # the (H, W, 3) picture, where there is colour
 
     def __init__(
         self,

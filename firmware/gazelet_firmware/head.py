@@ -9,4 +9,5 @@ YAW, PITCH = 12, 13  # radians from facing the camera; positive toward the pictu
 IRISES = 14  # left, then right: the centres of the observation's pictures
 STEP = 18  # one millimetre along those pictures' rows
 SLACK = 20  # mm: a socket seen further than this from its place is believed over the pose
-SIZE = 21
+DOUBT = 21  # the variances of yaw and pitch
+SIZE = 23

@@ -23,7 +23,12 @@ _SEEKERS = [
     (columns * rows, outputs, PATCH_LIMIT)
     for (columns, rows, _), outputs in ((COARSE_PATCH, LOOKS), (SOCKET_PATCH, LOOKS + 4), (IRIS_PATCH, LOOKS))
 ]
-_PROGRAMS = {"strip": [_NETWORK] + 2 * _SEEKERS, "strip-classic": [_NETWORK]}
+_PROGRAMS = {
+    "strip": [_NETWORK] + 2 * _SEEKERS,
+    "strip-classic": [_NETWORK],
+    "face": [_NETWORK] + 2 * _SEEKERS,
+    "face-classic": [(400, 100, VALUE_LIMIT)],
+}
 
 
 class ModelError(ValueError):
@@ -68,7 +73,7 @@ class Model:
             raise ModelError(f"the model has version {version}, and this gazelet reads version {VERSION}")
         if at > end or crc32(packed[:end]) != struct.unpack_from("<I", packed, end)[0]:
             raise ModelError("the model is damaged or cut short: its checksum is wrong")
-        shapes = _PROGRAMS.get(METHODS[method], []) if method < len(METHODS) else []
+        shapes = _PROGRAMS[METHODS[method]] if method < len(METHODS) else []
         if (
             not shapes
             or count != len(shapes)

@@ -10,21 +10,32 @@ from .gaze.mapper import ClassicMapper, Mapper
 from .gaze.steadying import Steadier
 from .model import Model
 from .person import NOISE_PX, usual_person
-from .reading import BLINK, OTHER_CAMERA, TRACKING, UNCALIBRATED, Reading
+from .reading import BLINK, NAN, OTHER_CAMERA, TRACKING, UNCALIBRATED, Reading
 from .strip.observer import StripObserver
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .roles import GazeMapper, Observer
 
 _BLINK_LAG_S = 0.25  # One lid can lead the other by this much. After it, one shut eye is a wink or a droop.
 _DRIFT_MEMORY_S = 3.0
 
 
-def make_observer(method: str) -> StripObserver:
-    if method not in ("strip", "strip-classic"):
-        raise ValueError(f"there is no method {method}")
-    return StripObserver(as_published=method == "strip-classic")
+def make_observer(method: str) -> "Observer":
+    if method in ("strip", "strip-classic"):
+        return StripObserver(as_published=method == "strip-classic")
+    # Only the face methods need numpy and OpenCV, which a microcontroller lacks.
+    methods = __import__("gazelet_firmware.face.methods", None, None, ["make_observer"])
+    observer: Observer = methods.make_observer(method)
+    return observer
 
 
-def make_mapper(model: Model) -> "Mapper | ClassicMapper":
-    return ClassicMapper(model) if model.method == "strip-classic" else Mapper(model)
+def make_mapper(model: Model) -> "GazeMapper":
+    if model.method != "face-classic":
+        return ClassicMapper(model) if model.method == "strip-classic" else Mapper(model)
+    methods = __import__("gazelet_firmware.face.methods", None, None, ["make_classic_mapper"])
+    mapper: GazeMapper = methods.make_classic_mapper(model)
+    return mapper
 
 
 class Tracker:
@@ -97,15 +108,15 @@ class Tracker:
             reading.right_x, reading.right_y, reading.right_upper, reading.right_lower = x, y, upper, lower
         reading.confidence = (left_sure + right_sure) / ((left_sure > 0) + (right_sure > 0))
 
-    def _find_gaze(self, mapper: "Mapper | ClassicMapper", reading: Reading) -> None:
+    def _find_gaze(self, mapper: "GazeMapper", reading: Reading) -> None:
         time_s = reading.captured_ns / 1e9
         observation = self._observer.observation
-        if observation.has_eye(0) and observation.has_eye(1):
-            self._both_open_s = time_s
-        elif any(self._observer.shut) and 0 < time_s - self._both_open_s < _BLINK_LAG_S:
-            reading.state, reading.confidence = BLINK, 0.0
-            return
         mapper.map(observation, self._head, reading)
+        if not any(self._observer.shut):
+            if observation.has_eye(0) and observation.has_eye(1):
+                self._both_open_s = time_s
+        elif 0 < time_s - self._both_open_s < _BLINK_LAG_S:
+            reading.state, reading.raw_x, reading.raw_y = BLINK, NAN, NAN
         if reading.state == TRACKING:
             reading.x, reading.y = self._steadier.steady(reading.raw_x, reading.raw_y, time_s)
         else:

@@ -36,8 +36,10 @@ SHIFT = 2  # of the socket, from where the head's pose puts it
 SOCKET = 4  # where the head's pose puts it
 GAZE = 6  # screen pixels
 TURN = 8  # the eye's direction in the head's frame: sines to the picture's right, and down
-SIZE = 10
+TRUST = 10  # 0 for an eye that is not to be used, about 1 for one that looks as it did in calibration
+SIZE = 11
 
+_SEEKER_DOUBT = 1e-4  # A seeker's error of 0.2 mm, as the variance of a turn that moves a socket as far.
 _SOCKET_AHEAD_MM = 8.0  # The lids and corners lie about this far in front of the eyeball's centre.
 
 
@@ -73,8 +75,23 @@ def place_sockets(count: int, heads: Floats, person: Floats, eyes: Floats) -> No
 
 
 @compiled
+def _believed_shift(heads: Floats, at: int, person: Floats, eyes: Floats, left: int) -> "tuple[float, float]":
+    """Both sockets move together. The more doubtful the pose, the more their shift counts."""
+    right = left + SIZE
+    share = eyes[left + TRUST] / (eyes[left + TRUST] + eyes[right + TRUST] + 1e-9)
+    u = eyes[right + SHIFT] + share * (eyes[left + SHIFT] - eyes[right + SHIFT])
+    v = eyes[right + SHIFT + 1] + share * (eyes[left + SHIFT + 1] - eyes[right + SHIFT + 1])
+    far = (u * u + v * v) / (heads[at + head.SLACK] * heads[at + head.SLACK])
+    odds, unheeded = 1 + far * far * far * far, 1 - person[SOCKET_GAIN]
+    return (
+        u * (1 - unheeded / (odds + heads[at + head.DOUBT] / _SEEKER_DOUBT)),
+        v * (1 - unheeded / (odds + heads[at + head.DOUBT + 1] / _SEEKER_DOUBT)),
+    )
+
+
+@compiled
 def aim_eyes(count: int, heads: Floats, person: Floats, eyes: Floats) -> None:
-    """GAZE and TURN, from IRIS and SHIFT."""
+    """GAZE and TURN, from IRIS, SHIFT and TRUST."""
     cos_t, sin_t = math.cos(person[TILT]), math.sin(person[TILT])
     cos_p, sin_p = math.cos(person[PAN]), math.sin(person[PAN])
     cos_r, sin_r = math.cos(person[ROLL]), math.sin(person[ROLL])
@@ -82,10 +99,8 @@ def aim_eyes(count: int, heads: Floats, person: Floats, eyes: Floats) -> None:
         at, out, side = index // 2 * head.SIZE, index * SIZE, index % 2 * 2 - 1.0
         step_x, step_y = heads[at + head.STEP], heads[at + head.STEP + 1]
         x, y, z = _centre(heads, at, person, side, 0.0)
-        u, v = eyes[out + SHIFT], eyes[out + SHIFT + 1]
-        far = (u * u + v * v) / (heads[at + head.SLACK] * heads[at + head.SLACK])
-        gain = 1 - (1 - person[SOCKET_GAIN]) / (1 + far * far * far * far)
-        u, v = u * gain * z, v * gain * z
+        u, v = _believed_shift(heads, at, person, eyes, index // 2 * 2 * SIZE)
+        u, v = u * z, v * z
         x, y = x + u * step_x - v * step_y, y + u * step_y + v * step_x
 
         # The camera's ray through the iris meets the ball on its near side.

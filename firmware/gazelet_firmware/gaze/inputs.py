@@ -4,7 +4,7 @@ from .. import head
 from ..kernels.viper import Floats, compiled
 from ..person import INPUTS, LEFT_SHARE, TURN_WEIGHTS
 from . import geometry
-from .geometry import GAZE, TURN
+from .geometry import GAZE, TRUST, TURN
 
 # The eye model's gaze and the learned correction of it, in screen pixels, each x and y.
 MODEL_GAZE, CORRECTION = 0, 2
@@ -14,19 +14,19 @@ SPREADS = (0.3, 0.3, 100.0, 100.0, 100.0, 0.3, 0.3, 0.3)
 
 @compiled
 def gather_inputs(
-    count: int, heads: Floats, eyes: Floats, looks: Floats, usable: Floats, person: Floats, inputs: Floats
+    count: int, heads: Floats, eyes: Floats, looks: Floats, person: Floats, inputs: Floats
 ) -> None:
-    """Per eye, `looks` holds its socket seeker's four looks, and `usable` 1 or 0."""
+    """Per eye, `looks` holds its socket seeker's four looks."""
     for index in range(count):
         at, out = index * head.SIZE, index * INPUTS
-        both = usable[2 * index] > 0 and usable[2 * index + 1] > 0
+        both = min(eyes[2 * index * geometry.SIZE + TRUST], eyes[(2 * index + 1) * geometry.SIZE + TRUST]) > 0
         for i in range(6):
             inputs[out + i] = 0.0
         for side in range(2):
-            if usable[2 * index + side] <= 0:
+            eye, mode = (2 * index + side) * geometry.SIZE, 0 if both else 2
+            if eyes[eye + TRUST] <= 0:
                 continue
             share = 1.0 if not both else 1 - person[LEFT_SHARE] if side else person[LEFT_SHARE]
-            eye, mode = (2 * index + side) * geometry.SIZE, 0 if both else 2
             for axis in range(2):
                 row = TURN_WEIGHTS + 4 * (4 * side + mode + axis)
                 by_turn = 0.0

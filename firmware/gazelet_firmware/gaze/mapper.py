@@ -11,7 +11,7 @@ from ..observation import Observation
 from ..reading import BLINK, EYES_LOST, TRACKING, Reading
 from ..strip.classic import classic_inputs
 from . import geometry
-from .geometry import GAZE, IRIS, SHIFT, SOCKET, TURN
+from .geometry import GAZE, IRIS, SHIFT, SOCKET, TRUST
 from .inputs import gather_inputs
 from .network import GazeNetwork
 from .seekers import EyeSeekers
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 _FARTHEST_SOCKET_MM, _FARTHEST_SHIFT_MM, _FARTHEST_IRIS_MM = 16.0, 7.0, 3.0
 _LEAST_LIKENESS = 0.55  # of the usual
-_LEAST_OPENING = 0.62  # of the usual for that gaze: a falling lid looks like a glance down
+_LID_DROP_MM, _PUPIL_MM = 1.3, 0.5  # A falling lid would otherwise pass for a glance down.
+_RIGHT = geometry.SIZE  # where the right eye's record starts
 _WIDEST_DISAGREEMENT = 0.2  # between the eyes, in radians
 # Each of these alone makes a frame's misfit 1.
 _SLIP_MM, _UNLIKENESS, _DISAGREEMENT = 1.5, 0.25, 0.08
@@ -48,63 +49,63 @@ class Mapper:
         self._person = model.person
         self._network = GazeNetwork(model)
         self._seekers = [EyeSeekers(*model.programs[first : first + 3]) for first in (1, 4)]
+        self._screen_height_px = model.screen_height_px
         self._sides = (0, 1) if model.eyes == "auto" else (0,) if model.eyes == "left" else (1,)
         self._inputs = floats(layout.INPUTS)
         self._looks = floats(8)
         self.eyes = floats(2 * geometry.SIZE)
-        self.usable = floats(2)
         self.misfit = 0.0
 
     def map(self, observation: Observation, head: "array[float]", reading: Reading) -> None:
-        person, eyes, usable, numbers = self._person, self.eyes, self.usable, observation.numbers
+        person, eyes = self._person, self.eyes
         geometry.place_sockets(1, head, person, eyes)
-        usable[0] = usable[1] = 0.0
+        eyes[TRUST] = eyes[_RIGHT + TRUST] = 0.0
         for side in self._sides:
             if observation.has_eye(side):
-                usable[side] = self._measure(side, observation.pictures[side])
-        reading.state = EYES_LOST
-        self.misfit = 2.0
-        if not (usable[0] or usable[1]):
+                eyes[side * _RIGHT + TRUST] = self._measure(side, observation.pictures[side])
+        reading.state, self.misfit = EYES_LOST, 2.0
+        if not (eyes[TRUST] or eyes[_RIGHT + TRUST]):
             return
         geometry.aim_eyes(1, head, person, eyes)
-        px = math.sqrt(numbers[seen.STEP_X] ** 2 + numbers[seen.STEP_Y] ** 2)
-        for side in self._sides:
-            at, habits = seen.EYES + side * seen.EYE_SIZE, layout.EYE_HABITS + side * layout.HABITS_SIZE
-            down = min(max(eyes[side * geometry.SIZE + TURN + 1], -0.5), 0.6)
-            usual = person[habits + layout.OPENING] + person[habits + layout.OPENING_SLOPE] * down
-            if (
-                usable[side]
-                and numbers[at + seen.UPPER] + numbers[at + seen.LOWER] < _LEAST_OPENING * usual * px
-            ):
-                usable[side], reading.state = 0.0, BLINK
-        if not (usable[0] or usable[1]):
-            self.misfit = 0.0
+        if self._lids_are_falling(observation.numbers):
+            reading.state, self.misfit = BLINK, 0.0
             return
 
-        slip_x = slip_y = disagreement = 0.0
-        if usable[0] and usable[1]:
-            apart_x = eyes[GAZE] - eyes[geometry.SIZE + GAZE]
-            apart_y = eyes[GAZE + 1] - eyes[geometry.SIZE + GAZE + 1]
-            radian_px = person[layout.PX_PER_MM] * head[pose.ORIGIN + 2]
-            disagreement = math.sqrt(apart_x * apart_x + apart_y * apart_y) / max(radian_px, 1.0)
+        left, right = eyes[TRUST], eyes[_RIGHT + TRUST]
+        disagreement = 0.0
+        if left and right:
+            x, y = eyes[GAZE] - eyes[_RIGHT + GAZE], eyes[GAZE + 1] - eyes[_RIGHT + GAZE + 1]
+            disagreement = math.sqrt(x * x + y * y) / max(
+                person[layout.PX_PER_MM] * head[pose.ORIGIN + 2], 1.0
+            )
             if not disagreement < _WIDEST_DISAGREEMENT:
-                reading.state = EYES_LOST
                 return
-        count = (usable[0] > 0) + (usable[1] > 0)
-        for side in self._sides:
-            if usable[side]:
-                slip_x += eyes[side * geometry.SIZE + SHIFT] / count
-                slip_y += eyes[side * geometry.SIZE + SHIFT + 1] / count
-        likeness = (usable[0] + usable[1]) / count
-        slip = math.sqrt(slip_x * slip_x + slip_y * slip_y)
+        x = left * eyes[SHIFT] + right * eyes[_RIGHT + SHIFT]
+        y = left * eyes[SHIFT + 1] + right * eyes[_RIGHT + SHIFT + 1]
+        slip_mm, likeness = math.sqrt(x * x + y * y) / (left + right), max(left, right)
         self.misfit = min(
-            max(slip / _SLIP_MM, (1 - likeness) / _UNLIKENESS, disagreement / _DISAGREEMENT), 2.0
+            max(slip_mm / _SLIP_MM, (1 - likeness) / _UNLIKENESS, disagreement / _DISAGREEMENT), 2.0
         )
 
-        gather_inputs(1, head, eyes, self._looks, usable, person, self._inputs)
+        gather_inputs(1, head, eyes, self._looks, person, self._inputs)
         reading.raw_x, reading.raw_y = self._network.gaze(self._inputs)
         reading.confidence *= min(likeness, 1.0)
         reading.state = TRACKING
+
+    def _lids_are_falling(self, numbers: "array[float]") -> bool:
+        """They reach the pupils, and are lower than this person's are for such a gaze."""
+        px = math.sqrt(numbers[seen.STEP_X] ** 2 + numbers[seen.STEP_Y] ** 2)
+        excess_mm = 0.0
+        for side in self._sides:
+            if self.eyes[side * _RIGHT + TRUST]:
+                habits = layout.EYE_HABITS + side * layout.HABITS_SIZE
+                gaze_px = min(max(self.eyes[side * _RIGHT + GAZE + 1], 0.0), self._screen_height_px)
+                usual_mm = (
+                    self._person[habits + layout.LID] + self._person[habits + layout.LID_SLOPE] * gaze_px
+                )
+                lid_mm = numbers[seen.EYES + side * seen.EYE_SIZE + seen.UPPER] / px
+                excess_mm += lid_mm - min(usual_mm - _LID_DROP_MM, _PUPIL_MM)
+        return excess_mm < 0
 
     def _measure(self, side: int, picture: bytearray) -> float:
         """The eye's likeness to the calibrated one, as a share of the usual, or 0 if it is not to be trusted."""

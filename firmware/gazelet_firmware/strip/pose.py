@@ -32,7 +32,8 @@ MARK, HAS_MARK, DOUBTS = CORNERS + 8, CORNERS + 10, CORNERS + 11
 _HALF = WIDTH_MM / 2
 # The scratch buffer holds seven points, then six cues each:
 _SEEN, _WEIGHTS, _HERE, _YAWED, _PITCHED = 14, 20, 26, 32, 38
-SCRATCH_SIZE = 44
+_DOUBT = 44
+SCRATCH_SIZE = 46
 _NUDGE = 1e-3
 
 
@@ -70,8 +71,8 @@ def _predict(yaw: float, pitch: float, length: float, person: Floats, scratch: F
 
 @compiled
 def _descend(pitch: float, length: float, person: Floats, scratch: Floats) -> "tuple[float, float, float]":
-    """Gauss-Newton from one guess. Returns yaw, pitch and the misfit."""
-    yaw = misfit = 0.0
+    """Gauss-Newton from one guess. Returns yaw, pitch and the misfit; leaves their variances."""
+    yaw = misfit = aa = bb = determinant = 0.0
     for attempt in range(7):
         _predict(yaw, pitch, length, person, scratch, _HERE)
         _predict(yaw + _NUDGE, pitch, length, person, scratch, _YAWED)
@@ -98,6 +99,7 @@ def _descend(pitch: float, length: float, person: Floats, scratch: Floats) -> "t
         yaw, pitch = min(max(yaw - step_a, -1.0), 1.0), min(max(pitch - step_b, -1.0), 1.0)
         if attempt > 1 and abs(step_a) + abs(step_b) < 1e-4:
             break
+    scratch[_DOUBT], scratch[_DOUBT + 1] = bb / determinant, aa / determinant
     return yaw, pitch, misfit
 
 
@@ -116,8 +118,11 @@ def _solve(seen: Floats, at: int, person: Floats, scratch: Floats) -> "tuple[flo
         scratch[_WEIGHTS + 4 + end] = 1 / 0.003 if marked else 0.0
     yaw, pitch, misfit = _descend(0.3, length, person, scratch)
     if not marked:  # Nodding up and nodding down shorten a flat strip alike.
+        pitch_doubt = scratch[_DOUBT + 1]
         other_yaw, other_pitch, other_misfit = _descend(-0.3, length, person, scratch)
         share = 1 / (1 + math.exp(min(max((other_misfit - misfit) / 2, -30.0), 30.0)))
+        pitch_doubt += share * (scratch[_DOUBT + 1] - pitch_doubt + (1 - share) * (other_pitch - pitch) ** 2)
+        scratch[_DOUBT + 1] = pitch_doubt
         yaw, pitch = yaw + share * (other_yaw - yaw), pitch + share * (other_pitch - pitch)
     doubt = 1 - person[POSE_GAIN]
     return yaw + doubt * (person[REST_YAW] - yaw), pitch + doubt * (person[REST_PITCH] - pitch), length
@@ -162,6 +167,7 @@ def place_heads(count: int, seen: Floats, person: Floats, heads: Floats, scratch
 
         yaw, pitch, length = _solve(seen, at, person, scratch)
         heads[out + head.SLACK] = 2.2 if seen[at + HAS_MARK] * person[MARK_USED] > 0 else 1.2
+        heads[out + head.DOUBT], heads[out + head.DOUBT + 1] = scratch[_DOUBT], scratch[_DOUBT + 1]
         heads[out + head.YAW], heads[out + head.PITCH] = yaw, pitch
         cos_a, sin_a, cos_b, sin_b = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
         for row in range(3):

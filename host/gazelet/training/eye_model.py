@@ -80,9 +80,11 @@ class EyeModel:
         pose.place_heads(len(lessons), lessons.numbers, self.person, heads, np.empty(pose.SCRATCH_SIZE))
         return self._slipped(heads, lessons, self.slips_mm)
 
-    def eyes(self, heads: Reals, sightings: Sightings | None) -> Reals:
+    def eyes(self, lessons: Lessons, sightings: Sightings | None, heads: Reals | None = None) -> Reals:
         """The firmware's eye records: rows, by eye."""
+        heads = self.heads(lessons) if heads is None else heads
         eyes = np.zeros((len(heads), 2, geometry.SIZE))
+        eyes[..., geometry.TRUST] = lessons.usable
         geometry.place_sockets(len(heads), heads, self.person, eyes)
         if sightings:
             eyes[..., IRIS : IRIS + 2] = sightings.irises
@@ -93,7 +95,7 @@ class EyeModel:
 
     def gaze(self, lessons: Lessons, sightings: Sightings | None) -> Reals:
         weights = (lessons.usable / self.noise_px**2)[..., None]
-        by_eye = self.eyes(self.heads(lessons), sightings)[..., GAZE : GAZE + 2]
+        by_eye = self.eyes(lessons, sightings)[..., GAZE : GAZE + 2]
         return np.asarray((by_eye * weights).sum(axis=1) / weights.sum(axis=1))
 
     def irises_on_target(self, lessons: Lessons, eyes: Reals) -> Reals:
@@ -133,7 +135,7 @@ class EyeModel:
                 self.slips_mm[:] = 0
                 placed[key] = self.heads(lessons)
             self.slips_mm[:-1] = _SITTING_MM * strays[len(free) :].reshape(-1, 3)
-            eyes = self.eyes(self._slipped(placed[key], lessons, self.slips_mm), sightings)
+            eyes = self.eyes(lessons, sightings, self._slipped(placed[key], lessons, self.slips_mm))
             misses = (eyes[..., GAZE : GAZE + 2] - lessons.targets[:, None]) / noise_px[:, None]
             return np.concatenate([misses, eyes[..., SHIFT : SHIFT + 2] / _SHIFT_MM], axis=-1)
 
@@ -207,7 +209,7 @@ class EyeModel:
 
     def _guess_eyes(self, lessons: Lessons, heads: Reals) -> None:
         """Start with the sockets under the irises."""
-        sockets = self.eyes(heads, None)[..., SOCKET : SOCKET + 2]
+        sockets = self.eyes(lessons, None, heads)[..., SOCKET : SOCKET + 2]
         self.person[[p.EYES_X, p.EYES_Y]] -= np.median(sockets[lessons.usable], axis=0)
 
 

@@ -19,7 +19,7 @@ Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 FEWEST_TARGETS = 5
-FOLDS = 6
+FOLDS = 8
 _ARRIVAL_S = 0.45  # By then nearly every saccade to a new target has landed.
 _JUMP = 0.025  # of the screen's diagonal; a target that moves less is being pursued
 _PURSUIT_SPAN = 0.12  # of the diagonal: so much of a moving target's path counts as one target
@@ -72,9 +72,10 @@ class Lessons:
         return self.numbers[:, observation.EYES + field : observation.HEAD : observation.EYE_SIZE]
 
     @property
-    def openings_mm(self) -> Reals:
+    def lids_mm(self) -> Reals:
+        """How far each upper lid is above its pupil."""
         px = np.hypot(self.numbers[:, observation.STEP_X], self.numbers[:, observation.STEP_Y])
-        return np.asarray((self.eye(observation.UPPER) + self.eye(observation.LOWER)) / px[:, None])
+        return np.asarray(self.eye(observation.UPPER) / px[:, None])
 
     def group_medians(self, values: Reals) -> Reals:
         """For each row, the median of its group's settled rows."""

@@ -17,8 +17,7 @@ from gazelet_firmware import person as p
 from gazelet_firmware.gaze.geometry import GAZE, IRIS, TURN
 from gazelet_firmware.gaze.inputs import CORRECTION, MODEL_GAZE, SPREADS, gather_inputs
 
-_ROUNDS = 3
-_LAST = 1
+_ROUNDS = 2
 _LOOK_STRENGTHS = (0.0003, 0.001, 0.004, 0.02, 0.1, 1.0, 1e7)
 _GAZE_SCALE = 50.0
 _TURN_SCALE = 50.0  # Beside a patch's pixels, the eye's turn is hardly held back.
@@ -74,10 +73,10 @@ def _note_habits(lessons: Lessons, findings: Findings, eyes: Reals, person: Real
         rows, habits = lessons.usable[:, side], person[p.EYE_HABITS + side * p.HABITS_SIZE :]
         habits[[p.IRIS_LIKENESS, p.SOCKET_LIKENESS]] = np.median(findings.likenesses[rows, side], axis=0)
         ridge = Ridge(
-            eyes[rows, side, TURN + 1, None], lessons.openings_mm[rows, side, None], lessons.folds[rows]
+            eyes[rows, side, GAZE + 1, None], lessons.lids_mm[rows, side, None], lessons.folds[rows]
         )
         line = ridge.solve(1e-3)
-        habits[p.OPENING], habits[p.OPENING_SLOPE] = line.biases[0], line.weights[0, 0]
+        habits[p.LID], habits[p.LID_SLOPE] = line.biases[0], line.weights[0, 0]
 
 
 def prepare_personal(lessons: Lessons, sample_set: SampleSet, eyes_used: str) -> Inputs:
@@ -99,23 +98,23 @@ def prepare_personal(lessons: Lessons, sample_set: SampleSet, eyes_used: str) ->
     model.fit(lessons, None)
     sightings = None
     for turn in range(_ROUNDS):
-        marks = model.eyes(model.heads(lessons), sightings)
+        marks = model.eyes(lessons, sightings)
         marks[..., IRIS : IRIS + 2] = model.irises_on_target(lessons, marks)
         school = SeekerSchool(lessons, marks)
         findings = school.examine(lessons, marks)
         sightings = findings.sightings
-        if turn < _ROUNDS - _LAST:
+        if turn < _ROUNDS - 1:  # Sockets taught from a rough model would hold the next fit to it.
             sightings = replace(sightings, sockets=None)
         model.fit(lessons, sightings)
 
     model.fit_bands_to_mark(lessons)
     person, heads = model.person.copy(), model.heads(lessons)
-    eyes = model.eyes(heads, sightings)
+    eyes = model.eyes(lessons, sightings, heads)
     person[p.LEFT_SHARE] = model.noise_px[1] ** 2 / (model.noise_px @ model.noise_px)
     _note_habits(lessons, findings, eyes, person)
     looks, turn_weights, corrections = _learn_looks(lessons, findings.patches, eyes, person, screen.width_px)
     values = np.empty((len(lessons), p.INPUTS))
-    gather_inputs(len(lessons), heads, eyes, corrections, lessons.usable.astype(float), person, values)
+    gather_inputs(len(lessons), heads, eyes, corrections, person, values)
     person[p.TURN_WEIGHTS : p.INPUT_MEANS] = turn_weights
 
     means, expected = values.mean(axis=0), np.zeros((p.INPUTS, 2))

@@ -16,8 +16,8 @@ def drop_off_target(lessons: Lessons, gaze: Reals, screen: Screen) -> tuple[Flag
     jitter_px = np.maximum(1.48 * np.median(np.abs(misses - usual)[lessons.settled], axis=0), least_px)
     strays = np.hypot(*((misses - usual) / jitter_px).T)
 
-    openings = np.where(lessons.usable, lessons.openings_mm, 0).max(axis=1)
-    blink = openings < 0.75 * lessons.group_medians(openings)
+    lids_mm = np.where(lessons.usable, lessons.lids_mm, -np.inf).max(axis=1)
+    blink = lids_mm < np.minimum(lessons.group_medians(lids_mm) - 1.0, 1.5)
     # After a short jump, the old place cannot be told from the new one.
     late = early & ~blink & ((strays > 2.5) | (lessons.jump_px < 5 * jitter_px.max()))
     bias_px = np.hypot(*usual.T)

@@ -21,6 +21,10 @@ _INPUT_LIMIT = VALUE_LIMIT / 2**INPUT_BITS
 
 
 def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
+    if sample_set.method == "face-classic":
+        from gazelet.training.face_classic import train_face_classic
+
+        return train_face_classic(sample_set)
     screen = sample_set.screen
     seen = gather_lessons(sample_set.samples, screen)
     require_enough(seen, screen)
