@@ -36,6 +36,25 @@ class Profile:
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     notes: dict[str, Any] = field(default_factory=dict)  # any JSON, such as the last validation
 
+    @property
+    def monitor(self) -> str:
+        """The name of the one that it was calibrated on, if known."""
+        return str(self.notes.get("monitor") or "")
+
+    @property
+    def head_movement(self) -> bool:
+        """Whether the person was asked to move."""
+        return self.notes.get("head_movement") is not False
+
+    @property
+    def weak_places(self) -> list[tuple[float, float]]:
+        """Targets worth showing again, as fractions of the screen."""
+        try:
+            places = [(float(x), float(y)) for x, y in self.notes.get("weak_places", ())]
+        except (TypeError, ValueError, OverflowError):
+            return []
+        return [(x, y) for x, y in places if 0 <= x <= 1 and 0 <= y <= 1]
+
 
 def require_same_method(known: str, asked: str | None) -> None:
     if asked and asked != known:

@@ -13,6 +13,7 @@ from gazelet.profile import Profile, save_profile
 from gazelet.training.samples import TrainingSample
 
 SUFFIX = ".gazelet"
+PREVIOUS, UNFINISHED = ".previous", ".unfinished"
 DEFAULT_NAME = "default"
 NAME = re.compile(r"\w[\w -]{0,63}(?<! )")
 
@@ -43,9 +44,24 @@ def current_name() -> str:
     return name if NAME.fullmatch(name) else DEFAULT_NAME
 
 
-def make_current(name: str) -> None:
+def beside(path: Path, ending: str) -> Path:
+    return path.with_name(path.name + ending)
+
+
+def existing(name: str) -> Path:
     if not path_of(name).is_file():
         raise GazeletError(f"There is no profile {name}. The profiles are: {', '.join(names()) or 'none'}.")
+    return path_of(name)
+
+
+def vacant(name: str) -> Path:
+    if path_of(name).exists():
+        raise GazeletError(f"There is a profile {name} already. Choose another name, or delete that one.")
+    return path_of(name)
+
+
+def make_current(name: str) -> None:
+    existing(name)
     write_atomically(home() / "current", name + "\n")
 
 
@@ -62,10 +78,31 @@ def locate(profile: str | Path | None) -> Path:
 def keep(path: Path, profile: Profile, samples: Sequence[TrainingSample], *, current: bool = False) -> None:
     """Saves anywhere. On the shelf, the profile that it replaces stays as NAME.gazelet.previous."""
     shelved = path.parent == folder()
-    if shelved:
-        home().mkdir(mode=0o700, parents=True, exist_ok=True)  # samples show the person's eyes
-        if path.is_file():
-            write_atomically(path.with_name(path.name + ".previous"), path.read_bytes())
+    make_room(path)
+    if shelved and path.is_file():
+        write_atomically(beside(path, PREVIOUS), path.read_bytes())
     save_profile(path, profile, samples)
     if shelved and current:
         make_current(path.stem)
+
+
+def make_room(path: Path) -> None:
+    if path.parent == folder():
+        home().mkdir(mode=0o700, parents=True, exist_ok=True)  # samples show the person's eyes
+
+
+def rename(name: str, new_name: str) -> None:
+    path, new_path = existing(name), vacant(new_name)
+    for ending in (PREVIOUS, UNFINISHED, ""):
+        if beside(path, ending).exists():
+            beside(path, ending).replace(beside(new_path, ending))
+    if current_name() == name:
+        make_current(new_name)
+
+
+def delete(name: str) -> None:
+    path = path_of(name) if beside(path_of(name), UNFINISHED).exists() else existing(name)
+    for ending in (PREVIOUS, UNFINISHED, ""):
+        beside(path, ending).unlink(missing_ok=True)
+    if current_name() == name:
+        (home() / "current").unlink(missing_ok=True)

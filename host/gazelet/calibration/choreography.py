@@ -1,15 +1,17 @@
 """When each target shows, and which frames saw it. No I/O and no clock: frames' stamps set the pace."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from gazelet.calibration.plans import Plan, Step
+from gazelet.calibration.steadiness import Steadiness
 from gazelet.link.feed import Capture
 from gazelet.sample import Sample
 from gazelet.screen import Screen
 
 EYES_UNSEEN = ("blink", "eyes_lost", "no_head")
-PATIENCE_S = 3.0  # how much longer a target waits for eyes that are hidden
+PATIENCE_S = 3.0  # how much longer a target waits for eyes that are hidden or restless
+ARRIVAL_S = 0.6  # of each target's time is for getting there
 MAX_FRAME_S = 0.25  # a longer gap is missing frames, not looking
 
 
@@ -40,19 +42,21 @@ class Look:
 class Choreography:
     """Draw `cue(now)`, call `shown(now)` once it is on the screen, and `feed` every capture, until `done`.
 
-    All times are on the samples' clock: `Client.now_s()`. When `paced`, only `advance` moves on.
+    All times are on the samples' clock: `Client.now_s()`.
+    A target stays until the eye has rested for its time, less the time allowed for arriving.
     """
 
-    def __init__(self, plan: Plan, screen: Screen, *, paced: bool = False) -> None:
+    def __init__(self, plan: Plan, screen: Screen) -> None:
         self.plan = plan
         self.screen = screen
-        self.paced = paced
         self.index = 0
         self.looks: list[Look] = []
         self.unseen_s = 0.0  # for how long no eye has been seen
         self._shown_s: float | None = None
         self._last_s = self._due_s = -math.inf
-        self._seen_s = 0.0
+        self._seen_s = 0.0  # with eyes in view, and put back by each late jump
+        self._steadiness = Steadiness()
+        self._settled_s = -math.inf
 
     @property
     def done(self) -> bool:
@@ -79,12 +83,18 @@ class Choreography:
         unseen = sample.state in EYES_UNSEEN
         self.unseen_s = self.unseen_s + interval_s if unseen else 0.0
         self._seen_s += 0.0 if unseen else interval_s
+        jumped_s = self._steadiness.jumped_s(sample)
+        if jumped_s is not None and not step.end and self._seen_s > ARRIVAL_S + sample.time_s - jumped_s:
+            self._seen_s, self._settled_s = ARRIVAL_S, jumped_s
         look = None
         if self._is_due(sample.time_s):
             look = Look(self.index, elapsed_s, *self._target_px(step, elapsed_s), sample, capture.observation)
             self.looks.append(look)
         waited_out = elapsed_s >= step.duration_s + (0.0 if step.end else PATIENCE_S)
-        if not self.paced and (self._seen_s >= step.duration_s - 1e-6 or waited_out):
+        if self._seen_s >= step.duration_s - 1e-6:
+            self._drop_current(before_s=self._settled_s)
+            self.advance()
+        elif waited_out:
             self.advance()
         return look
 
@@ -94,12 +104,15 @@ class Choreography:
 
     def pause(self) -> None:
         """Forget the current target's frames. It starts again at the next `shown`."""
-        while self.looks and self.looks[-1].showing == self.index:
-            self.looks.pop()
-        self._shown_s, self._seen_s = None, 0.0
+        self._drop_current(before_s=math.inf)
+        self._shown_s, self._seen_s, self.unseen_s = None, 0.0, 0.0
+        self._due_s = self._settled_s = -math.inf
 
-    def remaining(self) -> Plan:
-        return replace(self.plan, steps=self.plan.steps[self.index :])
+    def _drop_current(self, before_s: float) -> None:
+        current = []
+        while self.looks and self.looks[-1].showing == self.index:
+            current.append(self.looks.pop())
+        self.looks += [look for look in reversed(current) if look.sample.time_s >= before_s]
 
     def _is_due(self, time_s: float) -> bool:
         interval_s = 1 / self.plan.max_rate_hz

@@ -46,19 +46,9 @@ class Plan:
     def duration_s(self) -> float:
         return sum(step.duration_s for step in self.steps)
 
-    def on_cells(self, columns: int, rows: int) -> "Plan":
-        """With each target at the middle of a character cell, where a terminal can draw it."""
-
-        def snap(place: Place) -> Place:
-            return (int(place[0] * columns) + 0.5) / columns, (int(place[1] * rows) + 0.5) / rows
-
-        steps = (
-            replace(step, place=snap(step.place), end=step.end and snap(step.end)) for step in self.steps
-        )
-        return replace(self, steps=tuple(steps))
-
 
 RECENTER = Plan("recenter", (Step((0.5, 0.5), 2.0),))
+RECENTER_CHECK = Plan("check", (Step((0.7, 0.35), LOOK_S),))
 
 
 def calibration_plan(name: str, *, head_movement: bool = True) -> Plan:

@@ -1,26 +1,32 @@
 """A whole calibration: show targets, train, validate on fresh ones, and only then replace anything."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from gazelet import shelf
 from gazelet.calibration.choreography import Look
 from gazelet.calibration.learning import Learned, add_sitting, learn, recentered, replayed
-from gazelet.calibration.plans import RECENTER, Place, Plan, validation_plan
+from gazelet.calibration.plans import RECENTER, RECENTER_CHECK, Place, Plan, validation_plan
 from gazelet.client import Client
 from gazelet.errors import GazeletError
 from gazelet.evaluation import Evaluation, evaluate
 from gazelet.profile import Profile, load_profile, load_samples, require_same_screen
 from gazelet.screen import Screen
-from gazelet.training.samples import SampleSet
+from gazelet.training.samples import SampleSet, TrainingSample
 from gazelet_firmware.messages import model_id
 
 # Shows a plan and returns its looks: usually `presenting.perform` with a way to draw.
 Show = Callable[[Plan, Screen], list[Look]]
+# Does slow work under a caption, and returns its result.
+Busy = Callable[[str, Callable[[], Any]], Any]
 
+LEARNING = "Learning your eyes. A check follows"
 COMPARABLE_TRACKED_SHARE = 0.9
+CHECK_NOISE = 0.01  # of the screen's diagonal: one target measures an error only this well
 
 
 @dataclass(frozen=True)
@@ -41,24 +47,89 @@ class Outcome:
         return new.verdict == "poor"
 
 
+@dataclass(frozen=True)
+class Correction:
+    """Both are scored on a second target. `before` is None where the old model found no gaze."""
+
+    before: Evaluation | None
+    after: Evaluation
+
+    @property
+    def adopted(self) -> bool:
+        screen = self.after.screen
+        slack_px = CHECK_NOISE * math.hypot(screen.width_px, screen.height_px)
+        no_worse = not self.before or self.after.mean.px <= self.before.mean.px + slack_px
+        return no_worse and self.after.verdict != "poor"
+
+    @property
+    def in_use(self) -> Evaluation:
+        return self.after if self.adopted else self.before or self.after
+
+
+def _directly(_caption: str, work: Callable[[], Any]) -> Any:
+    return work()
+
+
 def calibrate(
-    client: Client, start: SampleSet, plan: Plan, show: Show, eyes: str = "auto", old: Profile | None = None
+    client: Client,
+    start: SampleSet,
+    plan: Plan,
+    show: Show,
+    eyes: str = "auto",
+    old: Profile | None = None,
+    busy: Busy = _directly,
 ) -> Outcome:
     """`start` is empty, or holds samples to add to. Nothing stored changes: `adopt` does that."""
     screen = start.screen
     with _restoring(client):
-        client.try_method(start.method, eyes)
-        learned = learn(add_sitting(start, show(plan, screen)), eyes)
-        client.try_profile(learned.profile)
+        busy("Getting ready", lambda: client.try_method(start.method, eyes))
+        sample_set = add_sitting(start, show(plan, screen))
+        learned: Learned = busy(LEARNING, lambda: learn(sample_set, eyes))
+        busy(LEARNING, lambda: client.try_profile(learned.profile))
         looks = show(validation_plan(trained_places(learned)), screen)
-    evaluation = evaluate(looks, screen, start.distance_mm)
+        evaluation, old_evaluation = evaluate(looks, screen, start.distance_mm), _rescore(old, start, looks)
     profile = replace(learned.profile, notes={"validation": evaluation.summary()})
-    return Outcome(replace(learned, profile=profile), looks, evaluation, _rescore(old, start, looks))
+    return Outcome(replace(learned, profile=profile), looks, evaluation, old_evaluation)
+
+
+def validate(client: Client, path: Path | None, shown_on: Screen, show: Show) -> Evaluation:
+    """Of the model in use. `path` is its profile, which tells what it was trained on."""
+    if path:
+        profile = load_profile(path)
+        screen, distance_mm, samples = profile.screen, profile.distance_mm, load_samples(path)
+    else:
+        screen, distance_mm, samples = client.screen or shown_on, None, ()
+    if not screen.width_mm:
+        screen = replace(screen, width_mm=shown_on.width_mm, height_mm=shown_on.height_mm)
+    return evaluate(show(validation_plan(_places(samples, screen)), screen), screen, distance_mm)
 
 
 def trained_places(learned: Learned) -> set[Place]:
-    screen = learned.profile.screen
-    return {(each.target_x / screen.width_px, each.target_y / screen.height_px) for each in learned.samples}
+    return _places(learned.samples, learned.profile.screen)
+
+
+def _places(samples: Iterable[TrainingSample], screen: Screen) -> set[Place]:
+    return {(each.target_x / screen.width_px, each.target_y / screen.height_px) for each in samples}
+
+
+def path_in_use(client: Client, profile: str | None = None) -> Path | None:
+    """The named profile, or else the one whose model the source tracks with, if this computer has it."""
+    usual = client.profile_path(profile)
+    if profile or client.local or not client.info.model_id:
+        return usual if profile or usual.exists() else None
+    for path in (usual, *map(shelf.path_of, shelf.names())):
+        with suppress(GazeletError):
+            if model_id(load_profile(path).model) == client.info.model_id:
+                return path
+    return None
+
+
+def require_held(client: Client, path: Path, profile: Profile) -> None:
+    if not client.local and client.info.model_id not in ("", model_id(profile.model)):
+        raise GazeletError(
+            f"The device holds another calibration than {path}. Store this one on it with "
+            "`gazelet profiles use`, or calibrate again."
+        )
 
 
 def adopt(client: Client, path: Path, learned: Learned) -> None:
@@ -67,24 +138,23 @@ def adopt(client: Client, path: Path, learned: Learned) -> None:
     client.install(learned.profile)
 
 
-def recenter(client: Client, path: Path, show: Show) -> tuple[Evaluation, Evaluation]:
-    """Corrects the profile at `path` and the device's copy. Returns the target's error before and after."""
+def recenter(client: Client, path: Path, show: Show, busy: Busy = _directly) -> Correction:
+    """Corrects the profile at `path` and the device's copy, unless a second target shows it to be worse."""
     profile, samples = load_profile(path), load_samples(path)
-    if not client.local and client.info.model_id not in ("", model_id(profile.model)):
-        raise GazeletError(
-            f"The device holds another calibration than {path}. Name the one that it holds with --profile, "
-            "or calibrate again."
-        )
+    require_held(client, path, profile)
+    screen, distance_mm = profile.screen, profile.distance_mm
     with _restoring(client):
         client.try_profile(profile)
-        looks = show(RECENTER, profile.screen)
-    before = evaluate(looks, profile.screen, profile.distance_mm)
-    corrected = recentered(profile, looks)
-    after = evaluate(replayed(corrected, looks), profile.screen, profile.distance_mm)
-    # Uploaded first: a failure then leaves both copies as they were.
-    client.install(corrected)
-    shelf.keep(path, corrected, samples)
-    return before, after
+        looks, check = show(RECENTER, screen), show(RECENTER_CHECK, screen)
+        corrected: Profile = busy("Recentering", lambda: recentered(profile, looks))
+        after = evaluate(replayed(corrected, check), screen, distance_mm)
+        start = SampleSet(profile.method, screen, (), distance_mm)
+        correction = Correction(_rescore(profile, start, check), after)
+    if correction.adopted:
+        # Uploaded first: a failure then leaves both copies as they were.
+        client.install(corrected)
+        shelf.keep(path, corrected, samples)
+    return correction
 
 
 @contextmanager
@@ -94,7 +164,8 @@ def _restoring(client: Client) -> Iterator[None]:
         yield
     finally:
         with suppress(GazeletError):  # a lost device restores itself
-            if before:
+            # A device is no mouse while it has a model on trial, even its own.
+            if before and model_id(before.model) != client.info.model_id:
                 client.try_profile(before)
             else:
                 client.end_trial()

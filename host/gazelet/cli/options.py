@@ -60,6 +60,11 @@ DistanceOption = Annotated[
 SecondsOption = Annotated[
     float | None, typer.Option("--seconds", callback=positive, help="Stop after this long.")
 ]
+MonitorOption = Annotated[
+    str | None,
+    typer.Option("--monitor", help="Its name, or its number from the left. Left out: the calibrated one."),
+]
+PacedOption = Annotated[bool, typer.Option("--paced", help="A helper starts each target with Enter.")]
 StillHeadOption = Annotated[bool, typer.Option("--still-head", help="Ask for no head movement.")]
 
 

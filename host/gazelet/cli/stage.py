@@ -1,87 +1,69 @@
-"""Where a command shows its targets: in the terminal, or to a simulated person."""
+"""Where a command shows its targets: in a window, or nowhere for a simulated person."""
 
-import shutil
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 
 from gazelet.calibration.choreography import Choreography, Cue, Look
-from gazelet.calibration.plans import Plan
-from gazelet.calibration.presenting import Draw, perform, require_watcher
+from gazelet.calibration.presenting import require_watcher
+from gazelet.calibration.sitting import usable_profile
+from gazelet.calibration.stage import OnCue, Result, Stage
 from gazelet.cli.progress import progress
 from gazelet.client import Client
 from gazelet.errors import GazeletError
-from gazelet.screen import Screen
-
-# A full screen of the usual cells, twice as high as wide, has about this shape.
-CELL_ASPECTS = (0.35, 0.7)
-MIN_COLUMNS, MIN_ROWS = 90, 26
-MARKS = "O", "o", "+"
+from gazelet.monitor import Monitor, choose_monitor
 
 
-class Stage:
-    def __init__(self, client: Client) -> None:
-        require_watcher(client)
-        self._client = client
-        self._simulated = bool(client.info.simulated_screen)
-        self._introduced = False
-        if not self._simulated and not sys.stdout.isatty():
-            raise GazeletError("Targets are drawn in the terminal. Run this in one, without redirecting it.")
+class ProgressStage(Stage):
+    def run(self, choreography: Choreography, on_cue: OnCue) -> Iterator[Look]:
+        with progress(f"Targets ({choreography.plan.name})", len(choreography.plan.steps)) as update:
 
-    def show(self, plan: Plan, screen: Screen) -> list[Look]:
-        return list(self.perform(plan, screen))
+            def report(cue: Cue) -> None:
+                update(cue.index)
+                on_cue(cue)
 
-    def perform(self, plan: Plan, screen: Screen) -> Iterator[Look]:
-        if self._simulated:
-            with progress(f"Targets ({plan.name})", len(plan.steps)) as update:
-                yield from perform(self._client, Choreography(plan, screen), lambda cue: update(cue.index))
-            return
-        self._introduce()
-        size = shutil.get_terminal_size()
-        _require_full_screen(size.columns, size.lines, screen)
-        with _terminal(size.columns, size.lines, screen) as draw:
-            yield from perform(self._client, Choreography(plan.on_cells(*size), screen), draw)
+            yield from super().run(choreography, report)
 
-    def _introduce(self) -> None:
-        if not self._introduced and sys.stdin.isatty():
-            input("Make this terminal fill the screen (often F11), press Enter, and follow the mark. ")
-        self._introduced = True
+    def busy(self, caption: str, work: Callable[[], Result]) -> Result:
+        with progress(caption):
+            return work()
 
 
-def _require_full_screen(columns: int, rows: int, screen: Screen) -> None:
-    aspect = (screen.width_px / columns) / (screen.height_px / rows)
-    if columns < MIN_COLUMNS or rows < MIN_ROWS or not CELL_ASPECTS[0] <= aspect <= CELL_ASPECTS[1]:
+def open_stage(
+    client: Client,
+    monitor: str | None = None,
+    path: Path | None = None,
+    *,
+    paced: bool = False,
+    guided: bool = True,
+) -> AbstractContextManager[Stage]:
+    """On the main thread. A simulated person gets a window only where a monitor is named.
+
+    Left out, the monitor is that of the profile at `path`.
+    """
+    require_watcher(client)
+    if client.info.simulated_screen and not monitor:
+        return nullcontext(ProgressStage(client, client.info.simulated_screen))
+    chosen = find_monitor(client, monitor, path)
+    from gazelet.ui.stage import window_stage
+
+    return window_stage(client, chosen, paced=paced, guided=guided)
+
+
+def find_monitor(
+    client: Client, asked: str | None, path: Path | None = None, *, any_will_do: bool = False
+) -> Monitor:
+    """This loads Qt."""
+    try:
+        from gazelet.ui.desktop import monitors
+    except ImportError as error:
         raise GazeletError(
-            f"A terminal of {columns} x {rows} characters does not seem to fill a {screen.width_px} x "
-            f"{screen.height_px} screen, so targets would be misplaced. Enlarge it, or use a smaller font."
-        )
-
-
-@contextmanager
-def _terminal(columns: int, rows: int, screen: Screen) -> Iterator[Draw]:
-    from rich.console import Console
-    from rich.control import Control
-
-    console = Console(highlight=False, markup=False)
-    drawn = None
-
-    def draw(cue: Cue) -> None:
-        nonlocal drawn
-        column = min(int(cue.x_px / screen.width_px * columns), columns - 1)
-        row = min(int(cue.y_px / screen.height_px * rows), rows - 1)
-        mark = MARKS[min(int(cue.progress * len(MARKS)), len(MARKS) - 1)]
-        if (column, row, mark, cue.prompt) == drawn:
-            return
-        drawn = column, row, mark, cue.prompt
-        # Beside the target, where it can be read without looking far away.
-        prompt_column = max(0, min(column - len(cue.prompt) // 2, columns - len(cue.prompt) - 1))
-        with console:
-            console.control(
-                Control.clear(), Control.move_to(prompt_column, row + (2 if row < rows / 2 else -2))
-            )
-            console.out(cue.prompt, style="dim", end="")
-            console.control(Control.move_to(column, row))
-            console.out(mark, style="bold reverse", end="")
-
-    with console.screen():
-        yield draw
+            f"Qt cannot be loaded: {error}. "
+            "On Debian and Ubuntu, run `sudo apt install libegl1 libxcb-cursor0`."
+        ) from error
+    present = monitors()
+    if not asked and (any_will_do or client.info.simulated_screen):
+        return max(present, key=lambda each: each.primary)
+    profile = usable_profile(path) if path else None
+    # While a method is on trial there is no screen in use: the old one is a hint, and no requirement.
+    return choose_monitor(present, asked, profile.monitor if profile else "", client.screen)

@@ -1,4 +1,5 @@
 import math
+import random
 
 import pytest
 
@@ -37,16 +38,42 @@ def test_a_target_waits_for_hidden_eyes_but_not_for_ever():
     assert choreography.index == 1
 
 
-def test_a_helper_can_pace_and_pause_it():
-    choreography = Choreography(TWO, SCREEN, paced=True)
+def test_a_pause_forgets_the_target_that_it_interrupts():
+    choreography = Choreography(TWO, SCREEN)
     choreography.shown(0)
-    feed(choreography, 0, 9)
-    choreography.advance()
-    choreography.shown(9)
-    feed(choreography, 9, 9.5)
+    feed(choreography, 0, 1)
+    choreography.shown(1)
+    feed(choreography, 1, 1.5)
     choreography.pause()
-    feed(choreography, 9.5, 12)
-    assert (len(choreography.looks), choreography.remaining().steps) == (90, TWO.steps[1:])
+    feed(choreography, 1.5, 9)
+    assert (len(choreography.looks), choreography.index) == (10, 1)
+
+
+def first_target(pupil_px):
+    """The times of the frames that are kept of it, where the pupil moves as this function of time."""
+    choreography, chance = Choreography(plan_of([(0.5, 0.5)], 1.5), SCREEN), random.Random(1)
+    choreography.shown(0)
+    for index in range(1, 200):
+        x_px = pupil_px(index / 30) + chance.gauss(0, 0.1)
+        state = "blink" if math.isnan(x_px) else "uncalibrated"
+        choreography.feed(Capture(Sample(index / 30, index, state, left_x_px=x_px, left_y_px=9.0), b"eye"))
+    return choreography.looks[0].sample.time_s, choreography.looks[-1].sample.time_s
+
+
+@pytest.mark.parametrize(
+    ("pupil_px", "kept_s"),
+    [
+        pytest.param(lambda t: 4 * (t > 0.25), (0, 1.5), id="on time"),
+        pytest.param(lambda t: 4 * (t > 0.25) + 60 * math.sin(t), (0, 1.5), id="with a swaying head"),
+        pytest.param(
+            lambda t: math.nan if 1 < t < 1.2 else 3 * (0.95 < t < 1.3), (0, 1.7), id="with a blink"
+        ),
+        pytest.param(lambda t: 4 * (t > 1.2), (1.25, 2.2), id="late"),
+        pytest.param(lambda t: 4 * (t % 0.8 > 0.4), (0, 4.5), id="never at rest"),
+    ],
+)
+def test_a_target_waits_for_a_steady_eye(pupil_px, kept_s):
+    assert first_target(pupil_px) == pytest.approx(kept_s, abs=0.08)
 
 
 def test_a_moving_target_is_labelled_where_it_was_and_a_fast_camera_is_thinned():

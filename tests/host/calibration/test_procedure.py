@@ -1,5 +1,3 @@
-import math
-
 import pytest
 
 import gazelet
@@ -76,10 +74,9 @@ def test_too_few_targets_or_nobody_there_names_the_cause(client, emulator):
 
 def test_recentering_corrects_the_file_and_the_device(client, tmp_path):
     shelf.keep(tmp_path / "ada", OLD, ())
-    before, after = recenter(client, tmp_path / "ada", shower(client))
-    assert (before.mean.px, after.mean.px, shift_in_use(client)) == (7, 0, 0)
+    correction = recenter(client, tmp_path / "ada", shower(client))
+    assert (correction.before.mean.px, correction.after.mean.px, shift_in_use(client)) == (7, 0, 0)
     assert load_profile(tmp_path / "ada").model != OLD.model
-    assert math.isclose(before.frame_count, 42, abs_tol=2)
 
 
 def test_recentering_never_replaces_someone_elses_model(client, tmp_path):

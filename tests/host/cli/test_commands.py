@@ -83,22 +83,6 @@ def test_a_simulated_person_never_touches_the_current_profile(run):
     assert len(rows_of(run("track", "--source", "sim", "--lockstep", "--seconds", 1).out)) == 30
 
 
-def test_a_real_person_follows_targets_in_the_terminal(run, monkeypatch):
-    camera = FakeCamera(live=False)
-    camera.describe = lambda: {"name": "real"}
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    monkeypatch.setenv("TERM", "xterm")
-    with Emulator(camera) as emulator:
-        words = ("calibrate", "--source", emulator.port, "--plan", "quick", "--screen", "1920x1080")
-        for columns, rows, code in ((80, 24, 1), (200, 50, 0)):
-            monkeypatch.setenv("COLUMNS", str(columns))
-            monkeypatch.setenv("LINES", str(rows))
-            done = run(*words)
-            assert done.code == code, done.err
-        assert "\x1b[3;9H" in done.out  # the top left target
-        assert emulator.device.store.load("model") == load_profile(shelf.locate(None)).model
-
-
 def test_a_worse_calibration_is_set_aside(run):
     camera = FakeCamera(live=False)
     with Emulator(camera) as emulator:
@@ -131,7 +115,7 @@ def test_a_worse_calibration_is_set_aside(run):
         ("train big", "Only 1 targets"),
         ("evaluate big --profile wide", "A profile has one screen"),
         ("calibrate --source corners", "A file cannot look"),
-        ("calibrate --source sim --screen big", "like 1920x1080"),
+        ("calibrate --source sim --screen-mm big", "like 531x299"),
         ("record corners --source sim", "exists already"),
     ],
 )

@@ -1,32 +1,35 @@
 """Teach the tracker your eyes, check it on fresh targets, and store it."""
 
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gazelet import shelf
-from gazelet.calibration.plans import PLAN_NAMES, calibration_plan
-from gazelet.calibration.procedure import Outcome, adopt, calibrate
+from gazelet.calibration.draft import Draft, drafted_count, load_draft
+from gazelet.calibration.plans import PLAN_NAMES
+from gazelet.calibration.sitting import Attempt, Sitting, usable_profile
+from gazelet.calibration.stage import CancelledError
 from gazelet.cli.options import (
     DistanceOption,
     EyesOption,
     MethodOption,
+    MonitorOption,
+    PacedOption,
     ProfileOption,
     ScreenMmOption,
-    ScreenOption,
     SourceOption,
     StillHeadOption,
     choose_screen,
     one_of,
 )
 from gazelet.cli.results import describe_error, describe_evaluation, describe_training
-from gazelet.cli.stage import Stage
+from gazelet.cli.stage import open_stage
 from gazelet.client import connect
 from gazelet.errors import GazeletError
-from gazelet.profile import load_profile, load_samples, require_same_method, require_same_screen
+from gazelet.link.transport import DeviceLostError
+from gazelet.profile import Profile, load_profile, load_samples, require_same_method, require_same_screen
+from gazelet.screen import Screen
 from gazelet.training.samples import SampleSet
 from gazelet_firmware.reading import METHODS
 
@@ -36,41 +39,79 @@ def command(
     profile: ProfileOption = None,
     method: MethodOption = None,
     plan: Annotated[str, typer.Option(callback=one_of(PLAN_NAMES), help=", ".join(PLAN_NAMES))] = "standard",
-    screen: ScreenOption = None,
+    monitor: MonitorOption = None,
     screen_mm: ScreenMmOption = None,
     distance_mm: DistanceOption = None,
     eyes: EyesOption = None,
     still_head: StillHeadOption = False,
+    paced: PacedOption = False,
     add: Annotated[bool, typer.Option("--add", help="Add to the profile's samples.")] = False,
+    weak: Annotated[bool, typer.Option("--weak", help="Redo only the profile's weak targets.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with one that was stopped.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Keep the result even if it is worse.")] = False,
 ) -> None:
+    if add + weak + resume > 1:
+        raise GazeletError("Choose one of --add, --weak and --resume.")
     with connect(source, method=METHODS[0], lockstep=True) as client:
-        stage, path = Stage(client), client.profile_path(profile)
-        old = load_profile(path) if add else None
-        with suppress(GazeletError):  # a missing or damaged profile is the very reason to calibrate
-            old = old or load_profile(path)
-        known = client.info.simulated_screen or (old.screen if old else client.info.screen)
-        chosen = choose_screen(screen, screen_mm, known)
-        start = SampleSet(method or (old.method if old else METHODS[0]), chosen, (), distance_mm)
-        if add and old:
-            require_same_method(old.method, method)
-            require_same_screen(old.screen, chosen, "This calibration")
-            start = replace(start, samples=load_samples(path))
-        steps = calibration_plan(plan, head_movement=not still_head)
-        outcome = calibrate(client, start, steps, stage.show, eyes or (old.eyes if old else "auto"), old)
-        print(describe_training(outcome.learned.training))
-        print(f"\nOn fresh targets: {describe_evaluation(outcome.evaluation)}\n")
-        if outcome.worse and (old or client.info.model_id) and not force:
-            raise GazeletError(_set_aside(path, outcome))
-        adopt(client, path, outcome.learned)
-        print(f"Saved {path}" + ("" if client.local else " and stored it on the device"))
+        path = client.profile_path(profile)
+        old = load_profile(path) if add or weak else usable_profile(path)
+        draft = load_draft(path) if resume else None
+        earlier = draft.sample_set if draft else _learned(path, old, weak) if old and (add or weak) else None
+        if earlier:
+            require_same_method(earlier.method, method)
+        with open_stage(client, monitor or (draft and draft.monitor) or None, path, paced=paced) as stage:
+            name = stage.monitor.name if stage.monitor else ""
+            screen = choose_screen(None, screen_mm, _with_known_size(stage.screen, old, name))
+            if earlier:
+                require_same_screen(earlier.screen, screen, "This calibration")
+            if not draft:
+                screen = earlier.screen if earlier and not screen_mm else stage.measured(screen)
+                start = earlier or SampleSet(method or (old.method if old else METHODS[0]), screen, ())
+                start = replace(start, screen=screen, distance_mm=distance_mm or start.distance_mm)
+                moving = not still_head and (old.head_movement if old and weak else True)
+                draft = Draft(start, eyes or (old.eyes if old else "auto"), plan, moving)
+            sitting = Sitting(stage, path, force=force)
+            attempts = sitting.attempts(
+                replace(draft, monitor=name), old.weak_places if old and weak else None
+            )
+            try:
+                refusals = [_report(attempt, client.local) for attempt in attempts]
+            except (CancelledError, DeviceLostError) as error:
+                advice = " Go on from here with `gazelet calibrate --resume`." * bool(drafted_count(path))
+                raise GazeletError(f"{error} The profile is as it was last saved.{advice}") from error
+    if all(refusals):
+        raise GazeletError(refusals[-1])
 
 
-def _set_aside(path: Path, outcome: Outcome) -> str:
-    aside = path.with_stem(f"{path.stem}-worse")
-    shelf.keep(aside, outcome.learned.profile, outcome.learned.samples)
-    old = outcome.old_evaluation
+def _learned(path: Path, old: Profile, weak: bool) -> SampleSet:
+    samples = load_samples(path)
+    if not samples:
+        raise GazeletError(
+            f"{path} holds no samples to add to. Export it with --samples, or calibrate afresh."
+        )
+    if weak and not old.weak_places:
+        raise GazeletError(f"{path.stem} has no weak targets. Use --add to teach it more.")
+    return SampleSet(old.method, old.screen, samples, old.distance_mm)
+
+
+def _with_known_size(screen: Screen, old: Profile | None, monitor: str) -> Screen:
+    """A size that was once typed for this monitor is not asked for again."""
+    if old and old.screen.width_mm and old.monitor == monitor != "":
+        same = (old.screen.width_px, old.screen.height_px) == (screen.width_px, screen.height_px)
+        return old.screen if same and not screen.width_mm else screen
+    return screen
+
+
+def _report(attempt: Attempt, local: bool) -> str:
+    """Returns why it was not adopted, if so."""
+    outcome, old = attempt.outcome, attempt.outcome.old_evaluation
+    print(describe_training(outcome.learned.training))
+    print(f"\nOn fresh targets: {describe_evaluation(outcome.evaluation)}\n", flush=True)
+    if attempt.adopted:
+        print(f"Saved {attempt.path}" + ("" if local else " and stored it on the device"), flush=True)
+        return ""
     why = f"it missed the same targets by {describe_error(old.mean)}" if old else "the new one is poor"
     return (
-        f"The old calibration stays in use, since {why}. The new one is {aside}. Try again, or use --force."
+        f"The old calibration stays in use, since {why}. The new one is {attempt.path}. "
+        "Try again, or use --force."
     )

@@ -1,5 +1,7 @@
 """Run the whole product on a simulated person, with no hardware."""
 
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,15 +10,16 @@ import typer
 from gazelet.calibration.learning import add_sitting, learn
 from gazelet.calibration.plans import calibration_plan, validation_plan
 from gazelet.calibration.procedure import trained_places
-from gazelet.cli.options import MethodOption
+from gazelet.calibration.stage import CancelledError
+from gazelet.cli.options import MethodOption, MonitorOption
 from gazelet.cli.progress import progress
 from gazelet.cli.results import describe_error, describe_evaluation, describe_training
-from gazelet.cli.stage import Stage
+from gazelet.cli.stage import ProgressStage, find_monitor
 from gazelet.client import connect
 from gazelet.emulator import Emulator
 from gazelet.error_map import save_error_map
 from gazelet.evaluation import evaluate
-from gazelet.simulator.rig import Rig
+from gazelet.simulator.rig import WIDE_SCREEN, Rig
 from gazelet.sources.simulated import SimulatedSource
 from gazelet.training.samples import SampleSet
 from gazelet_firmware.reading import METHODS
@@ -28,14 +31,21 @@ def command(
     method: MethodOption = None,
     seed: Annotated[int, typer.Option(min=0, help="Which simulated person.")] = 0,
     picture: Annotated[Path, typer.Option(help="Where the map of errors goes.")] = Path("gazelet-demo.png"),
+    window: Annotated[
+        bool, typer.Option("--window", help="Show calibration, live view and pointer on the screen instead.")
+    ] = False,
+    monitor: MonitorOption = None,
 ) -> None:
     method = method or METHODS[0]
     rig = Rig(strip="marked" if method.startswith("strip") else "absent")
     _say("Starting an emulated device. The first run compiles its kernels, which takes half a minute.")
+    if window or monitor:
+        _show_windows(method, seed, rig, monitor)
+        return
     with progress("Starting"):
         emulator = Emulator(SimulatedSource.from_seed(seed, rig, frame_rate=FRAME_RATE, live=False))
     with emulator, connect(emulator.port, method=method) as client:
-        stage, plan = Stage(client), calibration_plan("standard")
+        stage, plan = ProgressStage(client, rig.screen), calibration_plan("standard")
         _say(
             f"Calibrating over {emulator.port}: {plan.duration_s:.0f} simulated seconds, with a moving head."
         )
@@ -50,6 +60,19 @@ def command(
     heading = f"Simulated person, fresh targets: mean error {describe_error(evaluation.mean)}"
     save_error_map(picture, evaluation, heading)
     _say(f"\n{describe_evaluation(evaluation)}\n\n{heading}. Saved {picture}")
+
+
+def _show_windows(method: str, seed: int, rig: Rig, monitor: str | None) -> None:
+    """In real time, on a 24-inch screen."""
+    source = SimulatedSource.from_seed(seed, replace(rig, screen=WIDE_SCREEN))
+    source.read(0)  # it compiles now, and not while the host waits for an answer
+    with Emulator(source) as emulator, connect(emulator.port, method=method) as client:
+        chosen = find_monitor(client, monitor)
+        from gazelet.ui.tour import WORD, show_tour
+
+        with suppress(CancelledError):
+            evaluation, typed = show_tour(client, chosen)
+            _say(f"{describe_evaluation(evaluation)}\n\nThe simulated person meant {WORD} and typed {typed}.")
 
 
 def _say(text: str) -> None:

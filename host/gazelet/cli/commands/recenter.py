@@ -1,14 +1,31 @@
 """Correct for slipped spectacles, from one target in 2 seconds."""
 
-from gazelet.calibration.procedure import recenter
-from gazelet.cli.options import ProfileOption, SourceOption
+from gazelet.calibration.procedure import path_in_use, recenter
+from gazelet.cli.options import MonitorOption, ProfileOption, SourceOption
 from gazelet.cli.results import describe_error
-from gazelet.cli.stage import Stage
+from gazelet.cli.stage import open_stage
 from gazelet.client import connect
-from gazelet_firmware.reading import METHODS
+from gazelet.errors import GazeletError
+from gazelet.profile import load_profile
 
 
-def command(source: SourceOption = None, profile: ProfileOption = None) -> None:
-    with connect(source, method=METHODS[0], lockstep=True) as client:
-        before, after = recenter(client, client.profile_path(profile), Stage(client).show)
-    print(f"The error at the target was {describe_error(before.mean)}, and is {describe_error(after.mean)}.")
+def command(
+    source: SourceOption = None, profile: ProfileOption = None, monitor: MonitorOption = None
+) -> None:
+    """Correct for slipped spectacles, from one target in 2 seconds. A second target checks the result."""
+    with connect(source, lockstep=True) as client:
+        path = path_in_use(client, profile) or client.profile_path()
+        client.try_profile(load_profile(path))
+        with open_stage(client, monitor, path) as stage:
+            correction = recenter(client, path, stage.show, stage.busy)
+            before = describe_error(correction.before.mean) if correction.before else "beyond measuring"
+            after = describe_error(correction.after.mean)
+            if not correction.adopted:
+                stage.inform("Nothing was changed", "The correction did not fit the second dot.")
+                raise GazeletError(
+                    f"Nothing was changed: the error at a second target is {before}, and would be {after}. "
+                    "Try again, looking at both dots, or calibrate."
+                )
+            change = f"The error at a second target was {before}, and is {after}."
+            print(change, flush=True)
+            stage.inform("Recentered", change)

@@ -1,0 +1,80 @@
+"""Whether the person sits where the camera can work, and what to change if not."""
+
+import math
+from dataclasses import dataclass
+from statistics import fmean
+
+from gazelet.peripheral.checks import BRIGHTNESS, STRIP_PX
+from gazelet.preview import Preview
+
+DISTANCE_MM = (330.0, 750.0)
+LEANING_ROOM = 1.25  # the strip must stay within its limits when the head moves
+OFF_CENTRE = (0.22, 0.3)  # of the picture's width and height
+
+
+@dataclass(frozen=True)
+class Finding:
+    topic: str
+    text: str
+    good: bool | None  # None while it cannot be judged
+
+
+def judge_position(preview: Preview, method: str) -> list[Finding]:
+    strip = method.startswith("strip")
+    head = "Strip" if strip else "Face"
+    if not preview.outline:
+        advice = "Put it on, above your eyes, and face the camera" if strip else "Face the camera"
+        unknown = [Finding(topic, "", None) for topic in ("Distance", "Position", "Eyes")]
+        return [Finding(head, advice, False), _light(preview), *unknown]
+    found = Finding(head, "In view", True)
+    return [found, _light(preview), _distance(preview, strip), _position(preview), _eyes(preview)]
+
+
+def why_no_gaze(state: str, method: str) -> str:
+    return {
+        "tracking": "",
+        "blink": "The eyes are shut",
+        "eyes_lost": "The eyes are hidden, in glare or far off the screen",
+        "no_head": f"No {'strip' if method.startswith('strip') else 'face'} is in view",
+        "uncalibrated": "Not calibrated yet: run gazelet calibrate",
+        "other_camera": "Calibrated with another camera: run gazelet calibrate",
+    }.get(state, "The device is not answering")
+
+
+def _light(preview: Preview) -> Finding:
+    level = fmean(preview.pixels[::17]) if math.isnan(preview.brightness) else preview.brightness
+    if level < BRIGHTNESS[0]:
+        return Finding("Light", "Too dark: light your face from the front", False)
+    if level > BRIGHTNESS[1]:
+        return Finding("Light", "Too bright: move the lamp away", False)
+    return Finding("Light", "Good", True)
+
+
+def _distance(preview: Preview, strip: bool) -> Finding:
+    distance_mm, width_px = preview.sample.distance_mm, math.dist(*preview.outline[:2])
+    widest_px = min(STRIP_PX[1], preview.frame_width) / LEANING_ROOM
+    if distance_mm < DISTANCE_MM[0] or (strip and width_px > widest_px):
+        return Finding("Distance", "Sit further back", False)
+    if distance_mm > DISTANCE_MM[1] or (strip and width_px < STRIP_PX[0] * LEANING_ROOM):
+        return Finding("Distance", "Come closer", False)
+    return Finding("Distance", "Good", True)
+
+
+def _position(preview: Preview) -> Finding:
+    across = fmean(x for x, _ in preview.outline) / preview.frame_width - 0.5
+    down = fmean(y for _, y in preview.outline) / preview.frame_height - 0.5
+    if abs(across) > OFF_CENTRE[0]:
+        # The camera faces the person, so the right of its picture is their left.
+        side = "right" if across > 0 else "left"
+        return Finding("Position", f"Move to your {side}, or turn the camera", False)
+    if abs(down) > OFF_CENTRE[1]:
+        advice = "Sit higher, or tilt the camera down" if down > 0 else "Sit lower, or tilt the camera up"
+        return Finding("Position", advice, False)
+    return Finding("Position", "Good", True)
+
+
+def _eyes(preview: Preview) -> Finding:
+    count = sum(not math.isnan(x) for x in (preview.sample.left_x_px, preview.sample.right_x_px))
+    if not count:
+        return Finding("Eyes", "Hidden: tilt any glare off your lenses", False)
+    return Finding("Eyes", "Both are seen" if count == 2 else "One is seen, which is enough", True)

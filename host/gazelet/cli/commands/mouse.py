@@ -1,0 +1,46 @@
+"""Point and click by eye, with a dwell ring, a palette and a zoom step."""
+
+import signal
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from gazelet.calibration.presenting import require_watcher
+from gazelet.calibration.procedure import path_in_use, require_held
+from gazelet.cli.options import MonitorOption, ProfileOption, SecondsOption, SourceOption
+from gazelet.cli.stage import find_monitor
+from gazelet.client import connect
+from gazelet.peripheral.assignments import parse_assignments
+from gazelet.profile import load_profile
+
+
+def command(
+    assignments: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Settings, such as dwell_s=0.8.")
+    ] = None,
+    source: SourceOption = None,
+    profile: ProfileOption = None,
+    monitor: MonitorOption = None,
+    zoom: Annotated[bool, typer.Option(help="A first dwell magnifies, and a second one clicks.")] = True,
+    seconds: SecondsOption = None,
+) -> None:
+    """Point and click by eye. Rest on the tab at the screen's edge for other clicks, pause and recalibration.
+
+    A device stores the settings. With a webcam they last for this run.
+    """
+    changes = parse_assignments(assignments or [])
+    with connect(source, profile=profile) as client, suppress(KeyboardInterrupt):
+        require_watcher(client)
+        client.require_gaze()
+        path = path_in_use(client, profile)
+        if path and not client.local:
+            # A device is a mouse only with the calibration that it stores.
+            require_held(client, path, load_profile(path))
+            client.end_trial()
+        chosen = find_monitor(client, monitor, path)
+        client.configure(**changes)
+        from gazelet.ui.mouse.session import MouseSession
+
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a held button is let go
+        MouseSession(client, chosen, path, zoom, typer.echo).run(seconds)

@@ -1,0 +1,106 @@
+"""List, use, rename, export, import and delete people's profiles."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazelet import shelf
+from gazelet.cli.options import SourceOption
+from gazelet.client import connect
+from gazelet.errors import GazeletError
+from gazelet.link.serial_port import find_ports
+from gazelet.profile import Profile, load_profile, load_samples, save_profile
+
+command = typer.Typer(rich_markup_mode=None)
+
+Name = Annotated[str, typer.Argument(help="The profile's name.")]
+
+
+@command.callback(invoke_without_command=True)
+def _list_by_default(context: typer.Context) -> None:
+    if not context.invoked_subcommand:
+        list_profiles()
+
+
+@command.command("list")
+def list_profiles() -> None:
+    """Show every profile. A star marks the current one."""
+    names = shelf.names()
+    if not names:
+        print("There are no profiles yet. Make one with `gazelet calibrate --profile NAME`.")
+    for name in names:
+        try:
+            facts = _describe(load_profile(shelf.path_of(name)))
+        except GazeletError as error:
+            facts = str(error)
+        print(f"{'*' if name == shelf.current_name() else ' '} {name:{max(map(len, names))}}  {facts}")
+
+
+@command.command()
+def use(name: Name, source: SourceOption = None) -> None:
+    """Make a profile the current one, and store it on the device if one is plugged in."""
+    profile = load_profile(shelf.existing(name))
+    stored = False
+    if source or find_ports():
+        with connect(source, method=profile.method) as client:
+            client.install(profile)
+            stored = not client.local
+    shelf.make_current(name)
+    print(f"{name} is the current profile" + (", and the device holds it." if stored else "."))
+
+
+@command.command()
+def rename(name: Name, new_name: Annotated[str, typer.Argument(help="Its new name.")]) -> None:
+    """Give a profile another name."""
+    shelf.rename(name, new_name)
+    print(f"Renamed {name} to {new_name}.")
+
+
+@command.command()
+def export(
+    name: Name,
+    file: Annotated[Path, typer.Argument(help="A new file.")],
+    samples: Annotated[
+        bool, typer.Option("--samples", help="With its samples, which hold small pictures of the eyes.")
+    ] = False,
+) -> None:
+    """Copy a profile to a file, for another computer. Only with --samples can it be added to there."""
+    path = shelf.existing(name)
+    if file.is_file():
+        raise GazeletError(f"{file} exists already. Choose another name, or remove it.")
+    save_profile(file, load_profile(path), load_samples(path) if samples else ())
+    print(f"Exported {name} to {file}.")
+
+
+@command.command("import")
+def import_profile(
+    file: Annotated[Path, typer.Argument(help="An exported profile.")],
+    name: Annotated[str | None, typer.Option(help="Left out: the file's name.")] = None,
+) -> None:
+    """Add a profile from a file."""
+    profile, samples = load_profile(file), load_samples(file)
+    path = shelf.vacant(name or file.stem)
+    shelf.keep(path, profile, samples)
+    print(f"Imported {path.stem}. Choose it with `gazelet profiles use`.")
+
+
+@command.command()
+def delete(name: Name) -> None:
+    """Delete a profile for good, with its earlier copy and any unfinished calibration."""
+    shelf.delete(name)
+    print(f"Deleted {name}. A device that holds it keeps it until it is given another.")
+
+
+def _describe(profile: Profile) -> str:
+    screen, validation = profile.screen, profile.notes.get("validation")
+    verdict = validation.get("verdict") if isinstance(validation, dict) else None
+    size = f"{screen.width_px}x{screen.height_px}"
+    facts = (
+        f"{profile.method:13}",
+        f"{size:9}",
+        profile.created[:10],
+        verdict or "not validated",
+        profile.monitor,
+    )
+    return "  ".join(map(str, facts)).rstrip()

@@ -1,0 +1,24 @@
+"""Measure the calibration in use on fresh targets."""
+
+from gazelet.calibration.procedure import path_in_use, validate
+from gazelet.cli.options import MonitorOption, PacedOption, ProfileOption, SourceOption
+from gazelet.cli.results import describe_evaluation
+from gazelet.cli.stage import open_stage
+from gazelet.client import connect
+
+
+def command(
+    source: SourceOption = None,
+    profile: ProfileOption = None,
+    monitor: MonitorOption = None,
+    paced: PacedOption = False,
+) -> None:
+    """Measure the calibration in use on fresh targets, and show a map of its errors. It changes nothing."""
+    with connect(source, profile=profile, lockstep=True) as client:
+        client.require_gaze()
+        path = path_in_use(client, profile)
+        with open_stage(client, monitor, path, paced=paced) as stage:
+            evaluation = validate(client, path, stage.screen, stage.show)
+            print(describe_evaluation(evaluation), flush=True)
+            advice = "" if evaluation.verdict == "good" else "If it used to be better, try gazelet recenter."
+            stage.conclude(evaluation, advice)

@@ -1,0 +1,1 @@
+"""The hands-free pointer, apart from its windows."""

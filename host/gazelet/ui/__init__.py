@@ -1,0 +1,1 @@
+"""The desktop's windows. Nothing outside this package imports Qt."""

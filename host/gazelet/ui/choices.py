@@ -1,0 +1,57 @@
+"""A row of large keys along the bottom of the window, chosen by eye."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRectF
+
+from gazelet.pointing.readings import reading_of
+from gazelet.sample import Sample
+from gazelet.screen import Screen
+from gazelet.ui.canvas import ACCENT, CARD, FAINT, MUTED, Canvas, around
+from gazelet_firmware.pointer.control import Pointer
+from gazelet_firmware.pointer.keys import Key
+
+KEY_WIDTH, KEY_TOP = 0.24, 0.8  # of the screen
+BEYOND = 1.08  # gaze that falls just under the screen still counts
+DWELL_S = 1.5  # longer than reading a label takes
+
+
+class Choices:
+    def __init__(self, labels: Sequence[str], screen: Screen, centre: float = 0.5) -> None:
+        self._screen = screen
+        self._pointer = pointer = Pointer(screen.width_px, screen.height_px)
+        pointer.options.dwell_s = DWELL_S
+        step = KEY_WIDTH * screen.width_px
+        left = centre * screen.width_px - len(labels) * step / 2
+        top, bottom = KEY_TOP * screen.height_px, BEYOND * screen.height_px
+        pointer.keys = [
+            Key(label, left + place * step, top, left + (place + 1) * step, bottom)
+            for place, label in enumerate(labels)
+        ]
+
+    @property
+    def considering(self) -> bool:
+        return self._pointer.key is not None
+
+    def feed(self, samples: Sequence[Sample]) -> str | None:
+        for sample in samples:
+            self._pointer.paused = False  # its gesture for pausing means nothing here
+            self._pointer.update(reading_of(sample))
+            if self._pointer.key and self._pointer.chosen == self._pointer.key.command:
+                return self._pointer.chosen
+        return None
+
+    def paint(self, canvas: Canvas, notes: dict[str, str]) -> None:
+        for key in self._pointer.keys:
+            box = canvas.page.box_of(key, self._screen).adjusted(16, 20, -16, 0)
+            box.setBottom(canvas.page.whole.bottom() - 36)
+            looked_at = key is self._pointer.key
+            canvas.box(box, CARD, ACCENT if looked_at else FAINT, 5 if looked_at else 2)
+            note, width = notes.get(key.command, ""), box.width() - 32
+            canvas.text(
+                around(box.center() - QPointF(0, 18 * bool(note)), width, 46), key.command, 32, bold=True
+            )
+            canvas.text(around(box.center() + QPointF(0, 22), width, 34), note, 22, MUTED)
+            if looked_at:
+                track = QRectF(box.x() + 30, box.bottom() - 26, box.width() - 60, 10)
+                canvas.bar(track, self._pointer.progress)

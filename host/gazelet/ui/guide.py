@@ -1,0 +1,109 @@
+"""The positioning guide: a mirror with advice, which moves on once the eyes are in view."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF
+
+from gazelet.calibration.choreography import EYES_UNSEEN
+from gazelet.calibration.positioning import Finding, judge_position, why_no_gaze
+from gazelet.errors import GazeletError
+from gazelet.preview import Preview
+from gazelet.ui.camera_picture import draw_camera
+from gazelet.ui.canvas import CARD, FAINT, GOOD, INK, LEFT, MUTED, WARNING, Canvas
+from gazelet.ui.window import NEXT, PATIENCE_S, PAUSE, Window
+from gazelet_firmware.messages import MAX_PREVIEW_PX
+
+ADVICE_PATIENCE = 4  # times as long, for someone who is seen but cannot follow the advice
+BLINK_S = 0.6
+
+
+@dataclass(frozen=True)
+class Occasion:
+    title: str
+    detail: str
+    ready_s: float
+    keys: str
+
+
+STARTING = Occasion(
+    "Sit as you usually do",
+    "Dots will appear, one at a time. Look at the middle of each until it goes.",
+    4.0,
+    "Close your eyes at any time to rest.      For a helper: Enter starts, Space pauses, Esc cancels.",
+)
+RESTING = Occasion(
+    "Paused",
+    "Look at the screen when you are ready to go on.",
+    1.5,
+    "For a helper: Enter goes on, Esc stops.",
+)
+HELD = Occasion(
+    "Paused", "This goes on in two minutes.", PATIENCE_S, "For a helper: Space goes on now, Esc stops."
+)
+
+
+def guide(window: Window, occasion: Occasion) -> None:
+    client = window.client
+    client.stream(preview_px=MAX_PREVIEW_PX, calibrating=True)
+    findings: list[Finding] = []
+    state, progress, seen_s = "no_head", 0.0, -BLINK_S
+    for moment in window.moments():
+        state = moment.samples[-1].state if moment.samples else state
+        if state not in EYES_UNSEEN:
+            seen_s = moment.elapsed_s
+        unseen_s, preview = moment.elapsed_s - seen_s, None if client.problem else client.preview
+        if preview and (preview.sample.state not in EYES_UNSEEN or unseen_s >= BLINK_S):
+            findings = judge_position(preview, client.method)
+        if unseen_s >= PATIENCE_S:
+            raise GazeletError(
+                client.problem
+                or f"{why_no_gaze(state, client.method)}, and two minutes have passed. "
+                "`gazelet view` shows what the camera sees, and `gazelet doctor` advises."
+            )
+        slowness = 1 if occasion is HELD or all(each.good for each in findings) else ADVICE_PATIENCE
+        progress += moment.step_s / (occasion.ready_s * slowness)
+        if unseen_s >= BLINK_S:
+            progress = 0.0
+        window.present(occasion.title, partial(_paint, occasion, preview, findings, progress, client.problem))
+        pressed = window.take_pressed()
+        if progress >= 1 or NEXT in pressed or (PAUSE in pressed and occasion is HELD):
+            return
+        if PAUSE in pressed:
+            guide(window, HELD)
+            return
+
+
+def _paint(
+    occasion: Occasion,
+    preview: Preview | None,
+    findings: list[Finding],
+    progress: float,
+    problem: str,
+    canvas: Canvas,
+) -> None:
+    canvas.heading(occasion.title, problem or occasion.detail)
+    draw_camera(canvas, QRectF(80, 196, 880, 660), preview, details=False)
+    canvas.box(QRectF(1000, 196, 520, 660), CARD)
+    for row, finding in enumerate(findings):
+        top = 222 + 124 * row
+        _mark(canvas, QPointF(1060, top + 54), finding.good)
+        colour = MUTED if finding.good is None else INK
+        canvas.text(QRectF(1110, top + 10, 390, 42), finding.topic, 30, colour, bold=True, align=LEFT)
+        colour = WARNING if finding.good is False else MUTED
+        text_box = QRectF(1110, top + 52, 390, 62 if len(finding.text) > 28 else 36)
+        canvas.text(text_box, finding.text or "Not known yet", 25, colour, align=LEFT)
+    canvas.bar(QRectF(80, 896, 1440, 14), progress)
+    canvas.footnote(occasion.keys)
+
+
+def _mark(canvas: Canvas, centre: QPointF, good: bool | None) -> None:
+    """Shapes as well as colours, for people who cannot tell the colours apart."""
+    canvas.circle(centre, 26, {True: GOOD, False: WARNING, None: FAINT}[good])
+    strokes: dict[bool | None, list[list[tuple[float, float]]]] = {
+        True: [[(-11, 1), (-3, 9), (12, -8)]],
+        False: [[(0, -13), (0, 3)], [(0, 13), (0, 13.2)]],
+        None: [[(-9, 0), (9, 0)]],
+    }
+    for stroke in strokes[good]:
+        canvas.line((centre + QPointF(x, y) for x, y in stroke), CARD, 5.5)

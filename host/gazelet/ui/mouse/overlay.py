@@ -1,0 +1,171 @@
+"""Draws the assistant: the dwell ring, the tab, the palette, the lens and notices."""
+
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter, QPainterPath
+
+from gazelet.monitor import Monitor
+from gazelet.pointing.assistant import Assistant
+from gazelet.pointing.layout import CLOSE, MENU, QUIT, ZOOM, Lens, tab_key
+from gazelet.ui.canvas import ACCENT, CARD, DUSK, FAINT, GLOW, MIDDLE, NIGHT, Canvas, Page, around
+from gazelet.ui.desktop import application
+from gazelet.ui.mouse.icons import draw_icon
+from gazelet.ui.mouse.patch import Patch
+from gazelet_firmware.pointer.keys import PAUSE
+
+AMBER, DIMMING = "#ffc247", "#c0161c24"
+RING_RADIUS, RING_WIDTH = 30, 11
+LABELS = {
+    "left": "Left click",
+    "right": "Right click",
+    "double": "Double click",
+    "drag": "Drag",
+    "scroll": "Scroll",
+    "pause": "Pause",
+    "move": "Move the tab",
+    "recenter": "Recenter",
+    "calibrate": "Calibrate",
+    "leave": "Quit",
+    "quit": "Yes, quit",
+    "close": "Back",
+}
+
+
+class Overlay:
+    def __init__(self, monitor: Monitor) -> None:
+        self._page = Page(monitor)
+        self._patches = {name: Patch(monitor, name) for name in ("palette", "lens", "tab", "notice", "ring")}
+
+    def show(self, assistant: Assistant, picture: QImage | None, notice: str) -> None:
+        """`picture` is of the monitor, for the lens."""
+        pointer, lens = assistant.pointer, assistant.lens
+        wanted = {
+            "palette": bool(assistant.palette) and self._palette(assistant),
+            "lens": lens is not None and picture is not None and self._lens(lens, picture),
+            "tab": self._tab(assistant),
+            "notice": bool(notice) and lens is None and self._notice(notice),
+            "ring": not (pointer.paused or pointer.key or assistant.palette) and self._ring(assistant),
+        }
+        for name, shown in wanted.items():
+            if not shown:
+                self._patches[name].hide()
+        application().sync()
+
+    def hide(self) -> None:
+        for patch in self._patches.values():
+            patch.hide()
+        application().sync()
+
+    def close(self) -> None:
+        for patch in self._patches.values():
+            patch.destroy()
+
+    def _ring(self, assistant: Assistant) -> bool:
+        pointer, screen = assistant.pointer, assistant.screen
+        if pointer.x is None or pointer.y is None:
+            return False
+        x_px, y_px = min(max(pointer.x, 0), screen.width_px), min(max(pointer.y, 0), screen.height_px)
+        at = self._page.at(x_px, y_px, screen)
+        # On whole pixels, or its size would flicker as it moves.
+        centre = self._page.to_monitor.inverted()[0].map(QPointF(self._page.to_monitor.map(at).toPoint()))
+        shape = QPainterPath()
+        for radius in (RING_RADIUS + RING_WIDTH / 2, RING_RADIUS - RING_WIDTH / 2):
+            shape.addEllipse(centre, radius, radius)
+        colour = AMBER if pointer.dragging or pointer.scrolling else GLOW
+
+        def paint(canvas: Canvas) -> None:
+            canvas.circle(centre, 2 * RING_RADIUS, NIGHT)
+            canvas.circle(centre, RING_RADIUS, edge=FAINT if colour == GLOW else colour, width=2)
+            canvas.arc(centre, RING_RADIUS, pointer.progress, colour, RING_WIDTH - 4)
+
+        self._patches["ring"].present(shape, paint, (round(pointer.progress, 2), colour, assistant.lens))
+        return True
+
+    def _tab(self, assistant: Assistant) -> bool:
+        pointer = assistant.pointer
+        key = tab_key(MENU, assistant.screen, assistant.tab_on_right, as_drawn=True)
+        box = self._page.box_of(key, assistant.screen)
+        looked_at = pointer.key is not None and pointer.key not in assistant.palette
+        progress = round(pointer.progress, 2) if looked_at else 0.0
+        busy = "drag" * pointer.dragging or "scroll" * pointer.scrolling
+        icon, label = ("resume", "Resume") if pointer.paused else (busy or pointer.next_click, "Menu")
+        colour = AMBER if pointer.paused or busy else CARD
+
+        def paint(canvas: Canvas) -> None:
+            canvas.painter.fillRect(box.adjusted(-2, -2, 2, 2), ACCENT if looked_at else NIGHT)
+            draw_icon(canvas, icon, box.center() - QPointF(0, 18), 44, colour)
+            canvas.text(around(box.center() + QPointF(0, 30), box.width() - 8, 28), label, 18, colour)
+            canvas.bar(QRectF(box.x() + 14, box.bottom() - 18, box.width() - 28, 7), progress, CARD, "")
+
+        self._patches["tab"].present(
+            _rounded(box), paint, (icon, colour, looked_at, progress, assistant.lens)
+        )
+        return True
+
+    def _palette(self, assistant: Assistant) -> bool:
+        pointer, whole = assistant.pointer, QRectF()
+        for key in assistant.palette:
+            whole |= self._page.box_of(key, assistant.screen)
+        whole.adjust(-12, -12, 12, 12)
+        look = (len(assistant.palette), pointer.key and pointer.key.command, round(pointer.progress, 2))
+        self._patches["palette"].present(_rounded(whole, 30), partial(_paint_palette, assistant), look)
+        return True
+
+    def _lens(self, lens: Lens, picture: QImage) -> bool:
+        glass, subject = self._page.box_of(lens.glass, lens.screen), lens.subject
+        across, down = picture.width() / lens.screen.width_px, picture.height() / lens.screen.height_px
+        corners = (
+            QPointF(subject.left * across, subject.top * down),
+            QPointF(subject.right * across, subject.bottom * down),
+        )
+        frame = glass.adjusted(-8, -8, 8, 46)
+
+        def paint(canvas: Canvas) -> None:
+            # The rest is dimmed, or the eyes would stay on the original.
+            canvas.painter.drawImage(canvas.page.whole, picture)
+            canvas.painter.fillRect(canvas.page.whole, DIMMING)
+            canvas.box(frame, NIGHT, GLOW, 2)
+            canvas.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            canvas.painter.drawImage(glass, picture, QRectF(*corners))
+            hint = QRectF(glass.x(), glass.bottom(), glass.width(), 46)
+            canvas.text(hint, "Look at it again to click, or beside this picture to go back", 22, FAINT)
+
+        self._patches["lens"].present(_rounded(self._page.whole, 0), paint, lens)
+        return True
+
+    def _notice(self, notice: str) -> bool:
+        box = around(QPointF(MIDDLE.x(), self._page.whole.top() + 60), min(80 + 15 * len(notice), 1400), 72)
+
+        def paint(canvas: Canvas) -> None:
+            canvas.painter.fillRect(box.adjusted(-2, -2, 2, 2), NIGHT)
+            canvas.text(box.adjusted(24, 4, -24, -4), notice, 26, AMBER)
+
+        self._patches["notice"].present(_rounded(box, 36), paint, notice)
+        return True
+
+
+def _paint_palette(assistant: Assistant, canvas: Canvas) -> None:
+    pointer = assistant.pointer
+    canvas.painter.fillRect(canvas.page.whole, NIGHT)
+    leaving = any(key.command == QUIT for key in assistant.palette)
+    for key in assistant.palette:
+        box = canvas.page.box_of(key, assistant.screen).adjusted(8, 8, -8, -8)
+        looked_at = pointer.key is key
+        in_force = key.command == pointer.next_click or (key.command == ZOOM and assistant.zoom)
+        canvas.box(box, ACCENT if looked_at else DUSK, GLOW if in_force else "", 4)
+        label = LABELS.get(key.command, f"Zoom is {'on' if assistant.zoom else 'off'}")
+        label = "Keep pointing" if leaving and key.command == CLOSE else label
+        draw_icon(
+            canvas, key.command, box.center() - QPointF(0, 26), 70, AMBER if key.command == PAUSE else CARD
+        )
+        canvas.text(around(box.center() + QPointF(0, 50), box.width() - 20, 44), label, 28, CARD, bold=True)
+        if looked_at:
+            track = QRectF(box.x() + 30, box.bottom() - 24, box.width() - 60, 10)
+            canvas.bar(track, pointer.progress, CARD, "")
+
+
+def _rounded(box: QRectF, radius: float = 18) -> QPainterPath:
+    shape = QPainterPath()
+    shape.addRoundedRect(box, radius, radius)
+    return shape

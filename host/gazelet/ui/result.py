@@ -1,0 +1,90 @@
+"""The map of errors on fresh targets, and a plain verdict."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from statistics import fmean
+
+from PySide6.QtCore import QPointF, QRectF
+
+from gazelet.calibration.stage import AGAIN
+from gazelet.evaluation import Evaluation, Point
+from gazelet.pointing.readings import ShutEyes
+from gazelet.ui.canvas import BAD, CARD, FAINT, GOOD, INK, LEFT, MUTED, WARNING, Canvas, fitted
+from gazelet.ui.choices import KEY_TOP, Choices
+from gazelet.ui.window import NEXT, Window
+
+DONE = "Done"
+SHOWN_S = 10.0
+LONGEST_S = 40.0
+GAZE_DOT = "#701668c7"
+VERDICTS = {
+    "good": ("Good: ready for pointing", GOOD),
+    "fair": ("Fair: enough for large keys", WARNING),
+    "poor": ("Poor: check light and seating, and calibrate again", BAD),
+}
+
+
+def show_result(window: Window, evaluation: Evaluation, note: str, others: Sequence[str]) -> str:
+    """Returns one of the `others` if it is chosen by eye or by its number, and otherwise DONE."""
+    client, labels = window.client, [DONE, *others]
+    client.stream(calibrating=True)
+    choices, left_s = Choices(labels, client.screen or evaluation.screen), SHOWN_S
+    screen, shut_eyes = evaluation.screen, ShutEyes()
+    keys = QRectF(window.page.at(0, KEY_TOP * screen.height_px, screen), window.page.whole.bottomRight())
+    for moment in window.moments():
+        if chosen := choices.feed(moment.samples):
+            return chosen
+        if AGAIN in others and any(map(shut_eyes.completed, moment.samples)):
+            return AGAIN
+        left_s -= 0.0 if choices.considering or shut_eyes.under_way else moment.step_s
+        window.present("Result", partial(_paint, evaluation, note, choices, left_s), keys)
+        pressed = window.take_pressed()
+        for number, label in enumerate(labels, 1):
+            if str(number) in pressed:
+                return label
+        if left_s <= 0 or moment.elapsed_s > LONGEST_S or NEXT in pressed:
+            break
+    return DONE
+
+
+def _paint(evaluation: Evaluation, note: str, choices: Choices, left_s: float, canvas: Canvas) -> None:
+    title, colour = VERDICTS[evaluation.verdict]
+    canvas.heading(title, note, colour)
+    _paint_map(canvas, QRectF(80, 186, 1000, 562), evaluation)
+    legend = "Rings: targets that it was not trained on.   Dots: your gaze.   Lines: the miss."
+    canvas.text(QRectF(80, 754, 1000, 36), legend, 22, MUTED)
+    canvas.box(QRectF(1120, 186, 400, 562), CARD)
+    mean, jitter = evaluation.mean, evaluation.sample_to_sample
+    units = ((mean.mm, "{:.0f} mm"), (mean.deg, "{:.1f}\N{DEGREE SIGN}"))
+    also = "".join(", " + form.format(value) for value, form in units if value is not None)
+    figures = (
+        (f"{mean.px:.0f} px", f"mean miss{also}"),
+        (f"{evaluation.p95.px:.0f} px", "19 frames in 20 are nearer"),
+        (f"{jitter.px:.0f} px" if jitter else "-", "jitter between frames"),
+        (f"{evaluation.tracked_share:.0%}", "of frames have gaze"),
+    )
+    for row, (figure, meaning) in enumerate(figures):
+        top = 212 + 132 * row
+        canvas.text(QRectF(1156, top, 340, 64), figure, 50, bold=True, align=LEFT)
+        canvas.text(QRectF(1156, top + 64, 340, 34), meaning, 24, MUTED, align=LEFT)
+    choices.paint(canvas, {DONE: f"in {max(math.ceil(left_s), 1)} s", AGAIN: "or shut your eyes for 3 s"})
+
+
+def _paint_map(canvas: Canvas, room: QRectF, evaluation: Evaluation) -> None:
+    screen = evaluation.screen
+    box = fitted(screen.width_px, screen.height_px, room)
+    canvas.box(box, CARD, FAINT)
+
+    def at(point: Point) -> QPointF:
+        across = min(max(point[0] / screen.width_px, 0.0), 1.0)
+        down = min(max(point[1] / screen.height_px, 0.0), 1.0)
+        return box.topLeft() + QPointF(across * box.width(), down * box.height())
+
+    for result in evaluation.targets:
+        for gaze in result.gazes:
+            canvas.circle(at(gaze), 3, GAZE_DOT)
+        canvas.circle(at(result.target), 12, edge=INK if result.gazes else BAD, width=3)
+        if result.gazes:
+            centre = fmean(x for x, _ in result.gazes), fmean(y for _, y in result.gazes)
+            canvas.line((at(result.target), at(centre)), "#e8590c", 3.5)

@@ -1,0 +1,113 @@
+"""Every window in turn, used by a simulated person. It stores nothing and clicks nothing but its own page."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtCore import QRectF
+
+from gazelet.calibration.draft import Draft
+from gazelet.calibration.sitting import Sitting
+from gazelet.client import Client
+from gazelet.evaluation import Evaluation, Point
+from gazelet.monitor import Monitor
+from gazelet.pointing.assistant import Assistant
+from gazelet.pointing.layout import MENU, tab_key
+from gazelet.pointing.outlet import Outlet
+from gazelet.screen import Screen
+from gazelet.training.samples import SampleSet
+from gazelet.ui.canvas import CARD, FAINT, GOOD, INK, Canvas
+from gazelet.ui.live_view import show_live_view
+from gazelet.ui.mouse.desktop_pointer import DesktopPointer
+from gazelet.ui.stage import window_stage
+from gazelet.ui.window import Window
+from gazelet_firmware.pointer.keys import PAUSE, Key
+from gazelet_firmware.pointer.mouse import Mouse
+from gazelet_firmware.pointer.options import PointerOptions
+
+VIEW_PLACES = ((0.3, 0.45), (0.78, 0.3), (0.55, 0.12), (0.16, 0.7))
+VIEW_S = 2.0
+BUTTON_SHARE = 48 / 1920  # of the screen's width
+LETTERS = ("ABCDEFGHIJKLM", "NOPQRSTUVWXYZ")
+WORD = "EYES"
+PRACTICE_S = 45.0
+
+
+class Keyboard(Outlet):
+    def __init__(self, screen: Screen) -> None:
+        super().__init__(screen)
+        self.typed = ""
+        side = BUTTON_SHARE * screen.width_px
+        left, top = screen.width_px / 2 - 1.25 * side * 6.4, 0.62 * screen.height_px
+        corners = {
+            letter: (left + 1.25 * side * column, top + 1.25 * side * row)
+            for row, letters in enumerate(LETTERS)
+            for column, letter in enumerate(letters)
+        }
+        self.keys = {letter: Key(letter, x, y, x + side, y + side) for letter, (x, y) in corners.items()}
+
+    def send(self, states: Sequence[Mouse]) -> None:
+        for state in states:
+            if state.buttons:
+                self.typed += "".join(
+                    key.command for key in self.keys.values() if key.holds(state.x, state.y)
+                )
+
+
+def show_tour(client: Client, monitor: Monitor) -> tuple[Evaluation, str]:
+    """Returns the calibration's result, and what the person then typed of WORD."""
+    with window_stage(client, monitor) as stage, TemporaryDirectory() as folder:
+        draft = Draft(SampleSet(client.method, stage.screen, ()), "auto", "standard", head_movement=True)
+        sitting = Sitting(stage, Path(folder) / "the demo's profile")
+        for attempt in sitting.attempts(draft):
+            evaluation = attempt.outcome.evaluation
+            client.show_target(0.35, 0.45)  # at the map
+        for place in VIEW_PLACES:
+            client.show_target(*place)
+            show_live_view(stage.window, VIEW_S)
+        return evaluation, _practise(stage.window, stage.screen)
+
+
+def _practise(window: Window, screen: Screen) -> str:
+    client, keyboard, assistant = window.client, Keyboard(screen), Assistant(screen, PointerOptions(), True)
+    paused_s = PRACTICE_S
+    with closing(DesktopPointer(client, window.monitor, assistant, keyboard)) as pointer:
+        while assistant.elapsed_s < min(PRACTICE_S, paused_s + 3):
+            window.present("Practice", partial(_paint, keyboard))
+            x_px, y_px = _next_place(keyboard, assistant)
+            client.show_target(x_px / screen.width_px, y_px / screen.height_px)
+            pointer.turn()
+            paused_s = min(paused_s, assistant.elapsed_s) if assistant.pointer.paused else paused_s
+    return keyboard.typed
+
+
+def _next_place(keyboard: Keyboard, assistant: Assistant) -> Point:
+    """The person types the word, opens the palette and pauses."""
+    screen = keyboard.screen
+    if len(keyboard.typed) < len(WORD):
+        place = _middle(keyboard.keys[WORD[len(keyboard.typed)]])
+        return assistant.lens.magnified(*place) if assistant.lens else place
+    if assistant.pointer.paused:
+        return screen.width_px / 2, screen.height_px * 0.4
+    tab = tab_key(MENU, screen, assistant.tab_on_right, as_drawn=True)
+    if not assistant.palette:
+        return screen.width_px * 0.975, _middle(tab)[1]
+    return _middle(next(key for key in assistant.palette if key.command == PAUSE))
+
+
+def _middle(key: Key) -> Point:
+    return (key.left + key.right) / 2, (key.top + key.bottom) / 2
+
+
+def _paint(keyboard: Keyboard, canvas: Canvas) -> None:
+    canvas.heading(
+        "Typing by eye", "A first look zooms in, and a second one clicks. The tab opens the palette."
+    )
+    canvas.box(QRectF(480, 340, 640, 160), CARD, FAINT)
+    canvas.text(QRectF(480, 340, 640, 160), keyboard.typed, 90, GOOD, bold=True)
+    for key in keyboard.keys.values():
+        box = canvas.page.box_of(key, keyboard.screen)
+        canvas.box(box, CARD, FAINT, 1.5, 7)
+        canvas.text(box, key.command, 22, INK)

@@ -1,0 +1,219 @@
+"""`gazelet mouse` over another program's window, through the device's USB reports."""
+
+import random
+import signal
+import threading
+
+import pytest
+
+from gazelet import shelf
+from gazelet.pointing.layout import LEAVING, PALETTE, grid_keys
+from gazelet.profile import load_profile
+from gazelet.simulator.rig import WIDE_SCREEN
+from support.desktop import PYNPUT, SECOND, wait_for
+from support.sitter import WANTED, seated
+from support.tools import missing
+
+TAB = (1880, 540)
+BUTTON_COUNT = 60
+
+
+@pytest.fixture
+def clicks(desktop):
+    """What the page of buttons has been given: hit or miss, the button, x and y."""
+    page, lines = desktop.start("support.buttons"), []
+    threading.Thread(target=lambda: lines.extend(line.split() for line in page.stdout), daemon=True).start()
+    wait_for(lambda: desktop.find(WANTED), "the page of buttons")
+    return lines
+
+
+def showing(sitter, name):
+    return name in sitter.desktop.floating()
+
+
+def within(sitter, seconds, place, name, shown=True):
+    """Looks at a place until that part of the overlay has come, or gone."""
+    yield from sitter.rest(seconds, place, until=lambda: showing(sitter, name) == shown)
+    assert showing(sitter, name) == shown, f"{name} at {sitter.time_s:.1f} s"
+
+
+def started(sitter):
+    return within(sitter, 10, None, "tab")
+
+
+def choose(sitter, command, rows=PALETTE):
+    if rows is PALETTE:
+        yield from within(sitter, 3, TAB, "palette")
+    key = next(key for key in grid_keys(rows, WIDE_SCREEN) if key.command == command)
+    yield from sitter.rest(0.9, ((key.left + key.right) / 2, (key.top + key.bottom) / 2))
+    sitter.snap(f"Palette {command}")
+    yield from sitter.rest(0.9)
+
+
+def click_the_wanted_button(sitter, clicks):
+    """The person sees only the screen: a magenta square, wherever it is drawn and however large."""
+    count, end_s = len(clicks), sitter.time_s + 8
+    while len(clicks) == count and sitter.time_s < end_s:
+        if place := sitter.desktop.find(WANTED):
+            sitter.simulator.look_at(*place)
+        yield
+    return len(clicks) > count
+
+
+def read(sitter, seconds):
+    """Lines of text from edge to edge, with a long stop now and then."""
+    chance, end_s = random.Random(2), sitter.time_s + seconds
+    while True:
+        for y in range(40, 1060, 42):
+            x = 30
+            while x < 1900:
+                yield from sitter.rest(
+                    2.5 if chance.random() < 0.02 and x < 1700 else chance.uniform(0.2, 0.4), (x, y)
+                )
+                x += chance.uniform(80, 190)
+                if sitter.time_s >= end_s:
+                    return
+
+
+def stop(sitter):
+    sitter.program.send_signal(signal.SIGTERM)
+
+
+def test_it_dwell_clicks_95_in_100_small_buttons_with_the_zoom_step(sitter, clicks):
+    timeouts = []
+
+    def script():
+        yield from started(sitter)
+        for _ in range(BUTTON_COUNT):
+            timeouts.append(not (yield from click_the_wanted_button(sitter, clicks)))
+            if timeouts[-1]:
+                yield from sitter.rest(0.6, (200, 200))
+        stop(sitter)
+
+    code, _, err = sitter.run(script(), "mouse")
+    hits = sum(click[:2] == ["hit", "LeftButton"] for click in clicks)
+    print(
+        f"{hits} of {BUTTON_COUNT} hit, {sum(timeouts)} unclicked, {sitter.time_s / BUTTON_COUNT:.1f} s each"
+    )
+    assert code == 0, err
+    assert hits >= 0.95 * BUTTON_COUNT
+
+
+def resident_kb(program):
+    with open(f"/proc/{program.pid}/statm") as counts:
+        return 4 * int(counts.read().split()[1])
+
+
+def test_five_minutes_of_reading_while_paused_send_nothing_and_grow_nothing(sitter, clicks):
+    sizes_kb = []
+
+    def script():
+        yield from started(sitter)
+        yield from choose(sitter, "pause")
+        sitter.reports.clear()
+        for seconds in (30, 270):
+            yield from read(sitter, seconds)
+            sizes_kb.append(resident_kb(sitter.program))
+        sitter.snap("Paused pointer")
+        assert (sitter.reports, clicks) == ([], [])
+        assert sitter.device.store.load("paused")
+        yield from within(sitter, 4, TAB, "ring", shown=False)
+        yield from sitter.rest(4, TAB)
+        assert not showing(sitter, "palette")
+        assert (yield from click_the_wanted_button(sitter, clicks))
+        stop(sitter)
+
+    sitter.run(script(), "mouse")
+    assert sizes_kb[1] - sizes_kb[0] < 1000
+
+
+def test_a_real_mouse_wins_and_the_palette_clicks_otherwise_and_quits(sitter, clicks):
+    desktop = sitter.desktop
+
+    def script():
+        yield from started(sitter)
+        yield from within(sitter, 3, (600, 400), "lens")
+        yield from sitter.rest(0.7, (1000, 600))
+        sitter.snap("Lens")
+        for step in range(45):
+            desktop.move_real_mouse(300 + step, 300)
+            yield
+            assert desktop.cursor() == (300 + step, 300)
+        assert (clicks, showing(sitter, "lens")) == ([], False)
+        yield from within(sitter, 4, (900, 700), "ring")
+        yield from sitter.rest(0.5)
+        assert desktop.cursor() == pytest.approx((SECOND[0] + 900, SECOND[1] + 700), abs=100)
+        yield from choose(sitter, "right")
+        yield from click_the_wanted_button(sitter, clicks)
+        assert clicks[0][:2] == ["hit", "RightButton"]
+        yield from choose(sitter, "leave")
+        yield from choose(sitter, "quit", LEAVING)
+        yield from sitter.rest(2)
+        raise AssertionError("it has not quit")
+
+    code, _, err = sitter.run(script(), "mouse")
+    assert code == 0, err
+
+
+def test_it_outlasts_a_lost_face_and_a_slip_is_announced_and_put_right_by_eye(sitter, clicks):
+    before = sitter.device.store.load("model")
+
+    def script():
+        yield from started(sitter)
+        yield from choose(sitter, "drag")
+        yield from click_the_wanted_button(sitter, clicks)
+        assert sitter.reports[-1][0] == 1
+        sitter.simulator.leave()
+        yield from within(sitter, 4, None, "notice")
+        assert sitter.reports[-1][0] == 0
+        sitter.simulator.slip(4)
+        sitter.simulator.come_back()
+        yield from within(sitter, 2, None, "notice", shown=False)
+        sitter.simulator.look_around()
+        yield from within(sitter, 15, None, "notice")
+        yield from sitter.rest(0.2)
+        sitter.snap("Drift")
+        sitter.simulator.shut_eyes(3)
+        yield from sitter.rest(5, until=lambda: sitter.title.startswith("Targets"))
+        yield from sitter.follow_dots(until=lambda: not sitter.title.startswith(("Targets", "Recentering")))
+        assert sitter.device.store.load("model") == load_profile(shelf.locate(None)).model != before
+        yield from click_the_wanted_button(sitter, clicks)
+        assert clicks[-1][0] == "hit"
+        stop(sitter)
+
+    code, _, err = sitter.run(script(), "mouse")
+    assert code == 0, err
+
+
+def test_it_goes_on_after_a_pulled_cable_and_replays_nothing_after_a_stall(desktop, store, clicks):
+    with seated(desktop, store=store, live=True) as sitter:
+
+        def script():
+            yield from within(sitter, 60, None, "ring")
+            yield from sitter.pull_the_cable(until=lambda: showing(sitter, "notice"))
+            clicks.clear()
+            while not (yield from click_the_wanted_button(sitter, clicks)):
+                yield from sitter.rest(0.6, (900, 200))
+            assert sitter.device.services[-1].pointer.suspended  # so the click was not the device's own
+            yield from sitter.rest(0.3, (300, 300))
+            sitter.program.send_signal(signal.SIGSTOP)
+            for place in ((1500, 300), (1500, 900)):
+                yield from sitter.rest(1.1, place)
+            clicks.clear()
+            sitter.program.send_signal(signal.SIGCONT)
+            while not clicks:
+                yield
+            assert [int(each) for each in clicks[0][2:]] == pytest.approx([1500, 900], abs=150)
+            stop(sitter)
+
+        code, _, err = sitter.run(script(), "mouse", "--no-zoom", "dwell_s=0.6")
+    assert code == 0, err
+
+
+def test_with_a_webcam_it_moves_the_systems_pointer_and_uses_no_network(desktop, store, clicks):
+    if not PYNPUT.exists():
+        missing("pynput from .ci/install-desktop")
+    program = desktop.start("support.webcam_user", "mouse", "--source", "webcam")
+    wait_for(lambda: program.poll() is not None or any(click[0] == "hit" for click in clicks), "a hit")
+    program.terminate()
+    assert (program.communicate()[1], program.returncode) == ("", 0)

@@ -1,0 +1,50 @@
+"""Remakes the pictures of the windows in docs/images, from the tour that `gazelet demo --window` gives.
+
+xvfb-run -s "-screen 0 1920x1080x24" python tools/make_screenshots.py
+"""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+
+from gazelet.client import connect
+from gazelet.simulator.rig import WIDE_SCREEN, Rig
+from gazelet.sources.simulated import SimulatedSource
+from gazelet.ui.desktop import application, monitors
+from gazelet.ui.mouse.screenshot import screenshot
+from gazelet.ui.tour import show_tour
+from gazelet_firmware.frame import Frame
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+WIDTH_PX = 800
+# By a window's title: the file, and how many frames the window has been there.
+SHOTS = {
+    "gazelet: Sit as you usually do": ("guide.jpg", 70),
+    "gazelet: Result": ("result.png", 30),
+    "gazelet: Live view": ("view.jpg", 100),
+    "gazelet: lens": ("zoom.png", 26),
+    "gazelet: palette": ("palette.png", 28),
+}
+
+
+class Photographer(SimulatedSource):
+    """In lock-step, so each frame is asked for when the screen shows the last one."""
+
+    counts: dict[str, int] = dict.fromkeys(SHOTS, 0)
+
+    def read(self, timeout_s: float) -> Frame | None:
+        for window in application().topLevelWindows():
+            if window.isVisible() and window.title() in SHOTS:
+                self.counts[window.title()] += 1
+                name, count = SHOTS[window.title()]
+                if self.counts[window.title()] == count:
+                    picture = screenshot(monitors()[0])
+                    small = picture.scaledToWidth(WIDTH_PX, Qt.TransformationMode.SmoothTransformation)
+                    small.save(str(IMAGES / name), quality=85 if name.endswith(".jpg") else 0)
+                    print(IMAGES / name)
+        return super().read(timeout_s)
+
+
+if __name__ == "__main__":
+    with connect(Photographer.from_seed(0, Rig(screen=WIDE_SCREEN), live=False), method="strip") as client:
+        show_tour(client, monitors()[0])
