@@ -23,6 +23,7 @@ class Frame:
     """
 
     rgb: "Any" = None  # the (H, W, 3) picture, where there is colour
+    developed = True  # all of `pixels` is valid
 
     def __init__(
         self,

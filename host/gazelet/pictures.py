@@ -1,6 +1,8 @@
 """numpy pictures as frames for the tracker."""
 
-import cv2
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,20 +13,12 @@ Image = NDArray[np.uint8]
 MAX_SIDE_PX = 8192
 
 
-class ColourFrame(Frame):
-    """Converting a whole picture to grey would cost more than tracking it."""
+@cache
+def _colour_frame() -> "Callable[[Image, int, Optics | None], Frame]":
+    # Imported late: it loads numba, which reading and writing pictures does not need.
+    from gazelet_firmware.colour_frame import ColourFrame
 
-    def __init__(self, rgb: Image, captured_ns: int, optics: Optics | None) -> None:
-        height, width, _ = rgb.shape
-        self.rgb = rgb
-        self._grey = np.empty((height, width), np.uint8)
-        super().__init__(self._grey.reshape(-1), width, height, width, captured_ns, optics)
-
-    def develop(self, left: int, top: int, right: int, bottom: int) -> None:
-        box = np.s_[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)]
-        grey = self._grey[box]
-        if grey.size:
-            cv2.cvtColor(self.rgb[box], cv2.COLOR_RGB2GRAY, dst=grey)
+    return ColourFrame
 
 
 def to_frame(image: Image, captured_ns: int, focal_px: float | None = None) -> Frame:
@@ -40,5 +34,5 @@ def to_frame(image: Image, captured_ns: int, focal_px: float | None = None) -> F
         raise GazeletError(f"The picture is {width} x {height} px. Scale it to at most {MAX_SIDE_PX} a side.")
     optics = Optics(focal_px, (width - 1) / 2, (height - 1) / 2) if focal_px else None
     if image.ndim == 3:
-        return ColourFrame(image, captured_ns, optics)
+        return _colour_frame()(np.ascontiguousarray(image), captured_ns, optics)
     return Frame(np.ascontiguousarray(image).reshape(-1), width, height, width, captured_ns, optics)

@@ -30,6 +30,20 @@ def _pair_odds(left: Iris, right: Iris) -> float:
     return min(left.odds, 5.0) + min(right.odds, 5.0) - (apart / 6) ** 4 / 4 - (skew / 3.5) ** 4
 
 
+class Windows:
+    """Where the eyes are looked for, for drawing."""
+
+    def __init__(self, below_mm: float, width_mm: int, height_mm: int) -> None:
+        self._terms: list[tuple[int, float, float]] = []
+        for middle in (-HALF_SPACING_MM, HALF_SPACING_MM):
+            for across, down in ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)):
+                u, v = middle + across * width_mm, below_mm + down * height_mm
+                self._terms += [(0, u, -v), (1, v, u)]
+
+    def corners(self, x: float, y: float, step_x: float, step_y: float) -> "tuple[float, ...]":
+        return tuple([(y if down else x) + a * step_x + b * step_y for down, a, b in self._terms])
+
+
 class EyeFinder:
     """Looks where each iris last was, and searches its window only if it is not there."""
 
@@ -50,7 +64,6 @@ class EyeFinder:
     def find(self, frame: Frame, x: float, y: float, step_x: float, step_y: float, eyes: str) -> bool:
         """Set `irises` and `shut`, for a head at x, y. Says whether either iris was found."""
         self._frame, self._head = frame, (x, y, step_x, step_y)
-        self._judge.aim(frame.pixels, frame.width, frame.height, frame.stride)
         self.shut[0] = self.shut[1] = False
         lefts = [] if eyes == "right" else self._candidates(0)
         rights = [] if eyes == "left" else self._candidates(1)
@@ -126,7 +139,7 @@ class EyeFinder:
         x, y = place
         odds = 0.0
         for attempt in range(2):
-            x, y = self._judge.seek(x, y, step_x, step_y, 1, 0.0)
+            x, y = self._judge.look(self._frame, x, y, step_x, step_y)
             odds = output(judge.OPEN)
             if not attempt and output(judge.SHUT) > 1.0:
                 self.shut[side] = True

@@ -33,6 +33,18 @@ def resample(
     for row in range(rows):
         x = grid[0] - _ZERO32 + row * (grid[4] - _ZERO32)
         y = grid[1] - _ZERO32 + row * (grid[5] - _ZERO32)
+        last = x + (columns - 1) * along_x
+        if along_y == 0 and along_x & 0x3FFF == 0 and 0 <= x <= last <= right and 0 <= y <= bottom:
+            # Upright and at whole steps, every sample has the same four weights.
+            at = (y >> 14) * stride + (x >> 14)
+            u = (x >> 6) & 255
+            v = (y >> 6) & 255
+            for index in range(row * columns, (row + 1) * columns):
+                above = pixels[at] * ((256 - u) * (256 - v)) + pixels[at + 1] * (u * (256 - v))
+                below = pixels[at + stride] * ((256 - u) * v) + pixels[at + stride + 1] * (u * v)
+                patch[index] = tones[(above + below) >> 14]
+                at += along_x >> 14
+            continue
         for index in range(row * columns, (row + 1) * columns):
             u = 0 if x < 0 else right if x > right else x
             v = 0 if y < 0 else bottom if y > bottom else y

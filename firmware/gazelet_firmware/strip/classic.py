@@ -21,7 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
 
-BELOW_MM, WINDOW_WIDTH_MM, WINDOW_HEIGHT_MM = 29.0, 35, 23
+WINDOW = BELOW_MM, WINDOW_WIDTH_MM, WINDOW_HEIGHT_MM = 29.0, 35, 23
 _STEP_MM = 0.5
 _REACH = 9  # half the pupil's window, in steps
 
@@ -43,14 +43,13 @@ class ClassicEyeFinder:
         """Each frame stands alone."""
 
     def find(self, frame: Frame, x: float, y: float, step_x: float, step_y: float, eyes: str) -> bool:
-        self._judge.aim(frame.pixels, frame.width, frame.height, frame.stride)
         self._found = []
         least = 1.0
         for side in (0, 1):
             u = HALF_SPACING_MM if side else -HALF_SPACING_MM
             centre_x, centre_y = x + u * step_x - BELOW_MM * step_y, y + u * step_y + BELOW_MM * step_x
             eye = self._measure(frame, centre_x, centre_y, _STEP_MM * step_x, _STEP_MM * step_y)
-            self._judge.seek(eye[0], eye[1], step_x, step_y, 1, 0.0)
+            self._judge.look(frame, eye[0], eye[1], step_x, step_y)
             self.shut[side] = self._judge.output(judge.SHUT) > 1.0
             sure = 1 / (1 + math.exp(-max(self._judge.output(judge.OPEN), -30.0)))
             least = min(least, 0.0 if self.shut[side] else sure)

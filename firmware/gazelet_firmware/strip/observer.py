@@ -1,7 +1,7 @@
 """From a frame to an observation of a wearer of the strip."""
 
 from ..buffers import floats
-from ..eyes.finder import HALF_SPACING_MM, EyeFinder
+from ..eyes.finder import EyeFinder, Windows
 from ..frame import Frame
 from ..kernels.viper import Floats
 from ..observation import STEP_X, STEP_Y, Observation
@@ -18,9 +18,8 @@ _MOST_STRIPS = 6  # to try in one frame
 
 class StripObserver:
     def __init__(self, as_published: bool) -> None:
-        window = (classic.BELOW_MM, classic.WINDOW_WIDTH_MM, classic.WINDOW_HEIGHT_MM)
-        self._window = window if as_published else _WINDOW
         self._finder = classic.ClassicEyeFinder() if as_published else EyeFinder(*_WINDOW)
+        self._windows = Windows(*(classic.WINDOW if as_published else _WINDOW))
         self._search = StripSearch()
         self._marks = MarkSearch()
         self._scratch = floats(pose.SCRATCH_SIZE)
@@ -32,6 +31,7 @@ class StripObserver:
     def forget(self) -> None:
         self._last = None
         self._finder.forget()
+        self._marks.forget()
 
     def observe(self, frame: Frame, eyes: str, reading: Reading) -> None:
         """Set the reading's state. It is UNCALIBRATED when `observation` holds this frame's eyes."""
@@ -44,7 +44,9 @@ class StripObserver:
             return
         self._wearer_seen = found or self._wearer_seen
         reading.outline = strip.outline()
-        reading.windows = self._windows(strip)
+        reading.windows = self._windows.corners(
+            strip.x, strip.y, strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM
+        )
         reading.brightness = self._finder.brightness()
         if not found:
             wanted = self.shut if eyes == "auto" else [self.shut[eyes == "right"]]
@@ -65,6 +67,7 @@ class StripObserver:
     def _find_wearer(self, frame: Frame, eyes: str) -> "tuple[Strip | None, bool]":
         """The first strip with eyes under it, or else the first strip."""
         self._wearer_seen = False
+        self._marks.forget()
         tried: list[Strip] = []
         for strip in self._search.anywhere(frame):
             if any(abs(strip.x - other.x) + abs(strip.y - other.y) < strip.width_px / 20 for other in tried):
@@ -81,13 +84,3 @@ class StripObserver:
         return self._finder.find(
             frame, strip.x, strip.y, strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM, eyes
         )
-
-    def _windows(self, strip: Strip) -> "tuple[float, ...]":
-        below, width, height = self._window
-        step_x, step_y = strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM
-        corners: list[float] = []
-        for middle in (-HALF_SPACING_MM, HALF_SPACING_MM):
-            for across, down in ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)):
-                u, v = middle + across * width, below + down * height
-                corners += (strip.x + u * step_x - v * step_y, strip.y + u * step_y + v * step_x)
-        return tuple(corners)

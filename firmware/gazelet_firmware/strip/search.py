@@ -59,9 +59,9 @@ class StripSearch:
         self._profile = floats(ends.SCRATCH_SIZE)
 
     def near(self, frame: Frame, last: Strip) -> "Strip | None":
-        """Search a box round the last strip. Develops the frame from its mark down to its eyes."""
-        margin = 0.14 * last.width_px
-        half_x, half_y = abs(last.span_x) / 2 + margin, abs(last.span_y) / 2 + 1.4 * margin
+        """Search a box round the last strip."""
+        margin = 0.08 * last.width_px
+        half_x, half_y = abs(last.span_x) / 2 + margin, abs(last.span_y) / 2 + 1.7 * margin
         left, right = max(int(last.x - half_x), 0), min(int(last.x + half_x), frame.width)
         top, bottom = max(int(last.y - half_y), 0), min(int(last.y + half_y), frame.height)
         if right - left < 32 or bottom - top < 8:
@@ -69,11 +69,6 @@ class StripSearch:
         frame.develop(left, top, right, bottom)
         third = (right - left) // 3
         for strip in self._search(frame, (left + third, right - third), left, top, right, bottom):
-            x, y, width, lean = strip.x, strip.y, strip.width_px, abs(strip.span_y)
-            half_x = 0.57 * width + 0.5 * lean
-            frame.develop(int(x - half_x), bottom, int(x + half_x), int(y + 0.44 * width + 0.6 * lean))
-            half_x = 0.2 * width + 0.4 * lean
-            frame.develop(int(x - half_x), int(y - 0.38 * width - 0.2 * lean), int(x + half_x), top)
             return strip
         return None
 

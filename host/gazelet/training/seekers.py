@@ -14,7 +14,7 @@ from gazelet.training.quantize import Layer, Reals, quantize
 from gazelet.training.ridge import Ridge
 from gazelet_firmware.frame import Frame
 from gazelet_firmware.gaze.geometry import IRIS, SHIFT, SOCKET
-from gazelet_firmware.gaze.seekers import CENTRE_X, CENTRE_Y, LOOK_UNIT_PX, EyeSeekers, Softener
+from gazelet_firmware.gaze.seekers import LOOK_UNIT_PX, EyeSeekers, Softener
 from gazelet_firmware.kernels.network import normalise
 from gazelet_firmware.model import COARSE_PATCH, IRIS_PATCH, SOCKET_PATCH
 from gazelet_firmware.network import PATCH_BITS, ZERO16
@@ -68,7 +68,7 @@ class _Course:
         for seen, (x, y), out in zip(lessons.observations[chosen], places.tolist(), values, strict=True):
             pixels = softener.soften(seen.pictures[side]) if kind.mark == SOCKET else seen.pictures[side]
             picture = Frame(pixels, PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_COLUMNS, 0)
-            patch.cut(picture, CENTRE_X + x, CENTRE_Y + y, step, 0.0)
+            patch.cut(picture, (PICTURE_COLUMNS - 1) / 2 + x, (PICTURE_ROWS - 1) / 2 + y, step, 0.0)
             normalise(patch.pixels, len(out), out)
         inputs = _as_inputs(values)
         mean = inputs.mean(axis=0)

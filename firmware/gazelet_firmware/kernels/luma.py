@@ -1,0 +1,18 @@
+"""From colour to grey."""
+
+from .viper import micropython, ptr8
+
+
+@micropython.viper
+def luma(rgb: ptr8, grey: ptr8, width: int, height: int, left: int, top: int, right: int, bottom: int) -> int:
+    """BT.601 luma of a box, moved inside the picture as sampling is. Returns 1 if that was all of it."""
+    left = 0 if left < 0 or width < 2 else width - 2 if left > width - 2 else left
+    top = 0 if top < 0 or height < 2 else height - 2 if top > height - 2 else top
+    right = right if right > 2 else 2
+    right = right if right < width else width
+    bottom = bottom if bottom > 2 else 2
+    bottom = bottom if bottom < height else height
+    for row in range(top, bottom):
+        for at in range(row * width + left, row * width + right):
+            grey[at] = (77 * rgb[3 * at] + 150 * rgb[3 * at + 1] + 29 * rgb[3 * at + 2] + 128) >> 8
+    return 1 if right - left == width and bottom - top == height else 0
