@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import select
 import sys
 from contextlib import suppress
@@ -12,7 +11,8 @@ from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
 from gazelet.errors import GazeletError
-from gazelet_firmware.messages import USB_PRODUCT_ID, USB_VENDOR_ID
+from gazelet_firmware.boards.pi.card_settings import DEFAULT_USB_ID, parse_usb_id
+from gazelet_firmware.peripheral_messages import USB_PRODUCT_NAME
 
 BAUD_RATE = 921600  # only a real UART cares
 READ_BYTES = 65536
@@ -56,12 +56,10 @@ class SerialTransport:
 
 def usb_ids() -> tuple[int, int]:
     """GAZELET_USB_ID names the ids of a device that was given its own."""
-    text = os.environ.get("GAZELET_USB_ID")
-    if not text:
-        return USB_VENDOR_ID, USB_PRODUCT_ID
-    if not re.fullmatch(r"[0-9a-fA-F]{4}:[0-9a-fA-F]{4}", text):
-        raise GazeletError(f"GAZELET_USB_ID is {text!r}. Write it like 1209:0001.")
-    return int(text[:4], 16), int(text[5:], 16)
+    try:
+        return parse_usb_id(os.environ.get("GAZELET_USB_ID") or DEFAULT_USB_ID)
+    except ValueError as error:
+        raise GazeletError(f"GAZELET_USB_ID is wrong. {error}") from error
 
 
 def find_ports() -> list[ListPortInfo]:
@@ -87,7 +85,7 @@ def find_port(serial_number: str = "") -> str:
 
 def _named(port: ListPortInfo) -> bool:
     """Windows does not pass the product's name on."""
-    return "gazelet" in (port.product or "").lower()
+    return USB_PRODUCT_NAME in (port.product or "").lower()
 
 
 def _why_not_open(name: str, error: Exception) -> str:

@@ -23,6 +23,9 @@ def read(path: Path) -> dict[str, Any]:
         values = json.loads(path.read_bytes())
         if not isinstance(values, dict):
             raise ValueError("It must hold one object in braces.")
+        values = {
+            k.strip().lower(): v.strip().lower() if isinstance(v, str) else v for k, v in values.items()
+        }
         check(values)
     except FileNotFoundError:
         return {}
@@ -32,9 +35,12 @@ def read(path: Path) -> dict[str, Any]:
 
 
 def usb_ids(values: dict[str, Any]) -> tuple[int, int]:
-    text = values.get("usb_id", DEFAULT_USB_ID)
-    if not re.fullmatch("[0-9a-fA-F]{4}:[0-9a-fA-F]{4}", str(text)):
-        raise ValueError(f"usb_id cannot be {text}. Give vendor and product in hex, like {DEFAULT_USB_ID}.")
+    return parse_usb_id(str(values.get("usb_id", DEFAULT_USB_ID)))
+
+
+def parse_usb_id(text: str) -> tuple[int, int]:
+    if not re.fullmatch("[0-9a-fA-F]{4}:[0-9a-fA-F]{4}", text):
+        raise ValueError(f"A USB id cannot be {text}. Give vendor and product in hex, like {DEFAULT_USB_ID}.")
     return int(text[:4], 16), int(text[5:], 16)
 
 

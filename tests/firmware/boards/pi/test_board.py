@@ -23,7 +23,7 @@ def test_the_card_changes_only_the_settings_that_changed_on_it():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_cards_settings_are_read_however_an_editor_saved_them(tmp_path, encoding):
     path = tmp_path / "settings.json"
-    path.write_text(json.dumps({"usb_id": "1234:ABCD"}, indent=1), encoding=encoding, newline="\r\n")
+    path.write_text(json.dumps({"USB_id": " 1234:ABCD"}, indent=1), encoding=encoding, newline="\r\n")
     assert card_settings.usb_ids(card_settings.read(path)) == (0x1234, 0xABCD)
 
 
