@@ -17,6 +17,8 @@ _HEADER = "<4sBBBBHHHH"
 COARSE_PATCH, SOCKET_PATCH, IRIS_PATCH = (16, 9, 3.0), (24, 14, 2.0), (20, 12, 1.0)
 # Their outputs. Only the socket's has the looks: corrections of the gaze with both eyes, then alone.
 MOVE_X, MOVE_Y, LIKENESS, LOOKS = range(4)
+# face-classic has a template for each eye instead, as one linear unit's weights: columns and rows.
+EYE_TEMPLATE = (44, 22)
 
 _NETWORK = (layout.INPUTS, 2, VALUE_LIMIT)
 _SEEKERS = [
@@ -27,7 +29,7 @@ _PROGRAMS = {
     "strip": [_NETWORK] + 2 * _SEEKERS,
     "strip-classic": [_NETWORK],
     "face": [_NETWORK] + 2 * _SEEKERS,
-    "face-classic": [(400, 100, VALUE_LIMIT)],
+    "face-classic": [(400, 100, VALUE_LIMIT)] + 2 * [(EYE_TEMPLATE[0] * EYE_TEMPLATE[1], 1, PATCH_LIMIT)],
 }
 
 

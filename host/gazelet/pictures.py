@@ -1,7 +1,7 @@
 """numpy pictures as frames for the tracker."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,18 @@ from gazelet_firmware.frame import Frame, Optics
 
 Image = NDArray[np.uint8]
 MAX_SIDE_PX = 8192
+
+
+class GreyFirstFrame(Frame):
+    """A grey frame whose colours cost nothing until a method asks for them."""
+
+    def __init__(self, grey: Frame, get_rgb: Callable[[], object]) -> None:
+        super().__init__(grey.pixels, grey.width, grey.height, grey.stride, grey.captured_ns, grey.optics)
+        self._get_rgb = get_rgb
+
+    @cached_property
+    def rgb(self) -> object:
+        return self._get_rgb()
 
 
 @cache

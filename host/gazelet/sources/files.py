@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from gazelet.errors import GazeletError
-from gazelet.pictures import Image, to_frame
+from gazelet.pictures import GreyFirstFrame, Image, to_frame
 from gazelet.recording import DESCRIPTION_NAME, INDEX_NAME, Recording, read_recording
 from gazelet_firmware.device.interfaces import Camera
 from gazelet_firmware.frame import Frame
@@ -94,7 +94,8 @@ class Video(FileCamera):
         self._count += 1
         time_s = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         self._time_s = time_s if time_s > self._time_s else self._time_s + self._interval_s
-        return to_frame(cast(Image, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)), round(self._time_s * 1e9))
+        grey = to_frame(cast(Image, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)), round(self._time_s * 1e9))
+        return GreyFirstFrame(grey, lambda: picture[..., ::-1])
 
     def _check_whole(self) -> None:
         if not self._count:
@@ -132,7 +133,8 @@ def _read_frame(path: Path, time_s: float, focal_px: float | None) -> Frame:
         picture = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE) if content.size else None
         if picture is None:
             raise GazeletError("It is damaged, or not a picture. Replace or remove it.")
-        return to_frame(cast(Image, picture), round(time_s * 1e9), focal_px)
+        grey = to_frame(cast(Image, picture), round(time_s * 1e9), focal_px)
+        return GreyFirstFrame(grey, lambda: np.asarray(cv2.imdecode(content, cv2.IMREAD_COLOR))[..., ::-1])
     except OSError as error:
         raise GazeletError(f"Cannot read {path}: {error.strerror}.") from error
     except (GazeletError, cv2.error) as error:
