@@ -3,7 +3,9 @@
 import math
 
 from .. import observation
+from ..buffers import ZERO32
 from ..frame import Frame
+from ..kernels.viper import compiled, ptr8, ptr32
 from ..observation import EYE_SIZE, EYES, PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_STEP_MM
 from ..patch import LOG_TONES, Patch, grey_of
 from . import judge
@@ -20,9 +22,37 @@ _PROPOSALS = 4
 
 
 class Iris:
-    def __init__(self, u: float, v: float, odds: float, upper_mm: float, lower_mm: float) -> None:
-        self.u, self.v, self.odds = u, v, odds
+    def __init__(
+        self, x: float, y: float, u: float, v: float, odds: float, upper_mm: float, lower_mm: float
+    ) -> None:
+        self.x, self.y = x, y  # in the frame
+        self.u, self.v = u, v
+        self.odds = odds
         self.upper_mm, self.lower_mm = upper_mm, lower_mm
+
+
+@compiled
+def _verdict(sums: ptr32) -> "tuple[float, float, float, float, float]":
+    """The judge's outputs: how far it moved, its odds of an open and a shut eye, and the lids."""
+    return (
+        (abs(sums[judge.MOVE_X] - ZERO32) + abs(sums[judge.MOVE_Y] - ZERO32)) / 65536,
+        (sums[judge.OPEN] - ZERO32) / 65536,
+        (sums[judge.SHUT] - ZERO32) / 65536,
+        (sums[judge.UPPER] - ZERO32) / 65536,
+        (sums[judge.LOWER] - ZERO32) / 65536,
+    )
+
+
+@compiled
+def _blank_top(picture: ptr8, hidden_mm: float) -> None:
+    """Down to so far below the picture's centre, with the mean of the row beneath."""
+    end = min(int(hidden_mm / PICTURE_STEP_MM + PICTURE_ROWS / 2), PICTURE_ROWS // 2) * PICTURE_COLUMNS
+    if end > 0:
+        total = 0
+        for at in range(end, end + PICTURE_COLUMNS):
+            total += picture[at]
+        for at in range(end):
+            picture[at] = total // PICTURE_COLUMNS
 
 
 def _pair_odds(left: Iris, right: Iris) -> float:
@@ -30,18 +60,26 @@ def _pair_odds(left: Iris, right: Iris) -> float:
     return min(left.odds, 5.0) + min(right.odds, 5.0) - (apart / 6) ** 4 / 4 - (skew / 3.5) ** 4
 
 
-class Windows:
-    """Where the eyes are looked for, for drawing."""
-
-    def __init__(self, below_mm: float, width_mm: int, height_mm: int) -> None:
-        self._terms: list[tuple[int, float, float]] = []
-        for middle in (-HALF_SPACING_MM, HALF_SPACING_MM):
-            for across, down in ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)):
-                u, v = middle + across * width_mm, below_mm + down * height_mm
-                self._terms += [(0, u, -v), (1, v, u)]
-
-    def corners(self, x: float, y: float, step_x: float, step_y: float) -> "tuple[float, ...]":
-        return tuple([(y if down else x) + a * step_x + b * step_y for down, a, b in self._terms])
+@compiled
+def window_corners(
+    x: float, y: float, step_x: float, step_y: float, below: float, width: float, height: float, side: float
+) -> "tuple[float, ...]":
+    """Where one eye is looked for, for drawing. `side` is -1 or 1."""
+    x, y = (
+        x + side * HALF_SPACING_MM * step_x - below * step_y,
+        y + side * HALF_SPACING_MM * step_y + below * step_x,
+    )
+    ax, ay, dx, dy = width / 2 * step_x, width / 2 * step_y, -height / 2 * step_y, height / 2 * step_x
+    return (
+        x - ax - dx,
+        y - ay - dy,
+        x + ax - dx,
+        y + ay - dy,
+        x + ax + dx,
+        y + ay + dy,
+        x - ax + dx,
+        y - ay + dy,
+    )
 
 
 class EyeFinder:
@@ -49,7 +87,7 @@ class EyeFinder:
 
     def __init__(self, below_mm: float, window_width_mm: int, window_height_mm: int) -> None:
         self._below_mm = below_mm
-        self._reach_u, self._reach_v = window_width_mm / 2, window_height_mm / 2
+        self._reach_u, self._reach_v = window_width_mm / 2 + 2, window_height_mm / 2 + 2
         self._judge = judge.make_judge()
         self._proposals = Proposals(window_width_mm, window_height_mm)
         self._pictures = [Patch(PICTURE_COLUMNS, PICTURE_ROWS, LOG_TONES) for _ in range(2)]
@@ -102,15 +140,12 @@ class EyeFinder:
             if iris is None:
                 numbers[at + observation.SURE] = 0.0
                 continue
-            numbers[at], numbers[at + 1] = x, y = self._in_frame(iris.u, iris.v)
+            numbers[at], numbers[at + 1] = x, y = iris.x, iris.y
             numbers[at + observation.UPPER] = iris.upper_mm * px
             numbers[at + observation.LOWER] = iris.lower_mm * px
             numbers[at + observation.SURE] = 1 / (1 + math.exp(-iris.odds))
             self._pictures[side].cut(self._frame, x, y, PICTURE_STEP_MM * step_x, PICTURE_STEP_MM * step_y)
-            rows = min(int((clear_mm - iris.v) / PICTURE_STEP_MM + PICTURE_ROWS / 2), PICTURE_ROWS // 2)
-            if rows > 0:
-                pixels, end = self.pictures[side], rows * PICTURE_COLUMNS
-                pixels[:end] = bytes((sum(pixels[end : end + PICTURE_COLUMNS]) // PICTURE_COLUMNS,)) * end
+            _blank_top(self.pictures[side], clear_mm - iris.v)
 
     def brightness(self) -> float:
         return grey_of(self._judge.mean)
@@ -135,24 +170,22 @@ class EyeFinder:
     def _consider(self, side: int, place: "tuple[float, float]", found: "list[Iris]") -> bool:
         """Add the iris at `place`, if it could be one. Says whether it certainly is."""
         origin_x, origin_y, step_x, step_y = self._head
-        output = self._judge.output
-        x, y = place
-        odds = 0.0
-        for attempt in range(2):
-            x, y = self._judge.look(self._frame, x, y, step_x, step_y)
-            odds = output(judge.OPEN)
-            if not attempt and output(judge.SHUT) > 1.0:
+        frame, (x, y) = self._frame, place
+        for attempt in (0, 1):
+            x, y = self._judge.look(frame, x, y, step_x, step_y)
+            moved, odds, shut_odds, upper_mm, lower_mm = _verdict(self._judge.sums)
+            if shut_odds > 1.0 and not attempt:
                 self.shut[side] = True
             if odds < _VOUCHED_FOR:
                 return False
-            if abs(output(judge.MOVE_X)) + abs(output(judge.MOVE_Y)) < 1.2:
+            if moved < 1.2:
                 break
         px = step_x * step_x + step_y * step_y
         u = ((x - origin_x) * step_x + (y - origin_y) * step_y) / px
         v = ((y - origin_y) * step_x - (x - origin_x) * step_y) / px
         aside = (u if side else -u) - HALF_SPACING_MM
-        in_window = abs(aside) < self._reach_u + 2 and abs(v - self._below_mm) < self._reach_v + 2
-        if not (in_window and 0 <= x < self._frame.width and 0 <= y < self._frame.height):
+        in_window = abs(aside) < self._reach_u and abs(v - self._below_mm) < self._reach_v
+        if not (in_window and 0 <= x < frame.width and 0 <= y < frame.height):
             return False
-        found.append(Iris(u, v, odds, output(judge.UPPER), output(judge.LOWER)))
+        found.append(Iris(x, y, u, v, odds, upper_mm, lower_mm))
         return odds > _CERTAIN

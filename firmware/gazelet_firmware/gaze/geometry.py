@@ -37,7 +37,9 @@ SOCKET = 4  # where the head's pose puts it
 GAZE = 6  # screen pixels
 TURN = 8  # the eye's direction in the head's frame: sines to the picture's right, and down
 TRUST = 10  # 0 for an eye that is not to be used, about 1 for one that looks as it did in calibration
-SIZE = 11
+LIKENESSES = 11  # of the iris and of the socket to their templates
+LOOKS = 13  # corrections of the gaze in screen pixels, x and y with both eyes, then alone
+SIZE = 17
 
 _SEEKER_DOUBT = 1e-4  # A seeker's error of 0.2 mm, as the variance of a turn that moves a socket as far.
 _SOCKET_AHEAD_MM = 8.0  # The lids and corners lie about this far in front of the eyeball's centre.

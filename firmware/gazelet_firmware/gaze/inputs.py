@@ -4,7 +4,7 @@ from .. import head
 from ..kernels.viper import Floats, compiled
 from ..person import INPUTS, LEFT_SHARE, TURN_WEIGHTS
 from . import geometry
-from .geometry import GAZE, TRUST, TURN
+from .geometry import GAZE, LOOKS, TRUST, TURN
 
 # The eye model's gaze and the learned correction of it, in screen pixels, each x and y.
 MODEL_GAZE, CORRECTION = 0, 2
@@ -13,10 +13,7 @@ SPREADS = (0.3, 0.3, 100.0, 100.0, 100.0, 0.3, 0.3, 0.3)
 
 
 @compiled
-def gather_inputs(
-    count: int, heads: Floats, eyes: Floats, looks: Floats, person: Floats, inputs: Floats
-) -> None:
-    """Per eye, `looks` holds its socket seeker's four looks."""
+def gather_inputs(count: int, heads: Floats, eyes: Floats, person: Floats, inputs: Floats) -> None:
     for index in range(count):
         at, out = index * head.SIZE, index * INPUTS
         both = min(eyes[2 * index * geometry.SIZE + TRUST], eyes[(2 * index + 1) * geometry.SIZE + TRUST]) > 0
@@ -33,7 +30,7 @@ def gather_inputs(
                 for i in range(4):
                     by_turn += person[row + i] * eyes[eye + GAZE + i]
                 inputs[out + MODEL_GAZE + axis] += share * eyes[eye + GAZE + axis]
-                inputs[out + CORRECTION + axis] += looks[8 * index + 4 * side + mode + axis] + by_turn
+                inputs[out + CORRECTION + axis] += eyes[eye + LOOKS + mode + axis] + by_turn
                 inputs[out + 4 + axis] += share * eyes[eye + TURN + axis]
         for i in range(3):
             inputs[out + 6 + i] = heads[at + head.ORIGIN + i]

@@ -1,16 +1,21 @@
 """One person's seekers, which find their iris and their socket in an eye's picture."""
 
-from ..buffers import halfwords
+from ..buffers import ZERO32, halfwords
+from ..kernels.network import home_in
 from ..kernels.spots import blur
+from ..kernels.viper import Floats, compiled, ptr16, ptr32
 from ..model import COARSE_PATCH, IRIS_PATCH, LIKENESS, LOOKS, SOCKET_PATCH
-from ..observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_SIZE
-from ..patch import PictureSeeker
-from .geometry import IRIS, SHIFT, SOCKET
+from ..observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_SIZE, PICTURE_STEP_MM
+from ..patch import Seeker, lay_grid
+from . import geometry
+from .geometry import IRIS, LIKENESSES, SHIFT, SOCKET
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
 
+_STEPS_A_MM = 16384 / PICTURE_STEP_MM
+_FARTHEST_MM = 20.0
 _SETTLED = 4500  # a fifteenth of a sample, Q16
 _NEAR_MM = 0.8  # Within this, the fine seeker needs no help from the coarse one.
 LOOK_UNIT_PX = 64.0
@@ -28,25 +33,70 @@ class Softener:
         return self.pixels
 
 
+def _make_seeker(patch: "tuple[int, int, float]", program: "array[int]") -> Seeker:
+    columns, rows, step = patch
+    seeker = Seeker(columns, rows, program)
+    seeker.shape[0], seeker.shape[1], seeker.shape[2] = PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_COLUMNS
+    lay_grid(seeker.grid, 0.0, 0.0, step, 0.0, 1.0, columns, rows)
+    return seeker
+
+
+@compiled
+def _start(shape: ptr16, grid: ptr32, x_mm: float, y_mm: float) -> None:
+    """Centre a patch on a place in the picture."""
+    for axis in range(2):
+        mm = min(max(y_mm if axis else x_mm, -_FARTHEST_MM), _FARTHEST_MM)
+        edge = (shape[axis] - 1) * 8192 - (shape[3 + axis] - 1) * (grid[2] - ZERO32) // 2
+        grid[axis] = ZERO32 + 32 + edge + (int(mm * _STEPS_A_MM) if mm == mm else 0)
+
+
+@compiled
+def _place(shape: ptr16, grid: ptr32, axis: int) -> float:
+    edge = (shape[axis] - 1) * 8192 - (shape[3 + axis] - 1) * (grid[2] - ZERO32) // 2
+    return float(grid[axis] - ZERO32 - 32 - edge) / _STEPS_A_MM
+
+
+@compiled
+def _note_iris(shape: ptr16, grid: ptr32, sums: ptr32, eyes: Floats, at: int) -> None:
+    eyes[at + IRIS], eyes[at + IRIS + 1] = _place(shape, grid, 0), _place(shape, grid, 1)
+    eyes[at + LIKENESSES] = (sums[LIKENESS] - ZERO32) / 65536
+
+
+@compiled
+def _note_socket(shape: ptr16, grid: ptr32, sums: ptr32, eyes: Floats, at: int) -> float:
+    """Returns the size of its shift."""
+    for axis in range(2):
+        eyes[at + SHIFT + axis] = _place(shape, grid, axis) - eyes[at + SOCKET + axis]
+    eyes[at + LIKENESSES + 1] = (sums[LIKENESS] - ZERO32) / 65536
+    for i in range(4):
+        eyes[at + geometry.LOOKS + i] = (sums[LOOKS + i] - ZERO32) / 65536 * LOOK_UNIT_PX
+    return abs(eyes[at + SHIFT]) + abs(eyes[at + SHIFT + 1])
+
+
 class EyeSeekers:
     def __init__(self, coarse: "array[int]", socket: "array[int]", iris: "array[int]") -> None:
-        self._coarse = PictureSeeker(*COARSE_PATCH, coarse)
-        self._socket = PictureSeeker(*SOCKET_PATCH, socket)
-        self._iris = PictureSeeker(*IRIS_PATCH, iris)
+        self._coarse = _make_seeker(COARSE_PATCH, coarse)
+        self._socket = _make_seeker(SOCKET_PATCH, socket)
+        self._iris = _make_seeker(IRIS_PATCH, iris)
         self._softener = Softener()
         self.socket_patch = self._socket.patch  # the one that the looks come from
 
-    def measure(self, picture: bytearray, eyes: "array[float]", at: int) -> "tuple[float, float]":
-        """From an eye record's SOCKET, set its IRIS and SHIFT. Returns the likeness of iris and socket."""
-        eyes[at + IRIS], eyes[at + IRIS + 1] = self._iris.seek(picture, 0.0, 0.0, 4, _SETTLED)
-        soft, start_x, start_y = self._softener.soften(picture), eyes[at + SOCKET], eyes[at + SOCKET + 1]
-        x, y = self._socket.seek(soft, start_x, start_y, 3, _SETTLED)
-        if abs(x - start_x) + abs(y - start_y) > _NEAR_MM:
-            x, y = self._coarse.seek(soft, start_x, start_y, 3, 5 * _SETTLED)
-            x, y = self._socket.seek(soft, x, y, 3, _SETTLED)
-        eyes[at + SHIFT], eyes[at + SHIFT + 1] = x - start_x, y - start_y
-        return self._iris.output(LIKENESS), self._socket.output(LIKENESS)
+    def measure(self, picture: bytearray, eyes: "array[float]", at: int) -> None:
+        """From an eye record's SOCKET, set its IRIS, SHIFT, LIKENESSES and LOOKS."""
+        iris, coarse = self._iris, self._coarse
+        _start(iris.shape, iris.grid, 0.0, 0.0)
+        home_in(picture, *iris.parts, 4, _SETTLED)
+        _note_iris(iris.shape, iris.grid, iris.sums, eyes, at)
+        soft, x, y = self._softener.soften(picture), eyes[at + SOCKET], eyes[at + SOCKET + 1]
+        if self._seek_socket(soft, x, y, eyes, at) > _NEAR_MM:
+            _start(coarse.shape, coarse.grid, x, y)
+            home_in(soft, *coarse.parts, 3, 5 * _SETTLED)
+            self._seek_socket(
+                soft, _place(coarse.shape, coarse.grid, 0), _place(coarse.shape, coarse.grid, 1), eyes, at
+            )
 
-    def look(self, index: int) -> float:
-        """In screen pixels."""
-        return self._socket.output(LOOKS + index) * LOOK_UNIT_PX
+    def _seek_socket(self, soft: bytearray, x: float, y: float, eyes: "array[float]", at: int) -> float:
+        socket = self._socket
+        _start(socket.shape, socket.grid, x, y)
+        home_in(soft, *socket.parts, 3, _SETTLED)
+        return _note_socket(socket.shape, socket.grid, socket.sums, eyes, at)

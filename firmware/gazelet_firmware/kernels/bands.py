@@ -176,7 +176,7 @@ def band_phases(
 ):
     """Correlate each black band with one period of a sine, whose phase is the band's centre.
 
-    A phase is the same in any light, gamma or blur. Each segment of `plan` is eight words: first
+    A phase is the same in any light, gamma or blur. A column here is four pixels wide. Each segment of `plan` is eight words: first
     column, middle row (Q16), slope (Q16, offset) and band height (Q8) in; the sine and cosine sums
     of both black bands (offset) out. `sine` has 256 steps a period, Q7, offset by 128.
     """
@@ -195,11 +195,12 @@ def band_phases(
                 last = (start + 2 * band) >> 8
                 if first < 0 or last >= height or middle < 0 or (middle >> 8) + 1 >= height:
                     continue
-                white = pixels[((middle + 128) >> 8) * stride + x]
+                at = ((middle + 128) >> 8) * stride + x
+                white = pixels[at] + pixels[at + 1] + pixels[at + 2] + pixels[at + 3]
                 phase = ((((first << 8) - start) * pace) >> 8) + 128
                 at = first * stride + x
                 for _ in range(first, last + 1):
-                    shade = white - pixels[at]
+                    shade = white - pixels[at] - pixels[at + 1] - pixels[at + 2] - pixels[at + 3]
                     odd -= shade * (sine[phase >> 8] - 128)
                     even -= shade * (sine[(phase >> 8) + 64] - 128)
                     phase += pace

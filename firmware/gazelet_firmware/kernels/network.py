@@ -24,38 +24,59 @@ def resample(
     patch: ptr8,
     columns: int,
     rows: int,
+    scratch: ptr32,
 ):
-    """Bilinear samples, looked up in `tones` at four steps a grey level. The border repeats."""
+    """Bilinear samples, looked up in `tones` at four steps a grey level. The border repeats.
+
+    Arithmetic and look-ups take turns, through two words of `scratch` a sample, so that numba can
+    vectorise the arithmetic.
+    """
+    count = columns * rows
     along_x = grid[2] - _ZERO32
     along_y = grid[3] - _ZERO32
-    right = ((width - 1) << 14) - 1
-    bottom = ((height - 1) << 14) - 1
+    right = ((width - 1) << 14) - 1 + _ZERO32
+    bottom = ((height - 1) << 14) - 1 + _ZERO32
     for row in range(rows):
-        x = grid[0] - _ZERO32 + row * (grid[4] - _ZERO32)
-        y = grid[1] - _ZERO32 + row * (grid[5] - _ZERO32)
-        last = x + (columns - 1) * along_x
-        if along_y == 0 and along_x & 0x3FFF == 0 and 0 <= x <= last <= right and 0 <= y <= bottom:
-            # Upright and at whole steps, every sample has the same four weights.
-            at = (y >> 14) * stride + (x >> 14)
-            u = (x >> 6) & 255
-            v = (y >> 6) & 255
-            for index in range(row * columns, (row + 1) * columns):
-                above = pixels[at] * ((256 - u) * (256 - v)) + pixels[at + 1] * (u * (256 - v))
-                below = pixels[at + stride] * ((256 - u) * v) + pixels[at + stride + 1] * (u * v)
-                patch[index] = tones[(above + below) >> 14]
-                at += along_x >> 14
-            continue
-        for index in range(row * columns, (row + 1) * columns):
-            u = 0 if x < 0 else right if x > right else x
-            v = 0 if y < 0 else bottom if y > bottom else y
-            at = (v >> 14) * stride + (u >> 14)
-            u = (u >> 6) & 255
-            above = (pixels[at] << 8) + (pixels[at + 1] - pixels[at]) * u
-            at += stride
-            below = (pixels[at] << 8) + (pixels[at + 1] - pixels[at]) * u
-            patch[index] = tones[((above << 8) + (below - above) * ((v >> 6) & 255)) >> 14]
-            x += along_x
-            y += along_y
+        x = grid[0] + row * (grid[4] - _ZERO32)
+        y = grid[1] + row * (grid[5] - _ZERO32)
+        last_x = x + (columns - 1) * along_x
+        last_y = y + (columns - 1) * along_y
+        if (
+            _ZERO32 <= x <= right
+            and _ZERO32 <= last_x <= right
+            and _ZERO32 <= y <= bottom
+            and _ZERO32 <= last_y <= bottom
+        ):
+            for i in range(row * columns, (row + 1) * columns):
+                scratch[i] = x - _ZERO32
+                scratch[count + i] = y - _ZERO32
+                x += along_x
+                y += along_y
+        else:
+            for i in range(row * columns, (row + 1) * columns):
+                scratch[i] = (_ZERO32 if x < _ZERO32 else right if x > right else x) - _ZERO32
+                scratch[count + i] = (_ZERO32 if y < _ZERO32 else bottom if y > bottom else y) - _ZERO32
+                x += along_x
+                y += along_y
+    for i in range(count):
+        x = scratch[i]
+        y = scratch[count + i]
+        scratch[i] = (y >> 14) * stride + (x >> 14)
+        scratch[count + i] = ((x >> 6) & 255) | ((y & 0x3FC0) << 2)
+    for i in range(count):
+        at = scratch[i]
+        scratch[i] = (
+            pixels[at] | (pixels[at + 1] << 8) | (pixels[at + stride] << 16) | (pixels[at + stride + 1] << 24)
+        )
+    for i in range(count):
+        four = scratch[i]
+        x = scratch[count + i] & 255
+        above = (four & 255) * (256 - x) + ((four >> 8) & 255) * x
+        below = ((four >> 16) & 255) * (256 - x) + ((four >> 24) & 255) * x
+        y = (scratch[count + i] >> 8) & 255
+        scratch[i] = (above * (256 - y) + below * y) >> 14
+    for i in range(count):
+        patch[i] = tones[scratch[i]]
 
 
 @micropython.viper
@@ -128,10 +149,11 @@ def home_in(
 
     Repeats up to `rounds` times, until a move is shorter than `settled` (Q16 samples). `shape` is the
     picture's width, height and stride, then the patch's columns and rows. Returns the patch's mean.
+    `sums` is also resample's scratch.
     """
     mean = 0
     for _ in range(rounds):
-        resample(pixels, shape[0], shape[1], shape[2], grid, tones, patch, shape[3], shape[4])
+        resample(pixels, shape[0], shape[1], shape[2], grid, tones, patch, shape[3], shape[4], sums)
         mean = int(normalise(patch, shape[3] * shape[4], values))
         run_network(program, values, values, sums)
         moved = 0

@@ -1,11 +1,14 @@
 """Where the bands stop, to a twentieth of a pixel, whatever is behind them."""
 
+import math
+
 from ..kernels.viper import Floats, compiled, ptr8
+from .lines import BAND, COLUMN, REACH, RISE, ROW, SAG, TAPER
 
 COLUMNS, ROWS = 16, 15  # an end's patch: three rows a band
 _SYSTEM = 5 * COLUMNS
 SCRATCH_SIZE = _SYSTEM + 25 + 5
-NO_END = 1e9
+_NO_END = 1e9
 
 
 @compiled
@@ -29,7 +32,7 @@ def _steepest_column(patch: ptr8, outward: int, light: Floats) -> int:
 
 
 @compiled
-def fit_end(patch: ptr8, outward: int, scratch: Floats) -> "tuple[float, float, float]":
+def _fit_end(patch: ptr8, outward: int, scratch: Floats) -> "tuple[float, float, float]":
     """Steps outward of the patch's centre, their change from band to band, and its variance.
 
     The area under a band's step gives its end. A sliver of hair or temple right behind the end adds
@@ -37,7 +40,7 @@ def fit_end(patch: ptr8, outward: int, scratch: Floats) -> "tuple[float, float, 
     """
     edge = _steepest_column(patch, outward, scratch)
     if edge == 0:
-        return 0.0, 0.0, NO_END
+        return 0.0, 0.0, _NO_END
     white, black = scratch[2 * COLUMNS + edge - 3], scratch[COLUMNS + edge - 3]
     contrast = max(white - black, 1.0)
     terms = _SYSTEM + 25
@@ -76,5 +79,35 @@ def fit_end(patch: ptr8, outward: int, scratch: Floats) -> "tuple[float, float, 
         slant = scratch[_SYSTEM + 19] / scratch[_SYSTEM + 18]
         doubt = (1 + scratch[_SYSTEM + 24] / 4) / scratch[_SYSTEM + 18]
     if not 0.0 < place < 5.0:
-        return 0.0, 0.0, NO_END
+        return 0.0, 0.0, _NO_END
     return edge - 2.5 + place - (COLUMNS - 1) / 2, slant, doubt
+
+
+@compiled
+def aim_at_end(course: Floats, side: int) -> "tuple[float, float, float, float, float]":
+    """How to cut an end's patch: its centre, its step along the bands, and how tall a step down is."""
+    slope = (course[RISE] + 2 * side * course[SAG]) / course[REACH]
+    cos = 1 / math.sqrt(1 + slope * slope)
+    band = (course[BAND] + side * course[TAPER]) * cos
+    step = max(1.0, band / 10)
+    ahead = side * band * (0.2 + abs(slope)) * cos  # The walk stops short, the more so on a slant.
+    x = course[COLUMN] + side * course[REACH] + ahead
+    y = course[ROW] + side * course[RISE] + course[SAG] + ahead * slope
+    return x, y, step * cos, step * cos * slope, (band + ahead * course[TAPER] / course[REACH]) / 3 / step
+
+
+@compiled
+def find_corners(
+    patch: ptr8, course: Floats, side: int, scratch: Floats
+) -> "tuple[float, float, float, float, float]":
+    """Where the upper and the lower black band meet this end, and the variance of its slant."""
+    x, y, step_x, step_y, tall = aim_at_end(course, side)
+    beyond, slant, doubt = _fit_end(patch, side, scratch)
+    upper, lower, band = side * (beyond - slant), side * (beyond + slant), 3 * tall
+    return (
+        x + upper * step_x + band * step_y,
+        y + upper * step_y - band * step_x,
+        x + lower * step_x - band * step_y,
+        y + lower * step_y + band * step_x,
+        doubt * (step_x * step_x + step_y * step_y),
+    )

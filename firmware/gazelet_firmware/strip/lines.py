@@ -60,7 +60,8 @@ def fit_course(places: Floats, count: int, course: Floats) -> None:
 
 
 @compiled
-def course_from_path(path: ptr32, count: int, places: Floats, course: Floats) -> None:
+def course_from_path(path: ptr32, count: int, places: Floats, course: Floats) -> float:
+    """Returns its length in bands."""
     left = right = path[0] + 0.5
     for i in range(0, 4 * count, 4):
         places[i] = path[i] + 0.5  # The walk reads two columns.
@@ -72,19 +73,31 @@ def course_from_path(path: ptr32, count: int, places: Floats, course: Floats) ->
     course[ROW], course[BAND] = places[1], places[2]
     course[RISE] = course[SAG] = course[TAPER] = 0.0
     fit_course(places, count, course)
+    slope = course[RISE] / course[REACH]
+    return (2 * course[REACH] / max(course[BAND], 1.0) + 0.5) * (1 + slope * slope)
+
+
+@compiled
+def is_straight(course: Floats, scatter: float) -> bool:
+    return (
+        course[SCATTER] < scatter * course[BAND]
+        and abs(course[SAG]) < 1.5 * course[BAND]
+        and abs(course[TAPER]) < 0.12 * course[BAND]
+        and abs(course[RISE]) < 0.75 * course[REACH]
+    )
 
 
 @compiled
 def plan_segments(course: Floats, plan: ptr32) -> "tuple[int, int]":
     """Lay out `band_phases`' segments clear of the ends. Returns their columns and column step."""
-    inner = course[REACH] - 1.0 - 2.5 * course[BAND] * abs(course[RISE]) / course[REACH]
+    inner = course[REACH] - 2.0 - 2.5 * course[BAND] * abs(course[RISE]) / course[REACH]
     length = 2 * inner / SEGMENTS
-    skip = int(length / 14) + 1
-    columns = max(int(length / skip), 1)
+    columns = min(max(int(length / 4 + 0.3), 1), 3)
+    skip = max(int(length / columns), 4)
     for segment in range(SEGMENTS):
-        first = int(course[COLUMN] - inner + segment * length + 0.5)
         half = (columns - 1) * skip / 2
-        t = (first + half - course[COLUMN]) / course[REACH]
+        first = int(course[COLUMN] - inner + (segment + 0.5) * length - half - 1.0)
+        t = (first + half + 1.5 - course[COLUMN]) / course[REACH]
         slope = (course[RISE] + 2 * course[SAG] * t) / course[REACH]
         row = course[ROW] + (course[RISE] + course[SAG] * t) * t - slope * half
         plan[8 * segment] = first
@@ -103,7 +116,7 @@ def course_from_phases(plan: ptr32, half: float, places: Floats, course: Floats)
         upper = math.atan2(plan[entry + 4] - ZERO32, upper_even) * band / math.pi
         lower = math.atan2(plan[entry + 6] - ZERO32, lower_even) * band / math.pi
         row = (plan[entry + 1] - 128 + (plan[entry + 2] - ZERO32) * half) / 65536
-        places[4 * segment] = plan[entry] + half
+        places[4 * segment] = plan[entry] + half + 1.5
         places[4 * segment + 1] = row + (upper + lower) / 2
         places[4 * segment + 2] = band + (lower - upper) / 2
         places[4 * segment + 3] = max(min(upper_even, lower_even), 0) / 65536

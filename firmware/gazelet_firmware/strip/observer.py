@@ -1,7 +1,9 @@
 """From a frame to an observation of a wearer of the strip."""
 
+from array import array
+
 from ..buffers import floats
-from ..eyes.finder import EyeFinder, Windows
+from ..eyes.finder import EyeFinder, window_corners
 from ..frame import Frame
 from ..kernels.viper import Floats
 from ..observation import STEP_X, STEP_Y, Observation
@@ -19,7 +21,7 @@ _MOST_STRIPS = 6  # to try in one frame
 class StripObserver:
     def __init__(self, as_published: bool) -> None:
         self._finder = classic.ClassicEyeFinder() if as_published else EyeFinder(*_WINDOW)
-        self._windows = Windows(*(classic.WINDOW if as_published else _WINDOW))
+        self._window = classic.WINDOW if as_published else _WINDOW
         self._search = StripSearch()
         self._marks = MarkSearch()
         self._scratch = floats(pose.SCRATCH_SIZE)
@@ -44,9 +46,9 @@ class StripObserver:
             return
         self._wearer_seen = found or self._wearer_seen
         reading.outline = strip.outline()
-        reading.windows = self._windows.corners(
-            strip.x, strip.y, strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM
-        )
+        step_x, step_y = strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM
+        window = (strip.x, strip.y, step_x, step_y) + self._window
+        reading.windows = window_corners(*window, -1.0) + window_corners(*window, 1.0)
         reading.brightness = self._finder.brightness()
         if not found:
             wanted = self.shut if eyes == "auto" else [self.shut[eyes == "right"]]
@@ -54,12 +56,11 @@ class StripObserver:
             return
         reading.state = UNCALIBRATED
         numbers = self.observation.numbers
-        numbers[STEP_X], numbers[STEP_Y] = strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM
+        numbers[STEP_X], numbers[STEP_Y] = step_x, step_y
         self._finder.record(numbers, 2.5 * strip.band_px / strip.width_px * WIDTH_MM + _BLUR_MM)
         mark = self._marks.find(frame, strip)
         values = strip.corners + (mark + (1.0,) if mark else (strip.x, strip.y, 0.0)) + strip.doubts
-        for index, value in enumerate(values):
-            numbers[pose.CORNERS + index] = value
+        numbers[pose.CORNERS :] = array("d", values)
 
     def place_head(self, numbers: Floats, person: Floats, head: Floats) -> None:
         pose.place_heads(1, numbers, person, head, self._scratch)

@@ -8,7 +8,6 @@ from ..frame import Frame
 from ..kernels.bands import band_phases, dark_runs, follow_bands, match_bands
 from ..patch import Patch
 from . import ends, lines
-from .lines import BAND, COLUMN, REACH, RISE, ROW, SAG, SCATTER, TAPER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -127,59 +126,26 @@ class StripSearch:
                     count = follow_bands(pixels, stride, box, seeds, seed, patience, self._path, _ROOM)
                     if count < 12:
                         break
-                    lines.course_from_path(self._path, count, self._places, self._course)
-                    if self._length_in_bands() >= _SHORTEST:
-                        strip = self._measure(frame)
+                    length = lines.course_from_path(self._path, count, self._places, self._course)
+                    if length >= _SHORTEST:
+                        strip = self._measure(frame) if length <= _LONGEST else None
                         if strip:
                             yield strip
                         break
 
-    def _length_in_bands(self) -> float:
-        course = self._course
-        slope = course[RISE] / course[REACH]
-        return (2 * course[REACH] / max(course[BAND], 1.0) + 0.5) * (1 + slope * slope)
-
-    def _is_straight(self, scatter: float) -> bool:
-        course = self._course
-        return (
-            course[SCATTER] < scatter * course[BAND]
-            and abs(course[SAG]) < 1.5 * course[BAND]
-            and abs(course[TAPER]) < 0.12 * course[BAND]
-            and abs(course[RISE]) < 0.75 * course[REACH]
-        )
-
     def _measure(self, frame: Frame) -> "Strip | None":
-        course, plan = self._course, self._plan
-        if self._length_in_bands() > _LONGEST or not self._is_straight(0.15):
+        course, plan, end = self._course, self._plan, self._end
+        if not lines.is_straight(course, 0.15):
             return None
         columns, skip = lines.plan_segments(course, plan)
         band_phases(frame.pixels, frame.stride, frame.height, plan, lines.SEGMENTS, columns, skip, _SINE)
         lines.course_from_phases(plan, (columns - 1) * skip / 2, self._places, course)
-        if not self._is_straight(0.025):
+        if not lines.is_straight(course, 0.025):
             return None
-        left, left_doubt = self._find_end(frame, -1)
-        right, right_doubt = self._find_end(frame, 1)
-        strip = Strip(left + right, (left_doubt, right_doubt))
+        end.cut(frame, *ends.aim_at_end(course, -1))
+        ax, ay, bx, by, left_doubt = ends.find_corners(end.pixels, course, -1, self._profile)
+        end.cut(frame, *ends.aim_at_end(course, 1))
+        cx, cy, dx, dy, right_doubt = ends.find_corners(end.pixels, course, 1, self._profile)
+        strip = Strip((ax, ay, bx, by, cx, cy, dx, dy), (left_doubt, right_doubt))
         vague = max(left_doubt, right_doubt) > (_VAGUEST_END * strip.width_px) ** 2
         return None if vague or strip.width_px < _NARROWEST_PX else strip
-
-    def _find_end(self, frame: Frame, side: int) -> "tuple[tuple[float, ...], float]":
-        course = self._course
-        slope = (course[RISE] + 2 * side * course[SAG]) / course[REACH]
-        cos = 1 / math.sqrt(1 + slope * slope)
-        sin = slope * cos
-        band = (course[BAND] + side * course[TAPER]) * cos
-        step = max(1.0, band / 10)
-        ahead = side * band * (0.2 + abs(slope))  # The walk stops short, the more so on a slant.
-        x = course[COLUMN] + side * course[REACH] + ahead * cos
-        y = course[ROW] + side * course[RISE] + course[SAG] + ahead * sin
-        self._end.cut(frame, x, y, step * cos, step * sin, band / 3 / step)
-        beyond, slant, doubt = ends.fit_end(self._end.pixels, side, self._profile)
-        upper, lower = side * step * (beyond - slant), side * step * (beyond + slant)
-        band += ahead * course[TAPER] / course[REACH]
-        return (
-            x + upper * cos + band * sin,
-            y + upper * sin - band * cos,
-            x + lower * cos - band * sin,
-            y + lower * sin + band * cos,
-        ), doubt * step * step

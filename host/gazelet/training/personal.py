@@ -14,7 +14,7 @@ from gazelet.training.samples import SampleSet
 from gazelet.training.screening import drop_off_target
 from gazelet.training.seekers import SOCKET_SIZE, Findings, SeekerSchool
 from gazelet_firmware import person as p
-from gazelet_firmware.gaze.geometry import GAZE, IRIS, TURN
+from gazelet_firmware.gaze.geometry import GAZE, IRIS, LOOKS, TURN
 from gazelet_firmware.gaze.inputs import CORRECTION, MODEL_GAZE, SPREADS, gather_inputs
 
 _ROUNDS = 2
@@ -112,9 +112,11 @@ def prepare_personal(lessons: Lessons, sample_set: SampleSet, eyes_used: str) ->
     eyes = model.eyes(lessons, sightings, heads)
     person[p.LEFT_SHARE] = model.noise_px[1] ** 2 / (model.noise_px @ model.noise_px)
     _note_habits(lessons, findings, eyes, person)
-    looks, turn_weights, corrections = _learn_looks(lessons, findings.patches, eyes, person, screen.width_px)
+    looks, turn_weights, eyes[..., LOOKS : LOOKS + 4] = _learn_looks(
+        lessons, findings.patches, eyes, person, screen.width_px
+    )
     values = np.empty((len(lessons), p.INPUTS))
-    gather_inputs(len(lessons), heads, eyes, corrections, person, values)
+    gather_inputs(len(lessons), heads, eyes, person, values)
     person[p.TURN_WEIGHTS : p.INPUT_MEANS] = turn_weights
 
     means, expected = values.mean(axis=0), np.zeros((p.INPUTS, 2))

@@ -13,7 +13,7 @@ from gazelet.training.lessons import Indices, Lessons
 from gazelet.training.quantize import Layer, Reals, quantize
 from gazelet.training.ridge import Ridge
 from gazelet_firmware.frame import Frame
-from gazelet_firmware.gaze.geometry import IRIS, SHIFT, SOCKET
+from gazelet_firmware.gaze.geometry import IRIS, LIKENESSES, SHIFT, SOCKET
 from gazelet_firmware.gaze.seekers import LOOK_UNIT_PX, EyeSeekers, Softener
 from gazelet_firmware.kernels.network import normalise
 from gazelet_firmware.model import COARSE_PATCH, IRIS_PATCH, SOCKET_PATCH
@@ -102,17 +102,18 @@ class SeekerSchool:
 
     def examine(self, lessons: Lessons, eyes: Reals) -> Findings:
         eyes, folds = eyes.copy(), lessons.folds
-        likenesses = np.zeros((len(lessons), 2, 2))
         values = np.full((len(lessons), 2, SOCKET_SIZE), ZERO16, np.uint16)
         for side in self._courses:
             for fold in np.unique(folds).tolist():
                 seekers = EyeSeekers(*self.programs(side, without_fold=fold))
                 for row in np.flatnonzero((folds == fold) & lessons.usable[:, side]).tolist():
                     record = array("d", eyes[row, side].tobytes())
-                    likenesses[row, side] = seekers.measure(
-                        lessons.observations[row].pictures[side], record, 0
-                    )
+                    seekers.measure(lessons.observations[row].pictures[side], record, 0)
                     eyes[row, side] = record
                     normalise(seekers.socket_patch, SOCKET_SIZE, values[row, side])
         sockets = eyes[..., SOCKET : SOCKET + 2] + eyes[..., SHIFT : SHIFT + 2]
-        return Findings(Sightings(eyes[..., IRIS : IRIS + 2], sockets), likenesses, _as_inputs(values))
+        return Findings(
+            Sightings(eyes[..., IRIS : IRIS + 2], sockets),
+            eyes[..., LIKENESSES : LIKENESSES + 2],
+            _as_inputs(values),
+        )

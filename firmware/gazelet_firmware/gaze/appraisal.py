@@ -1,0 +1,65 @@
+"""Whether a frame's eyes are to be believed, and how well they fit the calibration."""
+
+import math
+
+from .. import head, observation
+from ..kernels.viper import Floats, compiled
+from ..person import EYE_HABITS, HABITS_SIZE, IRIS_LIKENESS, LID, LID_SLOPE, PX_PER_MM, SOCKET_LIKENESS
+from ..reading import BLINK, EYES_LOST, TRACKING
+from .geometry import GAZE, IRIS, LIKENESSES, SHIFT, SIZE, SOCKET, TRUST
+
+WORST_MISFIT = 2.0
+_FARTHEST_SOCKET_MM, _FARTHEST_SHIFT_MM, _FARTHEST_IRIS_MM = 16.0, 7.0, 3.0
+_LEAST_LIKENESS = 0.55  # of the usual
+_LID_DROP_MM, _PUPIL_MM = 1.3, 0.5  # A falling lid would otherwise pass for a glance down.
+_WIDEST_DISAGREEMENT = 0.2  # between the eyes, in radians
+# Each of these alone makes a frame's misfit 1.
+_SLIP_MM, _UNLIKENESS, _DISAGREEMENT = 1.5, 0.25, 0.08
+
+
+@compiled
+def trust_eye(person: Floats, eyes: Floats, side: int) -> None:
+    """Set a measured eye's TRUST."""
+    at, habits = side * SIZE, EYE_HABITS + side * HABITS_SIZE
+    iris = eyes[at + LIKENESSES] / max(person[habits + IRIS_LIKENESS], 0.1)
+    socket = eyes[at + LIKENESSES + 1] / max(person[habits + SOCKET_LIKENESS], 0.1)
+    plausible = (
+        min(iris, socket) > _LEAST_LIKENESS
+        and abs(eyes[at + SOCKET]) + abs(eyes[at + SOCKET + 1]) < _FARTHEST_SOCKET_MM
+        and max(abs(eyes[at + SHIFT]), abs(eyes[at + SHIFT + 1])) < _FARTHEST_SHIFT_MM
+        and max(abs(eyes[at + IRIS]), abs(eyes[at + IRIS + 1])) < _FARTHEST_IRIS_MM
+    )
+    eyes[at + TRUST] = (iris + socket) / 2 if plausible else 0.0
+
+
+@compiled
+def appraise(
+    seen: Floats, pose: Floats, person: Floats, eyes: Floats, rows: float
+) -> "tuple[int, float, float]":
+    """The state, misfit and likeness of a frame whose eyes have been aimed, on a screen of so many rows."""
+    left, right = eyes[TRUST], eyes[SIZE + TRUST]
+    if left + right <= 0:
+        return EYES_LOST, WORST_MISFIT, 0.0
+
+    px = math.sqrt(seen[observation.STEP_X] ** 2 + seen[observation.STEP_Y] ** 2) + 1e-9
+    lids_mm = 0.0
+    for side in range(2):
+        if eyes[side * SIZE + TRUST] > 0:
+            habits, row = EYE_HABITS + side * HABITS_SIZE, min(max(eyes[side * SIZE + GAZE + 1], 0.0), rows)
+            usual_mm = person[habits + LID] + person[habits + LID_SLOPE] * row
+            lid_mm = seen[observation.EYES + side * observation.EYE_SIZE + observation.UPPER] / px
+            lids_mm += lid_mm - min(usual_mm - _LID_DROP_MM, _PUPIL_MM)
+    if lids_mm < 0:
+        return BLINK, 0.0, 0.0
+
+    disagreement = 0.0
+    if min(left, right) > 0:
+        x, y = eyes[GAZE] - eyes[SIZE + GAZE], eyes[GAZE + 1] - eyes[SIZE + GAZE + 1]
+        disagreement = math.sqrt(x * x + y * y) / max(person[PX_PER_MM] * pose[head.ORIGIN + 2], 1.0)
+        if not disagreement < _WIDEST_DISAGREEMENT:
+            return EYES_LOST, WORST_MISFIT, 0.0
+    x = left * eyes[SHIFT] + right * eyes[SIZE + SHIFT]
+    y = left * eyes[SHIFT + 1] + right * eyes[SIZE + SHIFT + 1]
+    slip_mm, likeness = math.sqrt(x * x + y * y) / (left + right), min(max(left, right), 1.0)
+    misfit = max(slip_mm / _SLIP_MM, (1 - likeness) / _UNLIKENESS, disagreement / _DISAGREEMENT)
+    return TRACKING, min(misfit, WORST_MISFIT), likeness
