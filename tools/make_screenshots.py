@@ -19,25 +19,22 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 WIDTH_PX = 800
 # By a window's title: the file, and how many frames the window has been there.
 SHOTS = {
-    "gazelet: Sit as you usually do": ("guide.jpg", 70),
-    "gazelet: Result": ("result.png", 30),
-    "gazelet: Live view": ("view.jpg", 100),
-    "gazelet: lens": ("zoom.png", 26),
+    "gazelet: Result": ("result.png", 70),
+    "gazelet: Live view": ("view.jpg", 50),
     "gazelet: palette": ("palette.png", 28),
 }
+_counts = dict.fromkeys(SHOTS, 0)
 
 
 class Photographer(SimulatedSource):
     """In lock-step, so each frame is asked for when the screen shows the last one."""
 
-    counts: dict[str, int] = dict.fromkeys(SHOTS, 0)
-
     def read(self, timeout_s: float) -> Frame | None:
         for window in application().topLevelWindows():
             if window.isVisible() and window.title() in SHOTS:
-                self.counts[window.title()] += 1
+                _counts[window.title()] += 1
                 name, count = SHOTS[window.title()]
-                if self.counts[window.title()] == count:
+                if _counts[window.title()] == count:
                     picture = screenshot(monitors()[0])
                     small = picture.scaledToWidth(WIDTH_PX, Qt.TransformationMode.SmoothTransformation)
                     small.save(str(IMAGES / name), quality=85 if name.endswith(".jpg") else 0)
@@ -47,4 +44,4 @@ class Photographer(SimulatedSource):
 
 if __name__ == "__main__":
     with connect(Photographer.from_seed(0, Rig(screen=WIDE_SCREEN), live=False), method="strip") as client:
-        show_tour(client, monitors()[0])
+        show_tour(client, monitors()[0], "standard", head_movement=True)

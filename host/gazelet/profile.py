@@ -42,6 +42,14 @@ class Profile:
         return str(self.notes.get("monitor") or "")
 
     @property
+    def area(self) -> dict[str, Any]:
+        """A device's settings for where that monitor lies on the desktop."""
+        area = self.notes.get("area")
+        return (
+            {name: area[name] for name in area if name.startswith("area_")} if isinstance(area, dict) else {}
+        )
+
+    @property
     def head_movement(self) -> bool:
         """Whether the person was asked to move."""
         return self.notes.get("head_movement") is not False

@@ -85,7 +85,7 @@ def calibrate(
         busy("Getting ready", lambda: client.try_method(start.method, eyes))
         sample_set = add_sitting(start, show(plan, screen))
         learned: Learned = busy(LEARNING, lambda: learn(sample_set, eyes))
-        busy(LEARNING, lambda: client.try_profile(learned.profile))
+        busy("A check follows", lambda: client.try_profile(learned.profile))
         looks = show(validation_plan(trained_places(learned)), screen)
         evaluation, old_evaluation = evaluate(looks, screen, start.distance_mm), _rescore(old, start, looks)
     profile = replace(learned.profile, notes={"validation": evaluation.summary()})
@@ -117,11 +117,7 @@ def path_in_use(client: Client, profile: str | None = None) -> Path | None:
     usual = client.profile_path(profile)
     if profile or client.local or not client.info.model_id:
         return usual if profile or usual.exists() else None
-    for path in (usual, *map(shelf.path_of, shelf.names())):
-        with suppress(GazeletError):
-            if model_id(load_profile(path).model) == client.info.model_id:
-                return path
-    return None
+    return client.stored_path()
 
 
 def require_held(client: Client, path: Path, profile: Profile) -> None:

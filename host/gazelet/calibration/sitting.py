@@ -1,7 +1,7 @@
 """One sitting, from the first target to the stored profile, with whatever the person asks for after it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,14 +9,14 @@ from statistics import fmean, median
 
 from gazelet import shelf
 from gazelet.calibration.choreography import Choreography, Cue, Look
-from gazelet.calibration.draft import Draft, discard_draft, drafted_count, save_draft
+from gazelet.calibration.draft import Draft, discard_draft, drafted_count, load_draft, save_draft
 from gazelet.calibration.learning import add_sitting
 from gazelet.calibration.plans import Place, Plan, plan_of
-from gazelet.calibration.procedure import Outcome, adopt, calibrate
-from gazelet.calibration.stage import AGAIN, CancelledError, Stage
+from gazelet.calibration.procedure import LEARNING, Outcome, adopt, calibrate
+from gazelet.calibration.stage import AGAIN, CancelledError, Result, Stage
 from gazelet.errors import GazeletError
 from gazelet.link.transport import DeviceLostError
-from gazelet.pointing.usb_outlet import map_to_monitor
+from gazelet.pointing.usb_outlet import area_settings
 from gazelet.profile import Profile, load_profile
 from gazelet.screen import Screen
 from gazelet.training.samples import TrainingSample
@@ -56,7 +56,7 @@ class Sitting:
             except GazeletError as error:
                 if not self._stage.offer_retry(str(error)):
                     raise
-                draft, weak = afresh, None
+                draft, weak = load_draft(self._path) if self._owns_draft else afresh, None
                 continue
             yield attempt
             choice, learned = self._conclude(attempt), attempt.outcome.learned
@@ -80,12 +80,13 @@ class Sitting:
             return self._collect(draft) if shown is plan and not weak else stage.show(shown, screen)
 
         old = usable_profile(self._path)
-        outcome = calibrate(client, start, plan, show, draft.eyes, old, stage.busy)
+        outcome = calibrate(client, start, plan, show, draft.eyes, old, self._busy)
         client.stream(calibrating=True)  # the window is still there
         notes = {
             "monitor": draft.monitor,
             "head_movement": draft.head_movement,
             "weak_places": _weak_places(outcome),
+            "area": area_settings(client, stage.monitor) if stage.monitor else {},
         }
         profile = outcome.learned.profile
         learned = replace(outcome.learned, profile=replace(profile, notes=profile.notes | notes))
@@ -93,13 +94,24 @@ class Sitting:
         path = self._path if adopted else self._path.with_stem(f"{self._path.stem[:58]}-worse")
         if adopted:
             stage.busy("Saving", lambda: adopt(client, path, learned))
-            if stage.monitor:
-                map_to_monitor(client, stage.monitor)
+            client.configure(**learned.profile.area)
         else:
             shelf.keep(path, learned.profile, learned.samples)
-        if self._owns_draft:
-            discard_draft(self._path)
+        self._discard_draft()
         return Attempt(replace(outcome, learned=learned), adopted, path)
+
+    def _busy(self, caption: str, work: Callable[[], Result]) -> Result:
+        try:
+            return self._stage.busy(caption, work)
+        except GazeletError as error:
+            if caption == LEARNING and not isinstance(error, DeviceLostError):
+                self._discard_draft()  # nothing can be learned from it, so resuming would only fail again
+            raise
+
+    def _discard_draft(self) -> None:
+        if self._owns_draft:
+            self._owns_draft = False
+            discard_draft(self._path)
 
     def _collect(self, draft: Draft) -> list[Look]:
         choreography = Choreography(draft.remaining, draft.sample_set.screen)

@@ -16,8 +16,7 @@ from gazelet_firmware.pointer.mouse import Mouse
 class UsbOutlet(Outlet):
     def __init__(self, client: Client, screen: Screen, monitor: Monitor) -> None:
         super().__init__(screen)
-        map_to_monitor(client, monitor)
-        self.exact = client.configure()["pointer"] != "relative"
+        self.exact = client.configure(**area_settings(client, monitor))["pointer"] != "relative"
         self._device = DevicePointer(client)
         self._device.take_over()
         self.paused = bool(self._device.state.paused)
@@ -45,10 +44,10 @@ def reaches(client: Client, monitor: Monitor) -> bool:
     return sys.platform != "win32" or monitor.primary or client.configure()["pointer"] == "relative"
 
 
-def map_to_monitor(client: Client, monitor: Monitor) -> None:
-    """Tells the device where the monitor lies, which it keeps for when no program is running."""
+def area_settings(client: Client, monitor: Monitor) -> dict[str, float]:
+    """They tell the device where the monitor lies, and it keeps them for when no program is running."""
     if not reaches(client, monitor):
-        return
+        return {}
     alone = sys.platform == "win32" and client.configure()["pointer"] != "relative"
     left, top, width, height = (0.0, 0.0, 1.0, 1.0) if alone else monitor.area
-    client.configure(area_left=left, area_top=top, area_width=width, area_height=height)
+    return {"area_left": left, "area_top": top, "area_width": width, "area_height": height}

@@ -24,6 +24,7 @@ class Occasion:
     detail: str
     ready_s: float
     keys: str
+    patience_s: float = 600.0  # with no eye in view
 
 
 STARTING = Occasion(
@@ -31,6 +32,7 @@ STARTING = Occasion(
     "Dots will appear, one at a time. Look at the middle of each until it goes.",
     4.0,
     "Close your eyes at any time to rest.      For a helper: Enter starts, Space pauses, Esc cancels.",
+    PATIENCE_S,
 )
 RESTING = Occasion(
     "Paused",
@@ -55,10 +57,10 @@ def guide(window: Window, occasion: Occasion) -> None:
         unseen_s, preview = moment.elapsed_s - seen_s, None if client.problem else client.preview
         if preview and (preview.sample.state not in EYES_UNSEEN or unseen_s >= BLINK_S):
             findings = judge_position(preview, client.method)
-        if unseen_s >= PATIENCE_S:
+        if unseen_s >= occasion.patience_s:
             raise GazeletError(
                 client.problem
-                or f"{why_no_gaze(state, client.method)}, and two minutes have passed. "
+                or f"{why_no_gaze(state, client.method)}, and {unseen_s / 60:.0f} minutes have passed. "
                 "`gazelet view` shows what the camera sees, and `gazelet doctor` advises."
             )
         slowness = 1 if occasion is HELD or all(each.good for each in findings) else ADVICE_PATIENCE

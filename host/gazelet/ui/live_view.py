@@ -63,7 +63,11 @@ class Vitals:
                 (last.yaw_deg, last.pitch_deg, last.roll_deg),
             ),
         )
-        return [(name, "-" if math.isnan(sum(v)) else form.format(*v)) for name, form, v in rows]
+        return [
+            (name, "-" if math.isnan(sum(v)) else form.format(*v))
+            for name, form, v in rows
+            if name != "Latency" or self.latencies_s
+        ]
 
 
 def show_live_view(window: Window, seconds: float | None = None) -> None:

@@ -29,13 +29,14 @@ def show_result(window: Window, evaluation: Evaluation, note: str, others: Seque
     """Returns one of the `others` if it is chosen by eye or by its number, and otherwise DONE."""
     client, labels = window.client, [DONE, *others]
     client.stream(calibrating=True)
+    client.show_target(0.35, 0.45)  # a simulated person studies the map
     choices, left_s = Choices(labels, client.screen or evaluation.screen), SHOWN_S
     screen, shut_eyes = evaluation.screen, ShutEyes()
     keys = QRectF(window.page.at(0, KEY_TOP * screen.height_px, screen), window.page.whole.bottomRight())
     for moment in window.moments():
         if chosen := choices.feed(moment.samples):
             return chosen
-        if AGAIN in others and any(map(shut_eyes.completed, moment.samples)):
+        if _keys_may_miss(evaluation) and AGAIN in others and any(map(shut_eyes.completed, moment.samples)):
             return AGAIN
         left_s -= 0.0 if choices.considering or shut_eyes.under_way else moment.step_s
         window.present("Result", partial(_paint, evaluation, note, choices, left_s), keys)
@@ -46,6 +47,10 @@ def show_result(window: Window, evaluation: Evaluation, note: str, others: Seque
         if left_s <= 0 or moment.elapsed_s > LONGEST_S or NEXT in pressed:
             break
     return DONE
+
+
+def _keys_may_miss(evaluation: Evaluation) -> bool:
+    return evaluation.verdict != "good"
 
 
 def _paint(evaluation: Evaluation, note: str, choices: Choices, left_s: float, canvas: Canvas) -> None:
@@ -68,7 +73,13 @@ def _paint(evaluation: Evaluation, note: str, choices: Choices, left_s: float, c
         top = 212 + 132 * row
         canvas.text(QRectF(1156, top, 340, 64), figure, 50, bold=True, align=LEFT)
         canvas.text(QRectF(1156, top + 64, 340, 34), meaning, 24, MUTED, align=LEFT)
-    choices.paint(canvas, {DONE: f"in {max(math.ceil(left_s), 1)} s", AGAIN: "or shut your eyes for 3 s"})
+    choices.paint(
+        canvas,
+        {
+            DONE: f"in {max(math.ceil(left_s), 1)} s",
+            AGAIN: "or shut your eyes for 3 s" * _keys_may_miss(evaluation),
+        },
+    )
 
 
 def _paint_map(canvas: Canvas, room: QRectF, evaluation: Evaluation) -> None:

@@ -27,7 +27,7 @@ from gazelet_firmware.pointer.keys import PAUSE, Key
 from gazelet_firmware.pointer.mouse import Mouse
 from gazelet_firmware.pointer.options import PointerOptions
 
-VIEW_PLACES = ((0.3, 0.45), (0.78, 0.3), (0.55, 0.12), (0.16, 0.7))
+VIEW_PLACES = ((0.2, 0.62), (0.78, 0.3), (0.55, 0.12), (0.4, 0.45))
 VIEW_S = 2.0
 BUTTON_SHARE = 48 / 1920  # of the screen's width
 LETTERS = ("ABCDEFGHIJKLM", "NOPQRSTUVWXYZ")
@@ -56,18 +56,17 @@ class Keyboard(Outlet):
                 )
 
 
-def show_tour(client: Client, monitor: Monitor) -> tuple[Evaluation, str]:
+def show_tour(
+    client: Client, monitor: Monitor, plan_name: str, head_movement: bool
+) -> tuple[Evaluation, str]:
     """Returns the calibration's result, and what the person then typed of WORD."""
     with window_stage(client, monitor) as stage, TemporaryDirectory() as folder:
-        draft = Draft(SampleSet(client.method, stage.screen, ()), "auto", "standard", head_movement=True)
-        sitting = Sitting(stage, Path(folder) / "the demo's profile")
-        for attempt in sitting.attempts(draft):
-            evaluation = attempt.outcome.evaluation
-            client.show_target(0.35, 0.45)  # at the map
+        draft = Draft(SampleSet(client.method, stage.screen, ()), "auto", plan_name, head_movement)
+        *_, attempt = Sitting(stage, Path(folder) / "the demo's profile").attempts(draft)
         for place in VIEW_PLACES:
             client.show_target(*place)
             show_live_view(stage.window, VIEW_S)
-        return evaluation, _practise(stage.window, stage.screen)
+        return attempt.outcome.evaluation, _practise(stage.window, stage.screen)
 
 
 def _practise(window: Window, screen: Screen) -> str:
@@ -102,9 +101,8 @@ def _middle(key: Key) -> Point:
 
 
 def _paint(keyboard: Keyboard, canvas: Canvas) -> None:
-    canvas.heading(
-        "Typing by eye", "A first look zooms in, and a second one clicks. The tab opens the palette."
-    )
+    canvas.heading("Typing by eye")
+    canvas.footnote("A first look zooms in, and a second one clicks. The tab opens the palette.")
     canvas.box(QRectF(480, 340, 640, 160), CARD, FAINT)
     canvas.text(QRectF(480, 340, 640, 160), keyboard.typed, 90, GOOD, bold=True)
     for key in keyboard.keys.values():

@@ -131,7 +131,8 @@ def test_it_is_paced_rested_cancelled_and_resumed_without_loss(sitter):
     assert not list(shelf.folder().glob("*.unfinished"))
 
 
-def test_one_eye_is_enough_and_an_unknown_size_is_asked_for(desktop):
+def test_one_open_eye_behind_spectacles_is_enough_and_an_unknown_size_is_asked_for(desktop, monkeypatch):
+    monkeypatch.setattr("gazelet.simulator.eye_pose.DROOP_MM", 14.0)  # shut
     rig = replace(RIG, screen=Screen(1280, 800, 474, 296))
 
     def droops(usual):

@@ -3,15 +3,24 @@
 import random
 import signal
 import threading
+from dataclasses import replace
+from itertools import islice
 
 import pytest
 
-from gazelet import shelf
+from gazelet import connect, shelf
+from gazelet.emulator import Emulator
+from gazelet.pointing.assistant import Assistant
 from gazelet.pointing.layout import LEAVING, PALETTE, grid_keys
 from gazelet.profile import load_profile
+from gazelet.simulator.camera import SimulatedCamera
+from gazelet.simulator.people import Person
 from gazelet.simulator.rig import WIDE_SCREEN
+from gazelet.sources.simulated import SimulatedSource
+from gazelet_firmware.pointer.options import PointerOptions
 from support.desktop import PYNPUT, SECOND, wait_for
-from support.sitter import WANTED, seated
+from support.looks import presses
+from support.sitter import FRAME_RATE, RIG, WANTED, seated
 from support.tools import missing
 
 TAB = (1880, 540)
@@ -217,3 +226,25 @@ def test_with_a_webcam_it_moves_the_systems_pointer_and_uses_no_network(desktop,
     wait_for(lambda: program.poll() is not None or any(click[0] == "hit" for click in clicks), "a hit")
     program.terminate()
     assert (program.communicate()[1], program.returncode) == ("", 0)
+
+
+def test_a_drooping_lid_fires_no_blink_clicks(run):
+    simulator = SimulatedCamera(
+        replace(Person.from_seed(3), drooping_lid="right"), RIG, frame_rate=FRAME_RATE
+    )
+    with Emulator(SimulatedSource(simulator, live=False)) as device:
+        assert run("calibrate", "--source", device.port, "--plan", "quick", "--still-head").code == 0
+        with connect(device.port) as client:
+            assistant = Assistant(WIDE_SCREEN, PointerOptions(), zoom=False)
+            assistant.pointer.options.blink_click, assistant.pointer.options.dwell_click = True, False
+
+            def press_count(seconds):
+                samples = islice(client.samples(), seconds * FRAME_RATE)
+                return len(presses([state for sample in samples for state in assistant.update(sample)]))
+
+            simulator.look_around()
+            assert press_count(20) == 0
+            simulator.look_at(900, 500)
+            press_count(1)
+            simulator.shut_eyes(0.9)
+            assert press_count(2) == 1

@@ -108,13 +108,13 @@ def test_weak_spots_are_redone_alone_and_then_checked_on_other_targets(device):
 
 def test_a_failure_can_be_tried_again_without_hands(device):
     camera = device.device.camera
-    camera.gaze = None
 
-    def come_back_late(cue):
-        camera.gaze = camera.gaze or ((0.5, 0.5) if camera.read_count > 320 else None)
+    def leave_for_a_while(cue):
+        camera.gaze = None if 200 < camera.read_count < 520 else camera.gaze or (0.5, 0.5)
 
-    stage, (attempt,) = sit(device, answers=[AGAIN], each_cue=come_back_late)
-    assert ([plan.name for plan in stage.plans], attempt.adopted) == (["quick", "quick", "validation"], True)
+    stage, (attempt,) = sit(device, answers=[AGAIN], each_cue=leave_for_a_while)
+    assert attempt.adopted
+    assert 2 < len(stage.plans[1].steps) < 12  # it goes on, and does not start again
 
 
 def test_samples_are_added_and_weak_targets_replaced(ada):
@@ -143,6 +143,16 @@ def test_two_people_share_a_device(ada, device, run):
     assert "holds another calibration" in ada("mouse").err
     run("profiles", "use", "ada", "--source", device.port)
     assert "Verdict: good" in run("validate", "--source", device.port).out
+
+
+def test_a_calibration_that_only_the_device_has_is_not_replaced_unasked(ada, device, run):
+    shelf.keep(
+        shelf.path_of("bo"), replace(profile_for(shift=(9, 0)), notes={"area": {"area_left": 0.5}}), ()
+    )
+    run("profiles", "delete", "ada")
+    assert "no copy" in run("profiles", "use", "bo", "--source", device.port).err
+    assert run("profiles", "use", "bo", "--source", device.port, "--force").code == 0
+    assert device.device.settings["area_left"] == 0.5
 
 
 def test_profiles_are_renamed_exported_imported_and_deleted(run, tmp_path):

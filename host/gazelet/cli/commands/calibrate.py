@@ -9,7 +9,6 @@ import typer
 from gazelet.calibration.draft import Draft, drafted_count, load_draft
 from gazelet.calibration.plans import PLAN_NAMES
 from gazelet.calibration.sitting import Attempt, Sitting, usable_profile
-from gazelet.calibration.stage import CancelledError
 from gazelet.cli.options import (
     DistanceOption,
     EyesOption,
@@ -27,7 +26,6 @@ from gazelet.cli.results import describe_error, describe_evaluation, describe_tr
 from gazelet.cli.stage import open_stage
 from gazelet.client import connect
 from gazelet.errors import GazeletError
-from gazelet.link.transport import DeviceLostError
 from gazelet.profile import Profile, load_profile, load_samples, require_same_method, require_same_screen
 from gazelet.screen import Screen
 from gazelet.training.samples import SampleSet
@@ -76,7 +74,7 @@ def command(
             )
             try:
                 refusals = [_report(attempt, client.local) for attempt in attempts]
-            except (CancelledError, DeviceLostError) as error:
+            except GazeletError as error:
                 advice = " Go on from here with `gazelet calibrate --resume`." * bool(drafted_count(path))
                 raise GazeletError(f"{error} The profile is as it was last saved.{advice}") from error
     if all(refusals):

@@ -37,17 +37,26 @@ def command(
     monitor: MonitorOption = None,
 ) -> None:
     method = method or METHODS[0]
-    rig = Rig(strip="marked" if method.startswith("strip") else "absent")
+    # The published face method finds skin by its colour, and needs a still head.
+    moving = method != "face-classic"
+    plan_name = "standard" if moving else "pursuit"
+    rig = Rig(strip="marked" if method.startswith("strip") else "absent", colour=not moving)
     _say("Starting an emulated device. The first run compiles its kernels, which takes half a minute.")
     if window or monitor:
-        _show_windows(method, seed, rig, monitor)
+        source = SimulatedSource.from_seed(seed, replace(rig, screen=WIDE_SCREEN))
+    else:
+        source = SimulatedSource.from_seed(seed, rig, frame_rate=FRAME_RATE, live=False)
+    source.simulator.head_motion = "free" if moving else "still"
+    if source.live:
+        _show_windows(source, method, monitor, plan_name, moving)
         return
     with progress("Starting"):
-        emulator = Emulator(SimulatedSource.from_seed(seed, rig, frame_rate=FRAME_RATE, live=False))
+        emulator = Emulator(source)
     with emulator, connect(emulator.port, method=method) as client:
-        stage, plan = ProgressStage(client, rig.screen), calibration_plan("standard")
+        stage, plan = ProgressStage(client, rig.screen), calibration_plan(plan_name, head_movement=moving)
+        head = "moving" if moving else "still"
         _say(
-            f"Calibrating over {emulator.port}: {plan.duration_s:.0f} simulated seconds, with a moving head."
+            f"Calibrating over {emulator.port}: {plan.duration_s:.0f} simulated seconds, with a {head} head."
         )
         sample_set = add_sitting(SampleSet(method, rig.screen, ()), stage.show(plan, rig.screen))
         with progress("Training"):
@@ -62,16 +71,16 @@ def command(
     _say(f"\n{describe_evaluation(evaluation)}\n\n{heading}. Saved {picture}")
 
 
-def _show_windows(method: str, seed: int, rig: Rig, monitor: str | None) -> None:
-    """In real time, on a 24-inch screen."""
-    source = SimulatedSource.from_seed(seed, replace(rig, screen=WIDE_SCREEN))
+def _show_windows(
+    source: SimulatedSource, method: str, monitor: str | None, plan_name: str, moving: bool
+) -> None:
     source.read(0)  # it compiles now, and not while the host waits for an answer
     with Emulator(source) as emulator, connect(emulator.port, method=method) as client:
         chosen = find_monitor(client, monitor)
         from gazelet.ui.tour import WORD, show_tour
 
         with suppress(CancelledError):
-            evaluation, typed = show_tour(client, chosen)
+            evaluation, typed = show_tour(client, chosen, plan_name, moving)
             _say(f"{describe_evaluation(evaluation)}\n\nThe simulated person meant {WORD} and typed {typed}.")
 
 

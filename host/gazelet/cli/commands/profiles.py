@@ -1,5 +1,6 @@
 """List, use, rename, export, import and delete people's profiles."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -38,13 +39,25 @@ def list_profiles() -> None:
 
 
 @command.command()
-def use(name: Name, source: SourceOption = None) -> None:
+def use(
+    name: Name,
+    source: SourceOption = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Even if the device's calibration has no copy here.")
+    ] = False,
+) -> None:
     """Make a profile the current one, and store it on the device if one is plugged in."""
     profile = load_profile(shelf.existing(name))
     stored = False
     if source or find_ports():
         with connect(source, method=profile.method) as client:
+            if client.info.model_id and not client.stored_path() and not force:
+                raise GazeletError(
+                    "The device holds a calibration that this computer has no copy of, which would be lost. "
+                    "Import its profile first, or use --force."
+                )
             client.install(profile)
+            client.configure(**profile.area)
             stored = not client.local
     shelf.make_current(name)
     print(f"{name} is the current profile" + (", and the device holds it." if stored else "."))
@@ -69,7 +82,9 @@ def export(
     path = shelf.existing(name)
     if file.is_file():
         raise GazeletError(f"{file} exists already. Choose another name, or remove it.")
-    save_profile(file, load_profile(path), load_samples(path) if samples else ())
+    profile = load_profile(path)
+    portable = replace(profile, notes=profile.notes | {"area": {}})  # the desktop's layout stays behind
+    save_profile(file, portable, load_samples(path) if samples else ())
     print(f"Exported {name} to {file}.")
 
 

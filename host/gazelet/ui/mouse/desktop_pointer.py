@@ -76,8 +76,9 @@ class DesktopPointer:
         lens = assistant.lens
         for sample in samples:
             states += assistant.update(sample, outlet.switch_is_down())
-        if lens and not assistant.lens:
-            self._overlay.hide()
+        clicking = any(state.buttons for state in states) and not assistant.pointer.dragging
+        if clicking or lens is not assistant.lens:
+            self._overlay.hide()  # it must be neither clicked, by a careless compositor, nor photographed
         if outlet.paused and not assistant.pointer.paused:
             outlet.set_paused(False)
         self._send(states)
@@ -99,7 +100,6 @@ class DesktopPointer:
 
     def _photograph(self) -> None:
         assistant = self.assistant
-        self._overlay.hide()
         time.sleep(UNCOVER_S)
         try:
             self._picture = screenshot(self._monitor)

@@ -1,12 +1,13 @@
 """A shape that floats over the desktop. Clicks and keys pass through it."""
 
 from collections.abc import Hashable
+from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QPainterPath, QRegion
+from PySide6.QtGui import QPainter, QPainterPath, QRegion
 
 from gazelet.monitor import Monitor
-from gazelet.ui.canvas import Paint
+from gazelet.ui.canvas import Canvas, Paint
 from gazelet.ui.surface import Surface
 
 FLAGS = (
@@ -21,11 +22,14 @@ FLAGS = (
 
 
 class Patch(Surface):
-    """Cut to its shape by a mask, since not every desktop can blend windows."""
+    """Both transparent and masked around its shape: some desktops cannot blend, and others ignore masks."""
 
     def __init__(self, monitor: Monitor, name: str) -> None:
         super().__init__(monitor)
         self.setFlags(FLAGS)
+        translucent = self.format()
+        translucent.setAlphaBufferSize(8)
+        self.setFormat(translucent)
         self.setTitle(f"gazelet: {name}")
         self._look: Hashable = None
 
@@ -44,4 +48,12 @@ class Patch(Surface):
         if self.stale or look != self._look:
             self._look = look
             self.raise_()  # menus float too
-            self.draw(paint, box.topLeft())
+            self.draw(partial(_paint_within, shape, paint), box.topLeft())
+
+
+def _paint_within(shape: QPainterPath, paint: Paint, canvas: Canvas) -> None:
+    paint(canvas)
+    outside = QPainterPath(shape)
+    outside.addRect(shape.boundingRect().adjusted(-4, -4, 4, 4))
+    canvas.painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Clear)
+    canvas.painter.fillPath(outside, Qt.GlobalColor.black)
