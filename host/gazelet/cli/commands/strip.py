@@ -1,0 +1,23 @@
+"""Write the strip as a PDF to print."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazelet.atomic import write_atomically
+from gazelet.cli.options import one_of
+from gazelet.printable.sheet import PAPERS, RULER_MM, make_pdf
+
+
+def command(
+    out: Annotated[Path, typer.Option(help="Where the PDF goes.")] = Path("gazelet-strip.pdf"),
+    paper: Annotated[
+        str,
+        typer.Option(parser=str.lower, metavar="SIZE", callback=one_of(list(PAPERS)), help="a4 or letter."),
+    ] = "a4",
+) -> None:
+    """Write the strip as a true-scale PDF, with its raised mark, a check ruler and folding steps."""
+    write_atomically(out, make_pdf(paper))
+    if out.is_file():
+        print(f"Saved {out}. Print it at 100% on matt card, and check that its ruler measures {RULER_MM} mm.")

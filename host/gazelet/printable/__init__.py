@@ -1,0 +1,1 @@
+"""The strip as a sheet to print."""
