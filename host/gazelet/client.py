@@ -102,8 +102,8 @@ class Client:
         fixation = self._feed.fixation
         return fixation if fixation and self.now_s() - fixation.end_s < MAX_AGE_S else None
 
-    def require_gaze(self, method: str | None = None) -> None:
-        """Raises GazeletError unless there is a calibration, and for this method if one is given."""
+    def require_gaze(self, method: str | None = None) -> Screen:
+        """The calibrated screen. Raises GazeletError if there is none, or it is for another method."""
         if not self.screen:
             raise GazeletError(
                 self.info.model_problem
@@ -111,6 +111,7 @@ class Client:
                 "Run `gazelet calibrate`, or give --profile."
             )
         require_same_method(self.method, method)
+        return self.screen
 
     def samples(self, max_age_s: float = MAX_AGE_S) -> Iterator[Sample]:
         """One a frame until the source ends. A live sample older than `max_age_s` is dropped."""
@@ -191,9 +192,7 @@ class Client:
     ) -> Iterator[LogWriter]:
         """Writes each sample and marker to a new gaze log, whether or not the samples are read."""
         profile = self.known_profile()
-        screen = screen or (profile.screen if profile else self.screen)
-        if not screen:
-            raise GazeletError("There is no calibration, and so no gaze to log. Run `gazelet calibrate`.")
+        screen = screen or (profile.screen if profile else self.require_gaze())
         writer = LogWriter(Path(path), screen, profile, distance_mm, live=self.info.live)
         with closing(writer), self.listening(writer.send):
             yield writer

@@ -2,7 +2,10 @@
 
 import math
 import random
+from contextlib import closing
 
+from gazelet.events import Marker
+from gazelet.logs.writer import LogWriter
 from gazelet.sample import Sample
 from gazelet.screen import Screen
 
@@ -12,7 +15,7 @@ SACCADE_S = 0.04
 
 class Trace:
     def __init__(self, rate_hz=60, noise_px=3.0, start_s=100.0):
-        self.samples = []
+        self.samples, self.markers = [], []
         self._rate_hz, self._noise_px, self._start_s = rate_hz, noise_px, start_s
         self._random = random.Random(1)
         self._count = 0
@@ -44,8 +47,24 @@ class Trace:
         self._count += round(seconds * self._rate_hz)
         return self
 
+    def mark(self, text):
+        self.markers.append(Marker(self.now_s, text))
+        return self
+
+    def write(self, path, screen=SCREEN):
+        with closing(LogWriter(path, screen, None, None, live=False)) as writer:
+            for item in sorted(self.markers + self.samples, key=lambda item: item.time_s):
+                writer.send(item)
+        return path
+
     def _add(self, state, x, y):
         sample = Sample(self.now_s, self._count, state, float(state == "tracking"), False, x, y, x, y)
         sample.distance_mm = 600.0
         self.samples.append(sample)
         self._count += 1
+
+
+def two_trials():
+    """Three seconds at 60 Hz, with four fixations, a blink and a gap."""
+    trace = Trace().mark("trial 1").look(400, 300, 0.5).look(1500, 300, 0.5).blink(0.2).look(1500, 300, 0.3)
+    return trace.mark("trial 2").skip(0.5).look(400, 800, 1.0)

@@ -87,7 +87,7 @@ class GazeLog:
     def resampled(self, step_s: float) -> tuple[Numbers, Numbers]:
         """Raw x and y at even steps from the first sample: between two neighbours, and never across a gap."""
         times_s = self.times_s - self.times_s[0]
-        count = int(times_s[-1] / step_s + 1e-6) + 1
+        count = int(times_s[-1] / step_s + 0.01) + 1
         if count > MAX_RESAMPLED_ROWS:
             raise GazeletError(f"{self.name} would need {count} rows. Choose a part with --start and --end.")
         grid_s = np.arange(count) * step_s

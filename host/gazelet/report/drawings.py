@@ -88,7 +88,7 @@ def timeline(log: GazeLog) -> str:
     shares = np.diff(so_far_s) / (whole_s / TIMELINE_BINS)
     outline = "".join(f"V{100 - 100 * share:.0f}h1" for share in shares)
     ticks = "".join(
-        f'<path class="marker" d="M{(marker.time_s - log.times_s[0]) / whole_s * TIMELINE_BINS:.1f} -22v122">'
+        f'<path class="marker" d="M{(marker.time_s - log.times_s[0]) / whole_s * TIMELINE_BINS:.1f} -22v18">'
         f"<title>{escape(marker.text)}</title></path>"
         for marker in log.markers[:: len(log.markers) // MAX_TIMELINE_MARKERS + 1]
     )

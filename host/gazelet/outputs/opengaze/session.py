@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from gazelet.calibration.plans import Place
 from gazelet.errors import GazeletError
+from gazelet.events import marker_text
 from gazelet.outputs.opengaze.records import TICKS_PER_S
 from gazelet.outputs.opengaze.wire import Fields, element, parse
 from gazelet.screen import Screen
@@ -100,7 +101,7 @@ class Session:
                 raise ValueError("too many switches")
             self._switches[name] = bool(_number(values["STATE"], 0, 1))
         elif name == "USER_DATA":
-            text = values["VALUE"].strip() or NO_MARKER
+            text = marker_text(values["VALUE"].strip() or NO_MARKER)
             if text != NO_MARKER:
                 self._mark(text)
             self._user_data = NO_MARKER if "DUR" in values else text
