@@ -2,22 +2,26 @@
 
 import importlib
 import importlib.util
-import pkgutil
+from pathlib import Path
 
-from ... import kernels
 from ...frame import Frame
 from ...reading import METHODS
 from ...tracker import Tracker
-from . import main as _entry_point  # noqa: F401  (that it imports is part of the test)
 from .view import FRAME_HEIGHT, FRAME_WIDTH
+
+PACKAGE = Path(__file__).parents[2]
 
 
 def main() -> None:
-    for module in pkgutil.iter_modules(kernels.__path__, f"{kernels.__name__}."):
-        importlib.import_module(module.name)
+    """Importing a module compiles it. The face methods are left out where OpenCV is."""
+    left_out = {"micropython"} if importlib.util.find_spec("cv2") else {"micropython", "face"}
+    for path in sorted(PACKAGE.rglob("[a-z]*.py")):
+        names = path.relative_to(PACKAGE.parent).with_suffix("").parts
+        if left_out.isdisjoint(names):
+            importlib.import_module(".".join(names))
     frame = Frame(bytearray(FRAME_WIDTH * FRAME_HEIGHT), FRAME_WIDTH, FRAME_HEIGHT, FRAME_WIDTH, 0)
     for method in METHODS:
-        if method.startswith("strip") or importlib.util.find_spec("cv2"):
+        if method.removesuffix("-classic") not in left_out:
             Tracker(method).process(frame)
 
 
