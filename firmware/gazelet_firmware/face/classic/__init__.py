@@ -1,0 +1,1 @@
+"""The markerless tracker of Stiefelhagen, Yang and Waibel. docs/face-classic.md lists what differs."""

@@ -1,0 +1,122 @@
+"""Training the markerless method of Stiefelhagen, Yang and Waibel."""
+
+from array import array
+from collections.abc import Sequence
+
+import numpy as np
+
+from gazelet.errors import GazeletError
+from gazelet.screen import Screen
+from gazelet.training import coverage
+from gazelet.training.face_network import backpropagate
+from gazelet.training.lessons import Flags, Lessons, gather_lessons, require_enough
+from gazelet.training.quantize import Layer, Reals, quantize, run_floats
+from gazelet.training.ridge import Ridge
+from gazelet.training.samples import SampleSet, Training
+from gazelet.training.screening import drop_off_target
+from gazelet_firmware import head
+from gazelet_firmware.buffers import floats
+from gazelet_firmware.face.classic.gaussian_code import decode
+from gazelet_firmware.face.classic.mapper import ClassicFaceMapper, read_template
+from gazelet_firmware.face.classic.observer import ClassicFaceObserver
+from gazelet_firmware.face.classic.patches import TONE_UNIT, as_tones, best_match, crop, equalised_patches
+from gazelet_firmware.face.classic.view import Grey
+from gazelet_firmware.model import EYE_TEMPLATE, Model
+from gazelet_firmware.person import NOISE_PX, usual_person
+
+_TEMPLATE_ROWS, _TEMPLATE_ROUNDS = 200, 4
+_SCREENING_STRENGTH = 0.5
+_SPLITS = 4
+
+
+class Course:
+    """Templates, and the patches that they cut from the frames in which the eye was on the target.
+
+    The templates are quantized before any patch is cut, so the device will cut the same ones.
+    """
+
+    def __init__(self, seen: Lessons, screen: Screen, *, stabilise: bool) -> None:
+        require_enough(seen, screen)
+        self._screen_px = (screen.width_px, screen.height_px)
+        self._templates = [_learn_template(seen, side, stabilise) for side in (0, 1)]
+        templates = [read_template(program) for program in self._templates]
+        patches = np.array([equalised_patches(each.pictures, templates) for each in seen.observations])
+        inputs, settled = _inputs(patches), seen.settled
+        line = Ridge(inputs[settled], seen.targets[settled], seen.folds[settled]).solve(_SCREENING_STRENGTH)
+        kept, self.dropped_counts = drop_off_target(seen, run_floats([line], inputs), screen)
+        self.lessons, self.patches = seen.take(kept), patches[kept]
+        require_enough(self.lessons, screen)
+
+    def teach(self, rows: Flags | slice = slice(None)) -> list[Layer]:
+        return backpropagate(_inputs(self.patches[rows]), self.lessons.targets[rows] / self._screen_px)
+
+    def gaze(self, layers: Sequence[Layer], rows: Flags | slice = slice(None)) -> Reals:
+        return np.asarray(decode(run_floats(layers, _inputs(self.patches[rows]))) * self._screen_px)
+
+    def model(self, layers: Sequence[Layer]) -> Model:
+        frame_px = self.lessons.frame_px
+        programs = [quantize(layers, patch_inputs=False), *self._templates]
+        return Model("face-classic", "auto", self._screen_px, frame_px, usual_person(*frame_px), programs)
+
+
+def train_face_classic(sample_set: SampleSet) -> Training:
+    screen = sample_set.screen
+    seen = gather_lessons(sample_set.samples, screen)
+    course = Course(seen, screen, stabilise=True)
+    lessons = course.lessons
+    misses = -lessons.targets.astype(float)
+    for split in range(_SPLITS):
+        held_out = lessons.folds % _SPLITS == split
+        misses[held_out] += course.gaze(course.teach(~held_out), held_out)
+    held_out_px = float(np.hypot(*misses.T).mean())
+    guessing_px = float(np.hypot(*(lessons.targets - lessons.targets.mean(axis=0)).T).mean())
+    if not held_out_px < 0.9 * guessing_px:
+        raise GazeletError(
+            f"The eyes' pictures did not follow the targets: the fit misses by {held_out_px:.0f} px, and a "
+            f"guess by {guessing_px:.0f}. Calibrate again with the head still, or choose --method face."
+        )
+
+    layers = course.teach()
+    model = course.model(layers)
+    jitter_px = np.median(np.hypot(*np.diff(misses, axis=0).T)) / np.sqrt(2)
+    model.person[NOISE_PX] = max(jitter_px, 0.001 * screen.width_px)
+    integers = ClassicFaceMapper(model)
+    gaps = [integers.gaze(patches) for patches in course.patches] - course.gaze(layers)
+    dropped = {"no eyes found": len(sample_set.samples) - len(seen)} | course.dropped_counts
+    return Training(
+        model=model.to_bytes(),
+        used_count=len(lessons),
+        dropped_counts={why: count for why, count in dropped.items() if count},
+        target_count=lessons.target_count,
+        held_out_px=held_out_px,
+        quantization_px=float(np.hypot(*gaps.T).max()),
+        weak_targets=coverage.weak_targets(lessons, misses),
+        advice=coverage.advice(lessons, _heads(lessons, model), screen, model.eyes),
+    )
+
+
+def _inputs(patches: Grey) -> Reals:
+    return (patches.astype(np.float64) - 128) / TONE_UNIT
+
+
+def _learn_template(lessons: Lessons, side: int, stabilise: bool) -> "array[int]":
+    """The mean eye, with each picture shifted to match the last round's mean. Blank unless `stabilise`."""
+    pictures = [
+        as_tones(each.pictures[side]) for each in lessons.observations[lessons.spread(_TEMPLATE_ROWS)]
+    ]
+    template = np.zeros(EYE_TEMPLATE[::-1], np.float32)
+    for _ in range(_TEMPLATE_ROUNDS if stabilise else 0):
+        shifts = np.array([best_match(picture, template) for picture in pictures])
+        shifts -= shifts.mean()
+        eyes = [crop(picture, shift, EYE_TEMPLATE) for picture, shift in zip(pictures, shifts, strict=True)]
+        template = np.mean([(eye - eye.mean()) / (eye.std() + 1) for eye in eyes], axis=0)
+    return quantize(
+        [Layer(template.reshape(-1, 1) / np.float64(template.size), np.zeros(1))], patch_inputs=True
+    )
+
+
+def _heads(lessons: Lessons, model: Model) -> Reals:
+    heads, observer = [floats(head.SIZE) for _ in range(len(lessons))], ClassicFaceObserver()
+    for seen, out in zip(lessons.observations, heads, strict=True):
+        observer.place_head(seen.numbers, model.person, out)
+    return np.array(heads)
