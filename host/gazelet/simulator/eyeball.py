@@ -45,6 +45,15 @@ class Ball(NamedTuple):
 
 
 @compiled
+def lid_edges(lids: Lids, along: float) -> tuple[float, float]:
+    """Upper and lower, below the line between the corners. `along` is -1 at the nose and 1 at the ear."""
+    arch = max(1 - along * along, 0.0)
+    upper = (lids.upper_mm - CORNER_DROP_MM) * arch * (1 - 0.12 * along + 0.25 * along * along)
+    lower = (lids.lower_mm - CORNER_DROP_MM) * arch * (1 + 0.25 * along)
+    return min(upper, lower), lower
+
+
+@compiled
 def draw_eye(
     picture: Floats,
     surface: Floats,
@@ -69,11 +78,7 @@ def draw_eye(
             if abs(along) > 1.3 or abs(down) > 15:
                 continue
             arch = 1 - along * along
-            upper = (
-                (lids.upper_mm - CORNER_DROP_MM) * max(arch, 0.0) * (1 - 0.12 * along + 0.25 * along * along)
-            )
-            lower = (lids.lower_mm - CORNER_DROP_MM) * max(arch, 0.0) * (1 + 0.25 * along)
-            upper = min(upper, lower)
+            upper, lower = lid_edges(lids, along)
             below_upper, above_lower = down - upper, lower - down
             opening = cover(below_upper * scale) - cover(-above_lower * scale)
 

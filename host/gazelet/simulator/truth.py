@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gazelet.simulator.body import face_depth
-from gazelet.simulator.eyeball import CORNER_DROP_MM
+from gazelet.simulator.eyeball import CORNER_DROP_MM, lid_edges
 from gazelet.simulator.geometry import Placement, Point, Vectors
 from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.people import Person
@@ -41,6 +41,12 @@ class Truth:
         """Between the eyeballs: right and down from the screen's top left corner, and out from it."""
         return self.rig.to_screen_mm(self.head_pose.in_room(self.rig).origin)
 
+    def angle_deg(self, one_px: Point, other_px: Point) -> float:
+        """Between two places on the screen, seen from between the eyes."""
+        eyes = self.head_pose.in_room(self.rig).origin
+        one, other = self.rig.to_room(*one_px) - eyes, self.rig.to_room(*other_px) - eyes
+        return float(np.degrees(np.arctan2(np.linalg.norm(np.cross(one, other)), one @ other)))
+
     @cached_property
     def pupils(self) -> Points:
         """Their centres, as seen through the cornea."""
@@ -59,6 +65,22 @@ class Truth:
     @cached_property
     def lower_lids(self) -> Points:
         return self._on_face([(eye.lids.centre_x_mm, eye.lids.lower_mm) for eye in self.scene.eyes])
+
+    @cached_property
+    def lid_gaps_px(self) -> Points:
+        """From each pupil straight up and straight down the picture to the lids."""
+        gaps, along = [], np.linspace(-1, 1, 41)
+        for eye, (pupil_x, pupil_y) in zip(self.scene.eyes, self.pupils, strict=True):
+            lids = eye.lids
+            outward = along * lids.outward * lids.half_width_mm
+            x, corner_line = lids.centre_x_mm + lids.outward * outward, CORNER_DROP_MM - lids.slant * outward
+            edges = np.array([lid_edges(lids, share * lids.outward) for share in along]).T + corner_line
+            upper, lower = (
+                float(np.interp(pupil_x, *np.array(self._on_face(list(zip(x, y, strict=True)))).T))
+                for y in edges
+            )
+            gaps.append((pupil_y - upper, lower - pupil_y))
+        return tuple(gaps)
 
     @cached_property
     def eye_corners(self) -> Points:

@@ -1,0 +1,1 @@
+"""Measures accuracy on the simulator, for docs/accuracy.md."""

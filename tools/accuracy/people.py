@@ -1,0 +1,128 @@
+"""Calibrate simulated people through the device loop, and measure their error on fresh targets.
+
+    python -m tools.accuracy.people
+
+Each has the standard 45 s calibration at 30 Hz with a freely moving head, through a distorting lens.
+The strip has its raised mark and is bent by 1.5 mm. Then it slips, and they recenter.
+Seeds 1000 to 1019 are kept for this measurement. To tune anything, choose others with --first-seed.
+"""
+
+import argparse
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+import gazelet
+from gazelet.calibration.choreography import Look
+from gazelet.calibration.learning import add_sitting, learn, recentered
+from gazelet.calibration.plans import RECENTER, calibration_plan, validation_plan
+from gazelet.calibration.procedure import trained_places
+from gazelet.calibration.stage import Stage
+from gazelet.evaluation import SETTLE_S
+from gazelet.simulator.camera import SimulatedCamera
+from gazelet.simulator.people import Person
+from gazelet.simulator.rig import Rig
+from gazelet.simulator.truth import Truth
+from gazelet.sources.simulated import SimulatedSource
+from gazelet.training.samples import SampleSet
+from gazelet_firmware.frame import Frame
+from gazelet_firmware.reading import METHODS
+
+SAGITTA_MM = 1.5
+SLIP_MM = 3.0
+
+
+class Score(NamedTuple):
+    error_deg: float  # the mean, unsteadied, over every frame with gaze
+    tracked_share: float  # of the frames with open eyes
+
+
+class WitnessedSource(SimulatedSource):
+    """Keeps each frame's truth, which only the scoring sees."""
+
+    def __init__(self, simulator: SimulatedCamera) -> None:
+        super().__init__(simulator, live=False)
+        self._truths: dict[int, Truth] = {}
+
+    def read(self, timeout_s: float) -> Frame:
+        frame = self.simulator.read()
+        self._truths[round(frame.captured_ns / 1e6)] = self.simulator.truth
+        return frame
+
+    def score(self, looks: list[Look]) -> Score:
+        """Angles are seen from where the eyes really were."""
+        errors, tracked = [], []
+        for look in (look for look in looks if look.elapsed_s >= SETTLE_S):
+            sample, truth = look.sample, self._truths[round(look.sample.time_s * 1e3)]
+            if not truth.blink:
+                tracked.append(sample.valid)
+            if sample.valid:
+                target = (look.target_x_px, look.target_y_px)
+                errors.append(truth.angle_deg(target, (sample.raw_x_px, sample.raw_y_px)))
+        return Score(float(np.mean(errors)) if errors else np.nan, float(np.mean(tracked)))
+
+
+def measure(method: str, spectacles: bool, seed: int) -> tuple[Score, Score]:
+    """Before the slip, and after the slip and recentering."""
+    rig = Rig(strip="marked" if method.startswith("strip") else "absent", strip_sagitta_mm=SAGITTA_MM)
+    simulator = SimulatedCamera(replace(Person.from_seed(seed), spectacles=spectacles), rig)
+    simulator.head_motion = "free"
+    source, screen = WitnessedSource(simulator), rig.screen
+    with gazelet.connect(source, method=method) as client:
+        show = partial(Stage(client, screen).show, screen=screen)
+        learned = learn(add_sitting(SampleSet(method, screen, ()), show(calibration_plan("standard"))))
+        fresh = validation_plan(trained_places(learned))
+        client.install(learned.profile)
+        before = source.score(show(fresh))
+        simulator.slip(SLIP_MM)
+        client.install(recentered(learned.profile, show(RECENTER)))
+        return before, source.score(show(fresh))
+
+
+def attempt(method: str, spectacles: bool, seed: int) -> list[float] | str:
+    """One row of the table, or why there is none."""
+    try:
+        before, after = measure(method, spectacles, seed)
+    except gazelet.GazeletError as error:
+        return str(error)
+    return [*before, *after, after.error_deg - before.error_deg]
+
+
+def print_row(name: object, row: list[float]) -> None:
+    print("| {} | {:.2f} | {:.1%} | {:.2f} | {:.1%} | {:+.2f} |".format(name, *row), flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--method", choices=METHODS, default=METHODS[0])
+    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--people", type=int, default=20)
+    parser.add_argument("--spectacles", action="store_true", help="draw their rims round the eyes")
+    parser.add_argument("--jobs", type=int, default=1, help="people measured at once")
+    options = parser.parse_args()
+    seeds = range(options.first_seed, options.first_seed + options.people)
+    print(
+        f"| Simulated person, {options.method} | Error, deg | Tracked | Recentered, deg | Tracked | Change |"
+    )
+    print("|---|--:|--:|--:|--:|--:|")
+    rows = []
+    with ProcessPoolExecutor(options.jobs) as pool:
+        results = pool.map(partial(attempt, options.method, options.spectacles), seeds)
+        for seed, row in zip(seeds, results, strict=True):
+            if isinstance(row, str):
+                print(f"| {seed} | failed: {row} |", flush=True)
+            else:
+                rows.append(row)
+                print_row(seed, row)
+    if rows:
+        print_row(f"Mean of {len(rows)}", np.mean(rows, axis=0).tolist())
+        print_row("Worst", np.where([1, 0, 1, 0, 1], np.max(rows, axis=0), np.min(rows, axis=0)).tolist())
+    if len(rows) < len(seeds):
+        raise SystemExit(f"{len(seeds) - len(rows)} of {len(seeds)} people could not be measured.")
+
+
+if __name__ == "__main__":
+    main()
