@@ -1,6 +1,7 @@
 """The two parts that a method gives the tracker. Imported by type checkers only."""
 
 from array import array
+from collections.abc import Callable
 from typing import Protocol
 
 from .frame import Frame
@@ -13,6 +14,7 @@ class Observer(Protocol):
 
     observation: Observation
     shut: list[bool]  # by eye
+    misfit_of: Callable[[Frame], float] | None  # of `observation`, for telling the user from bystanders
 
     def forget(self) -> None: ...
 

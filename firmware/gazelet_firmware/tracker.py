@@ -47,6 +47,8 @@ class Tracker:
         self.eyes = "auto"
         self._observer = make_observer(method)
         self._mapper = make_mapper(model) if model else None
+        if self._mapper:
+            self._observer.misfit_of = self._misfit_of
         self._steadier = Steadier(model.person[NOISE_PX] if model else 1.0)
         self._head = floats(pose.SIZE)
         self._size = (0, 0)
@@ -98,7 +100,8 @@ class Tracker:
         self._observer.place_head(numbers, self._person, head)
         x, y, z = head[pose.ORIGIN : pose.ORIGIN + 3]
         reading.distance_mm = math.sqrt(x * x + y * y + z * z)
-        reading.yaw_deg, reading.pitch_deg = math.degrees(head[pose.YAW]), math.degrees(head[pose.PITCH])
+        if head[pose.SLACK] or self.method == "face-classic":
+            reading.yaw_deg, reading.pitch_deg = math.degrees(head[pose.YAW]), math.degrees(head[pose.PITCH])
         reading.roll_deg = math.degrees(math.atan2(head[3], head[0]))
         x, y, upper, lower, left_sure = numbers[seen.EYES : seen.EYES + seen.EYE_SIZE]
         if left_sure:
@@ -107,6 +110,14 @@ class Tracker:
         if right_sure:
             reading.right_x, reading.right_y, reading.right_upper, reading.right_lower = x, y, upper, lower
         reading.confidence = (left_sure + right_sure) / ((left_sure > 0) + (right_sure > 0))
+
+    def _misfit_of(self, frame: Frame) -> float:
+        if not (self._mapper and self._fits_camera):
+            return 0.0
+        reading = Reading(frame.captured_ns)
+        self._describe(frame, reading)
+        self._mapper.map(self._observer.observation, self._head, reading)
+        return self._mapper.misfit
 
     def _find_gaze(self, mapper: "GazeMapper", reading: Reading) -> None:
         time_s = reading.captured_ns / 1e9

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 HALF_SPACING_MM = 31.5
 # The judge's log-odds. An eye behind glare still counts when the other eye vouches for its place.
-_CERTAIN, _ALONE, _VOUCHED_FOR, _PAIR = 2.5, 1.5, -4.0, -2.0
+# The corner of an eye can reach 4.
+_CERTAIN, _LIKELY, _ALONE, _VOUCHED_FOR, _PAIR = 5.0, 2.5, 1.5, -4.0, -2.0
 _PROPOSALS = 4
 
 
@@ -57,7 +58,7 @@ def _blank_top(picture: ptr8, hidden_mm: float) -> None:
 
 def _pair_odds(left: Iris, right: Iris) -> float:
     apart, skew = right.u - left.u - 2 * HALF_SPACING_MM, right.v - left.v
-    return min(left.odds, 5.0) + min(right.odds, 5.0) - (apart / 6) ** 4 / 4 - (skew / 3.5) ** 4
+    return min(left.odds, 8.0) + min(right.odds, 8.0) - (apart / 6) ** 4 / 4 - (skew / 3.5) ** 4
 
 
 @compiled
@@ -117,7 +118,7 @@ class EyeFinder:
             if iris and iris.odds < 0 and self.shut[side]:
                 best = [None, None]
         if best[0] is None:
-            most = _ALONE if self._last[0] or self._last[1] else _CERTAIN + 1
+            most = _ALONE if self._last[0] or self._last[1] else _LIKELY + 1
             for side, irises in enumerate((lefts, rights)):
                 for iris in irises:
                     if iris.odds > most:
@@ -127,6 +128,13 @@ class EyeFinder:
             if best[side]:
                 self._last[side], self.shut[side] = best[side], False
         return best[0] is not None or best[1] is not None
+
+    def rebase(self, x: float, y: float, step_x: float, step_y: float) -> None:
+        """Give the last frame's head a better place. The irises stay where they are in the frame."""
+        self._head = (x, y, step_x, step_y)
+        for iris in self.irises:
+            if iris:
+                iris.u, iris.v = self._in_head(iris.x, iris.y)
 
     def record(self, numbers: "array[float]", clear_mm: float) -> None:
         """Write the irises into an observation's numbers, and cut their pictures.
@@ -154,38 +162,45 @@ class EyeFinder:
         x, y, step_x, step_y = self._head
         return x + u * step_x - v * step_y, y + u * step_y + v * step_x
 
+    def _in_head(self, x: float, y: float) -> "tuple[float, float]":
+        origin_x, origin_y, step_x, step_y = self._head
+        x, y, px = x - origin_x, y - origin_y, step_x * step_x + step_y * step_y
+        return (x * step_x + y * step_y) / px, (y * step_x - x * step_y) / px
+
     def _candidates(self, side: int) -> "list[Iris]":
         found: list[Iris] = []
         last = self._last[side]
-        if last and self._consider(side, self._in_frame(last.u, last.v), found):
+        if last and self._consider(side, self._in_frame(last.u, last.v), found) > max(
+            min(last.odds - 1, _CERTAIN), _LIKELY
+        ):
             return found
         x, y = self._in_frame(HALF_SPACING_MM if side else -HALF_SPACING_MM, self._below_mm)
         self._proposals.survey(self._frame, x, y, self._head[2], self._head[3])
         for _ in range(_PROPOSALS):
             place = self._proposals.take()
-            if place is None or self._consider(side, place, found):
+            if place is None or self._consider(side, place, found) > _CERTAIN:
                 break
         return found
 
-    def _consider(self, side: int, place: "tuple[float, float]", found: "list[Iris]") -> bool:
-        """Add the iris at `place`, if it could be one. Says whether it certainly is."""
-        origin_x, origin_y, step_x, step_y = self._head
+    def _consider(self, side: int, place: "tuple[float, float]", found: "list[Iris]") -> float:
+        """Add the iris at `place`, if it could be one. Returns its odds."""
+        _, _, step_x, step_y = self._head
         frame, (x, y) = self._frame, place
-        for attempt in (0, 1):
+        for attempt in (0, 1, 2):
             x, y = self._judge.look(frame, x, y, step_x, step_y)
             moved, odds, shut_odds, upper_mm, lower_mm = _verdict(self._judge.sums)
             if shut_odds > 1.0 and not attempt:
                 self.shut[side] = True
             if odds < _VOUCHED_FOR:
-                return False
+                return odds
             if moved < 1.2:
                 break
-        px = step_x * step_x + step_y * step_y
-        u = ((x - origin_x) * step_x + (y - origin_y) * step_y) / px
-        v = ((y - origin_y) * step_x - (x - origin_x) * step_y) / px
+        else:
+            odds -= 2  # It never settled.
+        u, v = self._in_head(x, y)
         aside = (u if side else -u) - HALF_SPACING_MM
         in_window = abs(aside) < self._reach_u and abs(v - self._below_mm) < self._reach_v
         if not (in_window and 0 <= x < frame.width and 0 <= y < frame.height):
-            return False
+            return _VOUCHED_FOR
         found.append(Iris(x, y, u, v, odds, upper_mm, lower_mm))
-        return odds > _CERTAIN
+        return odds

@@ -9,7 +9,7 @@ from ..reading import BLINK, EYES_LOST, TRACKING
 from .geometry import GAZE, IRIS, LIKENESSES, SHIFT, SIZE, SOCKET, TRUST
 
 WORST_MISFIT = 2.0
-_FARTHEST_SOCKET_MM, _FARTHEST_SHIFT_MM, _FARTHEST_IRIS_MM = 16.0, 7.0, 3.0
+_FARTHEST_SOCKET_MM, _FARTHEST_SHIFT_MM, _FARTHEST_IRIS_MM = 16.0, 9.0, 3.0
 _LEAST_LIKENESS = 0.55  # of the usual
 _LID_DROP_MM, _PUPIL_MM = 1.3, 0.5  # A falling lid would otherwise pass for a glance down.
 _WIDEST_DISAGREEMENT = 0.2  # between the eyes, in radians
@@ -61,5 +61,6 @@ def appraise(
     x = left * eyes[SHIFT] + right * eyes[SIZE + SHIFT]
     y = left * eyes[SHIFT + 1] + right * eyes[SIZE + SHIFT + 1]
     slip_mm, likeness = math.sqrt(x * x + y * y) / (left + right), min(max(left, right), 1.0)
+    slip_mm = slip_mm if pose[head.SLACK] > 0 else 0.0
     misfit = max(slip_mm / _SLIP_MM, (1 - likeness) / _UNLIKENESS, disagreement / _DISAGREEMENT)
     return TRACKING, min(misfit, WORST_MISFIT), likeness

@@ -2,6 +2,7 @@
 
 from .. import person as layout
 from ..buffers import floats
+from ..head import SLACK
 from ..model import Model
 from ..observation import Observation
 from ..reading import TRACKING, Reading
@@ -49,7 +50,9 @@ class Mapper:
         eyes[geometry.TRUST] = eyes[geometry.SIZE + geometry.TRUST] = 0.0
         for side in self._sides:
             if observation.has_eye(side):
-                self._seekers[side].measure(observation.pictures[side], eyes, side * geometry.SIZE)
+                self._seekers[side].measure(
+                    observation.pictures[side], eyes, side * geometry.SIZE, head[SLACK] > 0
+                )
                 trust_eye(person, eyes, side)
         geometry.aim_eyes(1, head, person, eyes)
         reading.state, self.misfit, likeness = appraise(observation.numbers, head, person, eyes, self._rows)

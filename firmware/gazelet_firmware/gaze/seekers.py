@@ -81,16 +81,19 @@ class EyeSeekers:
         self._softener = Softener()
         self.socket_patch = self._socket.patch  # the one that the looks come from
 
-    def measure(self, picture: bytearray, eyes: "array[float]", at: int) -> None:
-        """From an eye record's SOCKET, set its IRIS, SHIFT, LIKENESSES and LOOKS."""
+    def measure(self, picture: bytearray, eyes: "array[float]", at: int, placed: bool) -> None:
+        """From an eye record's SOCKET, set its IRIS, SHIFT, LIKENESSES and LOOKS.
+
+        `placed` says that the head's pose usually puts SOCKET about right.
+        """
         iris, coarse = self._iris, self._coarse
         _start(iris.shape, iris.grid, 0.0, 0.0)
         home_in(picture, *iris.parts, 4, _SETTLED)
         _note_iris(iris.shape, iris.grid, iris.sums, eyes, at)
         soft, x, y = self._softener.soften(picture), eyes[at + SOCKET], eyes[at + SOCKET + 1]
-        if self._seek_socket(soft, x, y, eyes, at) > _NEAR_MM:
+        if not placed or self._seek_socket(soft, x, y, eyes, at) > _NEAR_MM:
             _start(coarse.shape, coarse.grid, x, y)
-            home_in(soft, *coarse.parts, 3, 5 * _SETTLED)
+            home_in(soft, *coarse.parts, 4, 5 * _SETTLED)
             self._seek_socket(
                 soft, _place(coarse.shape, coarse.grid, 0), _place(coarse.shape, coarse.grid, 1), eyes, at
             )

@@ -13,6 +13,10 @@ from .card import WIDTH_MM
 from .mark import MarkSearch
 from .search import Strip, StripSearch
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _WINDOW = (28.0, 40, 30)  # mm below the strip's middle, wide and high
 _BLUR_MM = 1.0
 _MOST_STRIPS = 6  # to try in one frame
@@ -29,6 +33,7 @@ class StripObserver:
         self._wearer_seen = False  # Stripes without eyes under them must not hold the search.
         self.observation = Observation.blank(self._finder.pictures)
         self.shut = self._finder.shut
+        self.misfit_of: Callable[[Frame], float] | None = None  # Whoever wears the strip is the user.
 
     def forget(self) -> None:
         self._last = None

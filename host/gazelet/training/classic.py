@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from gazelet.training.eye_model import EyeModel
 from gazelet.training.inputs import Inputs
 from gazelet.training.lessons import Lessons, require_enough
 from gazelet.training.ridge import Ridge
 from gazelet.training.samples import SampleSet
 from gazelet.training.screening import drop_off_target
+from gazelet.training.strip_fit import StripModel
 from gazelet_firmware.person import INPUTS
 from gazelet_firmware.strip.classic import classic_inputs
 
@@ -26,7 +26,7 @@ def prepare_classic(lessons: Lessons, sample_set: SampleSet) -> Inputs:
     kept, dropped = drop_off_target(lessons, scaled @ line.weights + line.biases, sample_set.screen)
     lessons = lessons.take(kept)
     require_enough(lessons, sample_set.screen)
-    model = EyeModel(lessons, sample_set)  # unfitted: only for saying which head poses are missing
+    model = StripModel(lessons, sample_set)  # unfitted: only for saying which head poses are missing
     expected = np.zeros((INPUTS, 2))
     return Inputs(
         lessons,

@@ -49,7 +49,7 @@ class Lessons:
 
     @property
     def folds(self) -> Indices:
-        return np.unique(self.groups, return_inverse=True)[1] % FOLDS
+        return self.groups % FOLDS
 
     @property
     def settled(self) -> Flags:

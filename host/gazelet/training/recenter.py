@@ -10,6 +10,7 @@ from gazelet.training.lessons import read_observation
 from gazelet.training.quantize import Reals
 from gazelet.training.replay import Replay, read_model
 from gazelet.training.samples import TrainingSample
+from gazelet_firmware import head
 from gazelet_firmware import person as p
 from gazelet_firmware.gaze import geometry
 from gazelet_firmware.gaze.mapper import Mapper
@@ -38,7 +39,7 @@ def _reseat(model: Model, looks: Sequence[tuple[TrainingSample, Observation]]) -
         )
         targets.append([(sample.target_x, sample.target_y)] * 2)
     eyes, usable, start = np.array(records), np.array(weights), person[p.EYES_X : p.EYES_Z + 1]
-    if not usable.any():
+    if not usable.any() or not replay.head[head.SLACK]:  # A bare face has nothing that can slip.
         return
     eyes[..., geometry.SHIFT : geometry.SHIFT + 2] = 0
 

@@ -34,7 +34,7 @@ class _Kind:
 
 
 _KINDS = (
-    _Kind(COARSE_PATCH, SOCKET, 1.8, 0.05),
+    _Kind(COARSE_PATCH, SOCKET, 2.2, 0.05),
     _Kind(SOCKET_PATCH, SOCKET, 0.5, 0.05),
     _Kind(IRIS_PATCH, IRIS, 0.3, 0.08),
 )
@@ -100,7 +100,7 @@ class SeekerSchool:
         socket = Layer(weights, np.concatenate([socket.biases, looks.biases / LOOK_UNIT_PX]))
         return [quantize([layer], patch_inputs=True) for layer in (coarse, socket, iris)]
 
-    def examine(self, lessons: Lessons, eyes: Reals) -> Findings:
+    def examine(self, lessons: Lessons, eyes: Reals, *, placed: bool) -> Findings:
         eyes, folds = eyes.copy(), lessons.folds
         values = np.full((len(lessons), 2, SOCKET_SIZE), ZERO16, np.uint16)
         for side in self._courses:
@@ -108,7 +108,7 @@ class SeekerSchool:
                 seekers = EyeSeekers(*self.programs(side, without_fold=fold))
                 for row in np.flatnonzero((folds == fold) & lessons.usable[:, side]).tolist():
                     record = array("d", eyes[row, side].tobytes())
-                    seekers.measure(lessons.observations[row].pictures[side], record, 0)
+                    seekers.measure(lessons.observations[row].pictures[side], record, 0, placed)
                     eyes[row, side] = record
                     normalise(seekers.socket_patch, SOCKET_SIZE, values[row, side])
         sockets = eyes[..., SOCKET : SOCKET + 2] + eyes[..., SHIFT : SHIFT + 2]

@@ -1,23 +1,34 @@
 """From calibration samples to a model."""
 
 from array import array
+from collections.abc import Callable
 
 import numpy as np
 
 from gazelet.errors import GazeletError
 from gazelet.training import coverage
 from gazelet.training.classic import prepare_classic
-from gazelet.training.lessons import gather_lessons, require_enough
+from gazelet.training.fitting import Fit
+from gazelet.training.lessons import Lessons, gather_lessons, require_enough
 from gazelet.training.network import fit_network
 from gazelet.training.personal import prepare_personal
 from gazelet.training.quantize import quantize, run_floats
 from gazelet.training.samples import SampleSet, Training
+from gazelet.training.strip_fit import fit_strip
 from gazelet_firmware import person as p
 from gazelet_firmware.gaze.network import GazeNetwork
 from gazelet_firmware.model import Model
 from gazelet_firmware.network import INPUT_BITS, VALUE_LIMIT
 
 _INPUT_LIMIT = VALUE_LIMIT / 2**INPUT_BITS
+
+
+def _fit_of(method: str) -> Callable[[Lessons, SampleSet, str], Fit]:
+    if method == "strip":
+        return fit_strip
+    from gazelet.training.bare_fit import fit_face  # compiles the face's kernels
+
+    return fit_face
 
 
 def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
@@ -31,7 +42,7 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
     if sample_set.method == "strip-classic":
         inputs = prepare_classic(seen, sample_set)
     else:
-        inputs = prepare_personal(seen, sample_set, eyes)
+        inputs = prepare_personal(_fit_of(sample_set.method)(seen, sample_set, eyes), screen)
     lessons, person = inputs.lessons, inputs.person
 
     screen_px = (screen.width_px, screen.height_px)
@@ -57,6 +68,7 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
         centre_px + unit_px * run_floats(network.layers, scaled)
     )
     dropped = {"no eyes found": len(sample_set.samples) - len(seen)} | inputs.dropped_counts
+    dropped["eye not in use"] = len(sample_set.samples) - len(lessons) - sum(dropped.values())
     return Training(
         model=model.to_bytes(),
         used_count=len(lessons),
