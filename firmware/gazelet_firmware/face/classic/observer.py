@@ -29,6 +29,7 @@ _BLINK_FRAMES = 8  # After them, shut eyes may be a mistake, and open ones are s
 _RESTING_FRAMES = 4  # Once a face is long gone, one frame in so many is searched.
 # Log-odds: the most that an eye counts for, what a nostril or lip corner does, and what a new face needs.
 _EYE_ODDS, _POINT_ODDS, _NEW_FACE_ODDS = 6.5, 3.0, 18.0
+_LOWEST_LID_MM = 0.2  # above the pupil's centre. Half a blink would otherwise pass for a glance down.
 _MOMENTUM = 0.7
 _WIDEST_STRETCH = 0.18  # of the pupils' spacing, from one frame to the next
 _STEEPEST_ROLL = math.radians(40)
@@ -71,6 +72,8 @@ class ClassicFaceObserver:
             for place in self._pose.places[PUPILS]
             for corner in view.corners(view.to_face(place), 2 * REACH_X_MM, 2 * REACH_Y_MM)
         )
+        if pupils and pupils[0].upper_mm + pupils[1].upper_mm < 2 * _LOWEST_LID_MM:
+            pupils, self.shut[:] = None, (True, True)
         if pupils is None:
             reading.state = BLINK if any(self.shut) else EYES_LOST
             return

@@ -124,6 +124,14 @@ def test_shut_eyes_give_no_observation_and_are_found_again(tracker):
     assert miss_mm(reading, camera) < 2.5
 
 
+def test_lids_that_are_half_way_down_count_as_a_blink(tracker):
+    camera = bare_camera(1, frame_rate=60)
+    tracker.process(camera.render(1.0))
+    camera.shut_eyes(0.05)
+    states = [(tracker.process(camera.read()).state, camera.truth.closure) for _ in range(18)]
+    assert {state for state, closure in states if 0.35 < closure < 0.7} == {BLINK}
+
+
 def test_a_covered_eye_is_lost_while_the_face_is_kept(tracker):
     camera = bare_camera(0)
     tracker.process(camera.render(1.0))
