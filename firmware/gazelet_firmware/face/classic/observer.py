@@ -3,7 +3,7 @@
 import cmath
 import math
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ... import head as record
 from ... import observation as seen
@@ -45,6 +45,7 @@ class ClassicFaceObserver:
         self._pictures = [Patch(PICTURE_COLUMNS, PICTURE_ROWS, LOG_TONES) for _ in range(2)]
         self.observation = Observation.blank([picture.pixels for picture in self._pictures])
         self.shut = [False, False]
+        self.misfit_of: Callable[[Frame], float] | None = None  # The published method takes any face.
         self.forget()
 
     def forget(self) -> None:
@@ -91,6 +92,7 @@ class ClassicFaceObserver:
             head[record.ORIGIN + axis] = (middle - numbers[centre]) / px
         head[record.ORIGIN + 2] = focal_px * math.cos(numbers[YAW]) / px
         head[record.YAW], head[record.PITCH] = yaw, pitch = numbers[YAW], numbers[PITCH]
+        head[record.SLACK] = 1.0  # Any but 0 says that they were measured.
         cos_a, sin_a, cos_b, sin_b = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
         # Each axis as its part in the picture's plane, which the roll turns, and its depth.
         axes = (
