@@ -100,7 +100,7 @@ class Tracker:
         self._observer.place_head(numbers, self._person, head)
         x, y, z = head[pose.ORIGIN : pose.ORIGIN + 3]
         reading.distance_mm = math.sqrt(x * x + y * y + z * z)
-        if head[pose.SLACK] or self.method == "face-classic":
+        if head[pose.SLACK]:
             reading.yaw_deg, reading.pitch_deg = math.degrees(head[pose.YAW]), math.degrees(head[pose.PITCH])
         reading.roll_deg = math.degrees(math.atan2(head[3], head[0]))
         x, y, upper, lower, left_sure = numbers[seen.EYES : seen.EYES + seen.EYE_SIZE]

@@ -20,6 +20,7 @@ HALF_SPACING_MM = 31.5
 # The corner of an eye can reach 4.
 _CERTAIN, _LIKELY, _ALONE, _VOUCHED_FOR, _PAIR = 5.0, 2.5, 1.5, -4.0, -2.0
 _PROPOSALS = 4
+_CLEAR_OF_PUPIL_MM = 1.5
 
 
 class Iris:
@@ -139,13 +140,14 @@ class EyeFinder:
     def record(self, numbers: "array[float]", clear_mm: float) -> None:
         """Write the irises into an observation's numbers, and cut their pictures.
 
-        Above `clear_mm` they are blanked: what is worn there can slip, and must teach the seekers nothing.
+        An iris that reaches `clear_mm` is lost, and above it the pictures are blanked:
+        what is worn there can slip, and must teach the seekers nothing.
         """
         _, _, step_x, step_y = self._head
         px = math.sqrt(step_x * step_x + step_y * step_y)
         for side in (0, 1):
             iris, at = self.irises[side], EYES + side * EYE_SIZE
-            if iris is None:
+            if iris is None or iris.v < clear_mm + _CLEAR_OF_PUPIL_MM:
                 numbers[at + observation.SURE] = 0.0
                 continue
             numbers[at], numbers[at + 1] = x, y = iris.x, iris.y

@@ -10,7 +10,10 @@ from .geometry import GAZE, IRIS, LIKENESSES, SHIFT, SIZE, SOCKET, TRUST
 
 WORST_MISFIT = 2.0
 _FARTHEST_SOCKET_MM, _FARTHEST_SHIFT_MM, _FARTHEST_IRIS_MM = 16.0, 9.0, 3.0
-_LEAST_LIKENESS = 0.55  # of the usual
+_LEAST_IRIS_LIKENESS, _LEAST_SOCKET_LIKENESS = (
+    0.55,
+    0.25,
+)  # of the usual; an iris far aside changes its socket
 _LID_DROP_MM, _PUPIL_MM = 1.3, 0.5  # A falling lid would otherwise pass for a glance down.
 _WIDEST_DISAGREEMENT = 0.2  # between the eyes, in radians
 # Each of these alone makes a frame's misfit 1.
@@ -24,7 +27,8 @@ def trust_eye(person: Floats, eyes: Floats, side: int) -> None:
     iris = eyes[at + LIKENESSES] / max(person[habits + IRIS_LIKENESS], 0.1)
     socket = eyes[at + LIKENESSES + 1] / max(person[habits + SOCKET_LIKENESS], 0.1)
     plausible = (
-        min(iris, socket) > _LEAST_LIKENESS
+        iris > _LEAST_IRIS_LIKENESS
+        and socket > _LEAST_SOCKET_LIKENESS
         and abs(eyes[at + SOCKET]) + abs(eyes[at + SOCKET + 1]) < _FARTHEST_SOCKET_MM
         and max(abs(eyes[at + SHIFT]), abs(eyes[at + SHIFT + 1])) < _FARTHEST_SHIFT_MM
         and max(abs(eyes[at + IRIS]), abs(eyes[at + IRIS + 1])) < _FARTHEST_IRIS_MM

@@ -74,9 +74,12 @@ class ClassicEyeFinder:
         column = classic.darkest_column(window.pixels, width, column, row, _REACH)
         column = min(max(column, _REACH), width - 1 - _REACH)
         classic.median3(window.pixels, clean, width, height)
+        # The darkest row is usually the lashes, at the top of the iris.
+        row = min(row + _REACH // 2, height - 1 - _REACH)
         iris = classic.median_grey(clean, width, column, row, _REACH, self._counts)
-        top = classic.lid_row(clean, width, height, column, row, -1, iris + 1)
-        bottom = classic.lid_row(clean, width, height, column, row, 1, iris + 1)
+        top = classic.lid_row(clean, width, height, column, row, -1, iris + (iris >> 2) + 1)
+        bottom = classic.lid_row(clean, width, height, column, row, 1, iris + (iris >> 2) + 1)
+        row = (top + bottom + 1) // 2
         px = math.sqrt(step_x * step_x + step_y * step_y)
         return window.in_frame(column, row) + ((row - top) * px, (bottom - row) * px)
 

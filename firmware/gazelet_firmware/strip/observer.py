@@ -59,10 +59,12 @@ class StripObserver:
             wanted = self.shut if eyes == "auto" else [self.shut[eyes == "right"]]
             reading.state = BLINK if any(wanted) else EYES_LOST
             return
-        reading.state = UNCALIBRATED
         numbers = self.observation.numbers
         numbers[STEP_X], numbers[STEP_Y] = step_x, step_y
         self._finder.record(numbers, 2.5 * strip.band_px / strip.width_px * WIDTH_MM + _BLUR_MM)
+        reading.state = (
+            UNCALIBRATED if self.observation.has_eye(0) or self.observation.has_eye(1) else EYES_LOST
+        )
         mark = self._marks.find(frame, strip)
         values = strip.corners + (mark + (1.0,) if mark else (strip.x, strip.y, 0.0)) + strip.doubts
         numbers[pose.CORNERS :] = array("d", values)

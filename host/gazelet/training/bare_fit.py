@@ -3,6 +3,8 @@
 The socket seekers learn to find those places, and with them how the lids shift as the head turns.
 """
 
+from copy import deepcopy
+
 import numpy as np
 
 from gazelet.training.eye_model import EyeModel, Sightings
@@ -11,12 +13,13 @@ from gazelet.training.lessons import Lessons, require_enough
 from gazelet.training.quantize import Reals
 from gazelet.training.samples import SampleSet
 from gazelet.training.screening import drop_off_target
-from gazelet.training.seekers import SeekerSchool
+from gazelet.training.seekers import Findings, SeekerSchool
 from gazelet_firmware import person as p
 from gazelet_firmware.face.pose import place_heads
-from gazelet_firmware.gaze.geometry import IRIS, SHIFT, SOCKET
+from gazelet_firmware.gaze.geometry import SHIFT, SOCKET
 
-_ROUNDS = 2
+_STIFF = 20.0
+_ROUNDS = ((_STIFF, False), (_STIFF, False), (4.0, True), (1.0, True))
 _SIZE_LEEWAY = 0.06  # Distance is judged from the eyes' spacing, which varies by this much between people.
 
 
@@ -35,29 +38,39 @@ class FaceModel(EyeModel):
     def place_heads(self, numbers: Reals, heads: Reals) -> None:
         place_heads(len(heads), numbers, self.person, heads)
 
-    def teach(self, lessons: Lessons, irises: Reals) -> SeekerSchool:
-        marks = self.eyes(lessons, Sightings(irises, None))
-        marks[..., SOCKET : SOCKET + 2] = self.on_target(lessons, marks, SHIFT)
-        marks[..., IRIS : IRIS + 2] = irises
-        return SeekerSchool(lessons, marks)
+    def teach(self, lessons: Lessons, seen: Sightings, stiffness: float, *, by_target: bool) -> SeekerSchool:
+        """Seekers for the sockets where they were last seen or, `by_target`, where the eyeballs must be."""
+        marks = self.eyes(lessons, Sightings(seen.irises, None))
+        if by_target or seen.sockets is None:
+            marks[..., SOCKET : SOCKET + 2] = self.on_target(lessons, marks, SHIFT)
+        else:
+            marks[..., SOCKET : SOCKET + 2] = seen.sockets
+        return SeekerSchool(lessons, marks, stiffness)
+
+    def examine(self, lessons: Lessons, school: SeekerSchool) -> Findings:
+        return school.examine(lessons, self.eyes(lessons, None), placed=False)
 
 
-def fit_face(lessons: Lessons, sample_set: SampleSet, eyes: str) -> Fit:
+def fit_face(lessons: Lessons, sample_set: SampleSet, eyes: str) -> list[Fit]:
+    """Two fits. One follows the lids, which suits a still head; the other the eyeballs' centres."""
     lessons = only(lessons, eyes)
-    settled = lessons.take(lessons.settled)
-    model = FaceModel(settled, sample_set)
-    school = model.teach(settled, np.zeros((len(settled), 2, 2)))
-    sightings = school.examine(lessons, model.eyes(lessons, None), placed=False).sightings
-    model.fit(settled, sightings.take(lessons.settled))
-    kept, dropped = drop_off_target(lessons, model.gaze(lessons, sightings), sample_set.screen)
+    settled = lessons.settled
+    model = FaceModel(lessons.take(settled), sample_set)
+    seen = Sightings(np.zeros((len(lessons), 2, 2)), None)
+    school = model.teach(lessons.take(settled), seen.take(settled), _STIFF, by_target=True)
+    seen = model.examine(lessons, school).sightings
+    model.fit(lessons.take(settled), seen.take(settled))
+    kept, dropped = drop_off_target(lessons, model.gaze(lessons, seen), sample_set.screen)
     eyes = choose_eyes(lessons, model) if eyes == "auto" else eyes
     kept &= (lessons.usable & [eyes != "right", eyes != "left"]).any(axis=1)
-    lessons, sightings = only(lessons.take(kept), eyes), sightings.take(kept)
+    lessons, seen = only(lessons.take(kept), eyes), seen.take(kept)
     require_enough(lessons, sample_set.screen)
 
-    for _ in range(_ROUNDS):
-        school = model.teach(lessons, sightings.irises)
-        findings = school.examine(lessons, model.eyes(lessons, None), placed=False)
-        sightings = findings.sightings
-        model.fit(lessons, sightings)
-    return Fit(lessons, dropped, eyes, model, school, findings)
+    fits = []
+    for stiffness, by_target in _ROUNDS:
+        school = model.teach(lessons, seen, stiffness, by_target=by_target)
+        findings = model.examine(lessons, school)
+        seen = findings.sightings
+        model.fit(lessons, seen)
+        fits.append(Fit(lessons, dropped, eyes, deepcopy(model), school, findings))
+    return fits[1::2]

@@ -1,6 +1,5 @@
 """The inputs of `strip` and `face`: the eye model's gaze, and what the eyes' look adds to it."""
 
-
 import numpy as np
 
 from gazelet.screen import Screen
@@ -85,3 +84,8 @@ def prepare_personal(fit: Fit, screen: Screen) -> Inputs:
         fit.eyes,
         programs,
     )
+
+
+def held_out_miss(inputs: Inputs) -> float:
+    gaze = inputs.values[:, MODEL_GAZE : MODEL_GAZE + 2] + inputs.values[:, CORRECTION : CORRECTION + 2]
+    return float(np.hypot(*(gaze - inputs.lessons.targets).T).mean())

@@ -22,6 +22,7 @@ from gazelet_firmware.observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_
 from gazelet_firmware.patch import Patch
 
 _PATCHES = 2400
+_STEADY_VARIANCE = 0.08
 SOCKET_SIZE = SOCKET_PATCH[0] * SOCKET_PATCH[1]
 
 
@@ -57,7 +58,13 @@ class _Course:
     """One seeker's examples."""
 
     def __init__(
-        self, kind: _Kind, lessons: Lessons, side: int, eyes: Reals, rng: np.random.Generator
+        self,
+        kind: _Kind,
+        lessons: Lessons,
+        side: int,
+        eyes: Reals,
+        stiffness: float,
+        rng: np.random.Generator,
     ) -> None:
         columns, rows, step = kind.patch
         chosen: Indices = np.resize(rng.permutation(np.flatnonzero(lessons.usable[:, side])), _PATCHES)
@@ -72,22 +79,37 @@ class _Course:
             normalise(patch.pixels, len(out), out)
         inputs = _as_inputs(values)
         mean = inputs.mean(axis=0)
-        self._template = mean / (np.sqrt(mean @ mean * len(mean)) + 1e-9)  # gives a correlation
+        # A correlation, in which pixels that change with the gaze count for less. It is about 1 on average.
+        steady = mean / (inputs.var(axis=0) + _STEADY_VARIANCE)
+        self._template = steady / (steady @ mean + 1e-3)
         self._ridge = Ridge(inputs, -offsets_mm / PICTURE_STEP_MM / step, lessons.folds[chosen])
-        self._strength = kind.strength
+        self._strength = kind.strength * stiffness
+        # Ridge regression falls short; this stretches its moves back to their full length.
+        moves = self._ridge.solve(self._strength)
+        wanted = -offsets_mm / PICTURE_STEP_MM / step
+        shortfall = np.linalg.lstsq(wanted, inputs @ moves.weights + moves.biases)[0]
+        self._stretch = 1 / np.clip(np.diag(shortfall), 0.15, 1)
 
     def layer(self, without_fold: int | None) -> Layer:
         moves = self._ridge.solve(self._strength, without_fold)
-        return Layer(np.column_stack([moves.weights, self._template]), np.append(moves.biases, 0.0))
+        return Layer(
+            np.column_stack([moves.weights * self._stretch, self._template]),
+            np.append(moves.biases * self._stretch, 0.0),
+        )
 
 
 class SeekerSchool:
-    """`eyes` are the firmware's eye records, with IRIS and SOCKET where the seekers should end."""
+    """`eyes` are the firmware's eye records, with IRIS and SOCKET where the seekers should end.
 
-    def __init__(self, lessons: Lessons, eyes: Reals) -> None:
+    Stiff seekers are more like plain templates, and learn less of any error in those places.
+    """
+
+    def __init__(self, lessons: Lessons, eyes: Reals, stiffness: float = 1.0) -> None:
         rng = np.random.default_rng(0)
         sides = np.flatnonzero(lessons.usable.any(axis=0)).tolist()
-        self._courses = {side: [_Course(kind, lessons, side, eyes, rng) for kind in _KINDS] for side in sides}
+        self._courses = {
+            side: [_Course(kind, lessons, side, eyes, stiffness, rng) for kind in _KINDS] for side in sides
+        }
 
     def programs(
         self, side: int, looks: Layer | None = None, without_fold: int | None = None

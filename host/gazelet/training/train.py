@@ -1,17 +1,16 @@
 """From calibration samples to a model."""
 
 from array import array
-from collections.abc import Callable
 
 import numpy as np
 
 from gazelet.errors import GazeletError
 from gazelet.training import coverage
 from gazelet.training.classic import prepare_classic
-from gazelet.training.fitting import Fit
+from gazelet.training.inputs import Inputs
 from gazelet.training.lessons import Lessons, gather_lessons, require_enough
 from gazelet.training.network import fit_network
-from gazelet.training.personal import prepare_personal
+from gazelet.training.personal import held_out_miss, prepare_personal
 from gazelet.training.quantize import quantize, run_floats
 from gazelet.training.samples import SampleSet, Training
 from gazelet.training.strip_fit import fit_strip
@@ -23,12 +22,17 @@ from gazelet_firmware.network import INPUT_BITS, VALUE_LIMIT
 _INPUT_LIMIT = VALUE_LIMIT / 2**INPUT_BITS
 
 
-def _fit_of(method: str) -> Callable[[Lessons, SampleSet, str], Fit]:
-    if method == "strip":
-        return fit_strip
+def _prepare(seen: Lessons, sample_set: SampleSet, eyes: str) -> Inputs:
+    if sample_set.method == "strip-classic":
+        return prepare_classic(seen, sample_set)
+    if sample_set.method == "strip":
+        return prepare_personal(fit_strip(seen, sample_set, eyes), sample_set.screen)
     from gazelet.training.bare_fit import fit_face  # compiles the face's kernels
 
-    return fit_face
+    return min(
+        (prepare_personal(fit, sample_set.screen) for fit in fit_face(seen, sample_set, eyes)),
+        key=held_out_miss,
+    )
 
 
 def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
@@ -39,10 +43,7 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
     screen = sample_set.screen
     seen = gather_lessons(sample_set.samples, screen)
     require_enough(seen, screen)
-    if sample_set.method == "strip-classic":
-        inputs = prepare_classic(seen, sample_set)
-    else:
-        inputs = prepare_personal(_fit_of(sample_set.method)(seen, sample_set, eyes), screen)
+    inputs = _prepare(seen, sample_set, eyes)
     lessons, person = inputs.lessons, inputs.person
 
     screen_px = (screen.width_px, screen.height_px)
