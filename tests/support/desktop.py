@@ -60,9 +60,10 @@ class Framebuffer:
 
 class Desktop(Framebuffer):
     def __init__(self, folder):
-        programs = [require(name) for name in ("Xvfb", "xrandr", "openbox")]
+        for name in ("Xvfb", "xrandr", "openbox"):
+            require(name)
         reading, writing = os.pipe()
-        server = [programs[0], "-displayfd", str(writing), "-fbdir", folder, "-nolisten", "tcp", "-noreset"]
+        server = ["Xvfb", "-displayfd", str(writing), "-fbdir", folder, "-nolisten", "tcp", "-noreset"]
         self._folder, self._programs = folder, []
         self._services = [
             subprocess.Popen([*server, "-screen", "0", f"{WIDTH}x{HEIGHT}x24"], pass_fds=[writing])
@@ -70,18 +71,11 @@ class Desktop(Framebuffer):
         os.close(writing)
         with open(reading) as pipe:
             self.name = f":{pipe.readline().strip()}"
-        for output, (name, (box, size_mm)) in zip(("screen", "none"), MONITORS.items(), strict=True):
-            (x, y, width, height), (width_mm, height_mm) = box, size_mm.split("x")
-            shape = f"{width}/{width_mm}x{height}/{height_mm}+{x}+{y}"
-            subprocess.run(
-                [programs[1], "--setmonitor", name, shape, output],
-                env=self.variables,
-                check=True,
-                capture_output=True,
-            )
+        for name, (box, _) in MONITORS.items():
+            self.place_monitor(name, box)
         self._services.append(
             subprocess.Popen(
-                [programs[2]], env=self.variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+                ["openbox"], env=self.variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
             )
         )
         # A connection each for the test's thread and the device's.
@@ -102,6 +96,15 @@ class Desktop(Framebuffer):
             "DBUS_SESSION_BUS_ADDRESS": f"unix:path={self._folder}/no-bus",
             "PYTHONPATH": f"{TESTS}:{PYNPUT}",
         }
+
+    def place_monitor(self, name, box):
+        """None unplugs it."""
+        subprocess.run(["xrandr", "--delmonitor", name], env=self.variables, capture_output=True)
+        if box:
+            (x, y, width, height), (width_mm, height_mm) = box, MONITORS[name][1].split("x")
+            shape = f"{width}/{width_mm}x{height}/{height_mm}+{x}+{y}"
+            words = ["xrandr", "--setmonitor", name, shape, "screen" if name == "small" else "none"]
+            subprocess.run(words, env=self.variables, capture_output=True, check=True)
 
     def start(self, module, *words):
         command = [sys.executable, "-m", module, *map(str, words)]

@@ -118,5 +118,6 @@ def _paint(client: Client, vitals: Vitals, choices: Choices | None, canvas: Canv
         trail = [canvas.page.at(each.x_px, each.y_px, screen) for each in recent if each.valid]
         side = FOCUS_SHARE * canvas.page.whole.width()
         canvas.line(trail, "#601668c7", 4)
-        canvas.box(around(trail[-1], side, side), "#201668c7", ACCENT, 4, 8)
+        for colour, width in ((CARD, 8), (ACCENT, 4)):
+            canvas.box(around(trail[-1], side, side), "#101668c7", colour, width, 8)
         canvas.circle(trail[-1], 9, ACCENT, CARD, 3)

@@ -3,6 +3,7 @@
 import random
 import signal
 import threading
+import time
 from dataclasses import replace
 from itertools import islice
 
@@ -248,3 +249,29 @@ def test_a_drooping_lid_fires_no_blink_clicks(run):
             press_count(1)
             simulator.shut_eyes(0.9)
             assert press_count(2) == 1
+
+
+def test_it_waits_for_an_unplugged_monitor_and_follows_it_to_its_new_place(sitter):
+    desktop = sitter.desktop
+
+    def plug_it_in_higher():
+        wait_for(sitter.device.calibrating, "the pointer to be held still")
+        desktop.place_monitor("wide", (1280, 0, 1920, 1080))
+
+    def script():
+        yield from started(sitter)
+        desktop.place_monitor("wide", None)
+        threading.Thread(target=plug_it_in_higher, daemon=True).start()
+        while sitter.device.settings["area_height"] != 1:
+            assert sitter.time_s < 15
+            time.sleep(0.1)
+            yield
+        yield from started(sitter)
+        assert desktop.floating()["tab"][1] == pytest.approx(464 - SECOND[1], abs=2)
+        stop(sitter)
+
+    try:
+        code, _, err = sitter.run(script(), "mouse")
+    finally:
+        desktop.place_monitor("wide", SECOND)
+    assert code == 0, err

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from gazelet.calibration.presenting import require_watcher
 from gazelet.calibration.procedure import path_in_use, require_held
 from gazelet.cli.options import MonitorOption, ProfileOption, SecondsOption, SourceOption
 from gazelet.cli.stage import find_monitor
 from gazelet.client import connect
+from gazelet.errors import GazeletError
 from gazelet.peripheral.assignments import parse_assignments
 from gazelet.profile import load_profile
 
@@ -31,7 +31,8 @@ def command(
     """
     changes = parse_assignments(assignments or [])
     with connect(source, profile=profile) as client, suppress(KeyboardInterrupt):
-        require_watcher(client)
+        if "frame_count" in client.info.camera:
+            raise GazeletError("A file's gaze would click at random. Watch it with `gazelet view`.")
         client.require_gaze()
         path = path_in_use(client, profile)
         if path and not client.local:

@@ -26,6 +26,5 @@ def command(
                     f"Nothing was changed: the error at a second target is {before}, and would be {after}. "
                     "Try again, looking at both dots, or calibrate."
                 )
-            change = f"The error at a second target was {before}, and is {after}."
-            print(change, flush=True)
-            stage.inform("Recentered", change)
+            print(f"The error at a second target was {before}, and is {after}.", flush=True)
+            stage.inform("Recentered", f"The second dot was missed by {correction.after.mean.px:.0f} px.")

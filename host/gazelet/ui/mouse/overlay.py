@@ -50,7 +50,8 @@ class Overlay:
         for name, shown in wanted.items():
             if not shown:
                 self._patches[name].hide()
-        application().sync()
+        for _ in range(2):  # the second brings back what the ring's move has uncovered
+            application().sync()
 
     def hide(self) -> None:
         for patch in self._patches.values():
