@@ -20,3 +20,13 @@ def posed_camera(person, pose=None, target=(320, 142), **rig):
     camera.look_at(*target)
     camera.render(1.0)
     return camera
+
+
+def covered(camera, *sides):
+    """The last picture, with a pale pad over each of these eyes."""
+    picture = camera.image.copy()
+    reach = round(0.3 * math.dist(*camera.truth.pupils))
+    for side in sides:
+        x, y = map(round, camera.truth.pupils[side])
+        picture[y - reach // 2 : y + reach, x - reach : x + reach] = 170
+    return picture

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from scipy.ndimage import convolve1d
+
+from gazelet_firmware.buffers import halfwords
+from gazelet_firmware.kernels import spots
+from support.patches import pictures
+
+quick = settings(max_examples=25)
+
+
+def disc(x, y, radius):
+    rows, columns = np.indices((30, 36))
+    return np.where(np.hypot(columns - x, rows - y) <= radius, 60, 200).astype(np.uint8)
+
+
+@quick
+@given(pictures())
+def test_soften_is_a_binomial_filter_down_the_columns(picture):
+    soft = np.zeros_like(picture)
+    spots.soften(picture, *picture.shape[::-1], soft)
+    assert (soft == (convolve1d(picture.astype(int), [1, 2, 1], axis=0) + 2) // 4)[1:-1].all()
+
+
+@quick
+@given(pictures(least=(5, 5)))
+def test_blur_is_a_binomial_filter_both_ways(picture):
+    height, width = picture.shape
+    soft, expected = np.zeros_like(picture), picture.astype(int)
+    spots.blur(picture, width, height, halfwords((height + 4) * width), soft)
+    for axis in (0, 1):
+        expected = convolve1d(expected, [1, 4, 6, 4, 1], axis=axis, mode="nearest")
+    assert (soft == (expected + 128) // 256)[:, 2:-2].all()
+
+
+@quick
+@given(pictures(least=(17, 17), most=(22, 22)))
+def test_peaks_come_best_first_until_none_is_left(picture):
+    height, width = picture.shape
+    scores = np.zeros(picture.shape, np.uint16)
+    spots.iris_scores(picture, width, height, scores)
+    spots.mark_scores(picture, width, height, 0, scores)
+    box = scores[4:-4, 4:-4]
+    while box.any():
+        row, column = np.unravel_index(box.argmax(), box.shape)
+        assert spots.take_peak(scores, width, 4, 4, width - 4, height - 4) == (row + 4) * width + column + 4
+        assert not box[row, column]
+    assert spots.take_peak(scores, width, 4, 4, width - 4, height - 4) == -1
+
+
+@pytest.mark.parametrize(("x", "y"), [(9, 9), (26, 20), (15, 12)])
+def test_an_iris_and_a_mark_score_best_at_their_centres(x, y):
+    irises, marks = np.zeros((2, 30, 36), np.uint16)
+    spots.iris_scores(disc(x, y, 5.8), 36, 30, irises)
+    spots.mark_scores(disc(x, y, 2.9), 36, 30, 20, marks)
+    for scores in (irises, marks):
+        assert scores[y, x] == scores.max() > 0
+        assert np.argwhere(scores == scores.max()).mean(axis=0) == pytest.approx((y, x), abs=1)

@@ -1,0 +1,55 @@
+"""Both strip methods, from source, on the real interpreter: every field of every state."""
+
+import json
+import os
+import platform
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import gazelet_firmware
+from gazelet.simulator.head_motion import HeadPose
+from gazelet_firmware.reading import BLINK, EYES_LOST, NO_HEAD, TRACKING, UNCALIBRATED
+from support import readings
+from support.calibrated import calibrated
+from support.simulated import covered, posed_camera
+from support.tools import missing, require
+
+
+@pytest.fixture(scope="module")
+def film(tmp_path_factory):
+    calibration, folder = calibrated(), tmp_path_factory.mktemp("film")
+    camera = calibration.camera()
+    pictures = [camera.image.copy() for _ in range(12) if camera.read()]
+    pictures += [covered(camera, 0), covered(camera, 0, 1), np.roll(camera.image, 150, axis=1)]
+    camera.shut_eyes(1)
+    pictures += [camera.image.copy() for _ in range(2) if camera.read()]
+    pictures.append(np.random.default_rng(0).integers(0, 256, (480, 640), np.uint8))
+    for pose in (HeadPose(roll_deg=20, back_mm=300), HeadPose(yaw_deg=-15, back_mm=-170)):
+        pictures.append(posed_camera(calibration.person, pose, strip="flat", blinds=True).image)
+    (folder / "film").write_bytes(np.array(pictures).tobytes())
+    (folder / "model").write_bytes(calibration.training.model)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("method", "files", "states"),
+    [
+        ("strip", ["film", "model"], {TRACKING, BLINK, EYES_LOST, NO_HEAD}),
+        ("strip-classic", ["film"], {UNCALIBRATED, EYES_LOST, NO_HEAD}),
+    ],
+)
+def test_micropython_gives_the_same_readings(film, method, files, states):
+    if platform.machine() != "x86_64":
+        missing("an x86-64 machine, where MicroPython has a viper compiler")
+    words = [method, *(str(film / name) for name in files)]
+    printed = subprocess.check_output(
+        [require("micropython"), "-X", "heapsize=8M", readings.__file__, *words],
+        env=os.environ | {"MICROPYPATH": str(Path(gazelet_firmware.__file__).parents[1])},
+    )
+    here = list(readings.readings(*words))
+    assert states <= {told.get("state 0", NO_HEAD) for told in here}
+    for line, told in zip(printed.splitlines(), here, strict=True):
+        assert json.loads(line) == pytest.approx(told, rel=0, abs=1e-6)

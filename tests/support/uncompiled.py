@@ -1,0 +1,77 @@
+"""Kernels run twice: as plain Python on buffers that check every index, and compiled. Both must agree."""
+
+import sys
+from array import array
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from gazelet_firmware import colour_frame, tracker  # noqa: F401  (a later import would keep its checks for ever)
+from gazelet_firmware.kernels.viper import Floats, ptr8, ptr16, ptr32
+
+_CODES = {ptr8: "B", ptr16: "H", ptr32: "I", Floats: "d"}
+
+
+class Checked:
+    """A copy of a buffer, in which a negative index does not wrap and a value must fit its item."""
+
+    __slots__ = ("items",)
+
+    def __init__(self, buffer, code):
+        self.items = array(code, bytes(buffer))
+
+    def __getitem__(self, index):
+        if index < 0:
+            raise IndexError(index)
+        return self.items[index]
+
+    def __setitem__(self, index, value):
+        if index < 0:
+            raise IndexError(index)
+        self.items[index] = value
+
+
+def both_ways(kernel, *arguments):
+    """Returns the compiled kernel's result, and leaves its output in the buffers."""
+    hints = [hint for name, hint in kernel.py_func.__annotations__.items() if name != "return"]
+    buffers = {
+        id(argument): (argument, Checked(argument, _CODES[hint]))
+        for argument, hint in zip(arguments, hints, strict=True)
+        if hint in _CODES
+    }
+    plain = kernel.py_func(*(buffers[id(each)][1] if id(each) in buffers else each for each in arguments))
+    compiled = kernel(*arguments)
+    name = kernel.py_func.__name__
+    assert compiled == plain or compiled == pytest.approx(plain, rel=1e-9, abs=1e-9, nan_ok=True), name
+    for buffer, checked in buffers.values():
+        if checked.items.typecode == "d":
+            assert np.allclose(np.frombuffer(buffer), checked.items, rtol=1e-7, equal_nan=True), name
+        else:
+            assert bytes(buffer) == bytes(checked.items), name
+    return compiled
+
+
+def check_every_kernel(monkeypatch):
+    """From now on the firmware runs each kernel both ways. Returns a count of their calls."""
+    calls, running = Counter(), []
+
+    def checking(kernel):
+        def call(*arguments):
+            calls[kernel.py_func.__name__] += 1
+            if running:
+                return kernel.py_func(*arguments)
+            running.append(kernel)
+            try:
+                return both_ways(kernel, *arguments)
+            finally:
+                running.pop()
+
+        return call
+
+    for name, module in list(sys.modules.items()):
+        if name.startswith("gazelet_firmware."):
+            for attribute, value in list(vars(module).items()):
+                if hasattr(value, "py_func") and hasattr(value, "dispatcher"):
+                    monkeypatch.setattr(module, attribute, checking(value))
+    return calls
