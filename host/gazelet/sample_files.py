@@ -75,6 +75,8 @@ def write_rows(
 @contextmanager
 def opened(out: Path | None, *, live: bool) -> Iterator[TextIO]:
     if out is None or str(out) == "-":
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
         yield sys.stdout
     elif live:
         out.parent.mkdir(parents=True, exist_ok=True)

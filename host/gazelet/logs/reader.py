@@ -43,7 +43,7 @@ def read_log(
     states = _states(table, ~np.isnan(sum(columns[name] for name in gaze)))
     columns |= {name: np.where(states == TRACKING, columns[name], np.nan) for name in gaze}
     markers = [
-        Marker(float(columns["time_s"][row]), UNPRINTABLE.sub(" ", unguard_text(text)))
+        Marker(float(columns["time_s"][row]), UNPRINTABLE.sub(" ", unguard_text(text)).strip())
         for row, text in enumerate(table.texts(MARKER))
         if text
     ]

@@ -30,7 +30,10 @@ LOSS_NAMES = {
 }
 
 
-def render_report(log: GazeLog, regions: Sequence[Region] = (), screenshot: Path | None = None) -> str:
+def render_report(
+    log: GazeLog, whole: GazeLog, regions: Sequence[Region] = (), screenshot: Path | None = None
+) -> str:
+    """`log` may be a part of `whole`, whose targets serve where the part has none."""
     backdrop = f"url({drawings.backdrop(screenshot, log.screen)})" if screenshot else "none"
     fixations = [event for event in log.events if event.kind == "fixation"]
     shown, shares = fixations[:MAX_PATH_FIXATIONS], quality.time_shares(log)
@@ -43,7 +46,7 @@ def render_report(log: GazeLog, regions: Sequence[Region] = (), screenshot: Path
         name=escape(log.name),
         facts=escape(_facts(log)),
         backdrop=backdrop,
-        tiles=_accuracy(log) + _precision(log) + _loss(shares) + _sampling(log),
+        tiles=_accuracy(log, whole) + _precision(log) + _loss(shares) + _sampling(log),
         heat_map=drawings.heat_map(log, regions),
         scan_path=drawings.scan_path(log.screen, shown, regions, float(log.times_s[0])),
         path_note=f"{which} fixations, in order. Larger is longer." if shown else "There are no fixations.",
@@ -70,8 +73,8 @@ def _facts(log: GazeLog) -> str:
     return " · ".join(str(fact) for fact in facts if fact)
 
 
-def _accuracy(log: GazeLog) -> str:
-    if found := quality.accuracy(log):
+def _accuracy(log: GazeLog, whole: GazeLog) -> str:
+    if found := quality.accuracy(log) or quality.accuracy(whole):
         figure = f"{found.mean.px:.0f} px" if found.mean.deg is None else f"{found.mean.deg:.2f}°"
         note = f"Mean error on this log's {len(found.targets)} targets: {found.mean.px:.1f} px."
         note += f" 95% of samples are within {found.p95.px:.0f} px."

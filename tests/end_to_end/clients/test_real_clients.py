@@ -102,11 +102,14 @@ def test_pygaze_calibrates_a_simulated_person_samples_and_marks(python, inside, 
 def test_an_lsl_inlet_gets_gaze_and_markers_on_its_clock(python, inside):
     if not find_spec("pylsl"):
         missing("pylsl")
-    with fake_device() as device, serving(device.port, "--opengaze", 0, "--lsl", inside=inside) as server:
-        with subprocess.Popen([*python, "-c", INLET, str(server.port)], stdout=subprocess.PIPE) as inlet:
-            inlet.stdout.readline()
-            device.device.camera.gaze = None
-            types, (marker, marked_s), (seen, seen_s), now_s, lost = json.loads(inlet.stdout.read())
+    with (
+        fake_device() as device,
+        serving(device.port, "--opengaze", 0, "--lsl", inside=inside) as server,
+        subprocess.Popen([*python, "-c", INLET, str(server.port)], stdout=subprocess.PIPE) as inlet,
+    ):
+        inlet.stdout.readline()
+        device.device.camera.gaze = None
+        types, (marker, marked_s), (seen, seen_s), now_s, lost = json.loads(inlet.stdout.read())
     assert types[:3] == ["ScreenX", "ScreenY", "Confidence"]
     assert (marker, seen) == (["go"], [160, 360, 0.75, 160, 360])
     assert now_s - 30 < marked_s < now_s

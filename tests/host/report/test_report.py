@@ -43,6 +43,12 @@ def test_without_targets_it_gives_the_calibrations_accuracy_or_none(run, tmp_pat
         assert expected in (tmp_path / "gaze.html").read_text("utf-8")
 
 
+def test_a_part_without_targets_gets_the_accuracy_of_the_whole(run, tmp_path):
+    trace = Trace(noise_px=0).mark("target 900 500").look(930, 540, 1).mark("trial").look(9, 9, 1)
+    run("report", trace.write(tmp_path / "gaze.csv"), "--start", "trial")
+    assert "targets: 50.0 px" in (tmp_path / "gaze.html").read_text("utf-8")
+
+
 def test_the_page_loads_nothing_and_keeps_names_as_text(run, tmp_path):
     (tmp_path / "regions.csv").write_text("name,left,top,width,height\n<b>$x,0,0,99,99\n")
     log = Trace().mark("</title><b>").look(9, 9, 1).write(tmp_path / "a&b.csv")

@@ -35,8 +35,8 @@ def command(
 ) -> None:
     named = read_regions(regions) if regions else ()
     with progress("Reading the log"):
-        gaze = open_log(log, screen, screen_mm, distance_mm).between(start, end)
+        gaze = open_log(log, screen, screen_mm, distance_mm)
         out = out or log.with_suffix(".html")
         require_other_file(out, log, regions, screenshot)
-        write_atomically(out, render_report(gaze, named, screenshot))
+        write_atomically(out, render_report(gaze.between(start, end), gaze, named, screenshot))
     print(f"Wrote {out}")

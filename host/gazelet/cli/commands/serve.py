@@ -71,7 +71,7 @@ def command(
     method: MethodOption = None,
     plan: Annotated[
         str | None,
-        typer.Option(callback=one_of(PLAN_NAMES), help="For Open Gaze calibrations. Left out: one of 21 s."),
+        typer.Option(callback=one_of(PLAN_NAMES), help="For Open Gaze calibrations. Left out: one of 17 s."),
     ] = None,
     still_head: StillHeadOption = False,
     monitor: MonitorOption = None,
@@ -118,13 +118,15 @@ def command(
         if optikey:
             start(OptiKeyOutput(chosen, optikey), f"OptiKey: UDP to 127.0.0.1, port {optikey}")
         if lsl:
-            start(LslOutput(chosen, announce=not _is_loopback(host)), "LSL: gazelet and gazelet-markers")
+            start(LslOutput(chosen, announce=not _is_loopback(host)), "LSL, on every network interface")
         if log:
             stack.enter_context(client.log(log, chosen, distance_mm))
             news.append(f"Log: {log}")
-        print("\n".join(news), flush=True)
         stage = partial(open_stage, client, monitor, client.profile_path(profile), guided=bool(plan))
         calibrator = Calibrator(client, chosen, method or client.method, stage, plan, not still_head)
+        if gazepoint:
+            calibrator.prepare()
+        print("\n".join(news), flush=True)
         for sample in take_samples(client, seconds, show_progress=False):
             if not gazepoint:
                 require_calibrated(sample)

@@ -4,6 +4,7 @@ The result lasts for this run and is saved under a name of its own, so a partici
 replaces the profile of whoever else uses the device.
 """
 
+import importlib
 import math
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
@@ -29,7 +30,7 @@ from gazelet.training.samples import SampleSet
 PROFILE_NAME = "opengaze"
 # PsychoPy waits 30 s for targets, training and validation together.
 BRIEF_LOOK_S = 1.0
-BRIEF_VALIDATION_COUNT = 5
+BRIEF_TRAINING_COUNT, BRIEF_VALIDATION_COUNT = 12, 5
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ class Calibrator:
     open_stage: Callable[[], AbstractContextManager[Stage]]
     plan_name: str | None = None  # in gazelet's own window. None: brief
     head_movement: bool = True
+
+    def prepare(self) -> None:
+        """Loads training and its compiler now, and not while a client counts the seconds."""
+        importlib.import_module("gazelet.training.train")
 
     def run(self, request: Request) -> str:
         """Returns a sentence on the result. The client gets its answer whatever is raised."""
@@ -90,10 +95,7 @@ class Calibrator:
             def show(plan: Plan, screen: Screen) -> list[Look]:
                 training = plan is chosen
                 if not self.plan_name and not (training and request.points):
-                    steps = plan.steps if training else plan.steps[:BRIEF_VALIDATION_COUNT]
-                    plan = replace(
-                        plan, steps=tuple(replace(step, duration_s=BRIEF_LOOK_S) for step in steps)
-                    )
+                    plan = _brief(plan, BRIEF_TRAINING_COUNT if training else BRIEF_VALIDATION_COUNT)
                 return stage.show(plan, screen, _announcer(request, screen, training))
 
             outcome = self._learn(stage.screen, chosen, show, old, stage.busy)
@@ -139,6 +141,12 @@ class Calibrator:
                 if name != "CAL":
                     fields[f"{name}V{number}"] = bool(result.gazes)
         return fields
+
+
+def _brief(plan: Plan, count: int) -> Plan:
+    """Taken from all through the plan, so that each prompt to move keeps its turn."""
+    steps = (plan.steps[index * len(plan.steps) // count] for index in range(count))
+    return replace(plan, steps=tuple(replace(step, duration_s=BRIEF_LOOK_S) for step in steps))
 
 
 def _noting(outcome: Outcome, notes: dict[str, Any]) -> Outcome:
