@@ -4,6 +4,7 @@ Everything is in millimetres from the middle of the opening between the lids.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ COLUMNS, ROWS = 72, 56  # of the finished picture, at 1 mm a pixel
 _FINE = 2
 _X = ((np.arange(COLUMNS * _FINE, dtype=np.float32) + 0.5) / _FINE - COLUMNS / 2)[None, :]
 _Y = ((np.arange(ROWS * _FINE, dtype=np.float32) + 0.5) / _FINE - ROWS / 2)[:, None]
-Field = NDArray[np.float32]
+Field = NDArray[Any]  # of float32
 
 
 @dataclass(frozen=True)

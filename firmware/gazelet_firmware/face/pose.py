@@ -7,7 +7,6 @@ at any yaw and pitch, is for the person's socket seekers to say.
 import math
 
 from .. import head, observation
-from ..eyes.finder import HALF_SPACING_MM
 from ..kernels.viper import Floats, compiled
 from ..person import FOCAL_PX, OPTICS_KNOWN
 
@@ -28,9 +27,11 @@ def place_heads(count: int, seen: Floats, person: Floats, heads: Floats) -> None
             heads[out + i] = 0.0
         heads[out + head.STEP], heads[out + head.STEP + 1] = step_x, step_y
         for side in range(2):
-            aside = HALF_SPACING_MM if side else -HALF_SPACING_MM
-            heads[out + head.IRISES + 2 * side] = x + aside * step_x
-            heads[out + head.IRISES + 2 * side + 1] = y + aside * step_y
+            eye = at + observation.EYES + side * observation.EYE_SIZE
+            heads[out + head.IRISES + 2 * side] = (seen[eye] - seen[at + observation.CENTRE_X]) / focal
+            heads[out + head.IRISES + 2 * side + 1] = (
+                seen[eye + 1] - seen[at + observation.CENTRE_Y]
+            ) / focal
 
         zz = 1 / math.sqrt(1 + x * x + y * y)
         zx, zy = x * zz, y * zz

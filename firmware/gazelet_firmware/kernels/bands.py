@@ -176,8 +176,9 @@ def band_phases(
 ):
     """Correlate each black band with one period of a sine, whose phase is the band's centre.
 
-    A phase is the same in any light, gamma or blur. A column here is four pixels wide. Each segment of `plan` is eight words: first
-    column, middle row (Q16), slope (Q16, offset) and band height (Q8) in; the sine and cosine sums
+    A phase is the same in any light, gamma or blur. A column here is four pixels wide.
+    Each segment of `plan` is eight words: first column,
+    middle row (Q16), slope (Q16, offset) and band height (Q8) in; the sine and cosine sums
     of both black bands (offset) out. `sine` has 256 steps a period, Q7, offset by 128.
     """
     for segment in range(segments):

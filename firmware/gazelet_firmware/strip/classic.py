@@ -13,6 +13,7 @@ from ..eyes import judge
 from ..eyes.finder import HALF_SPACING_MM
 from ..frame import Frame
 from ..kernels import classic
+from ..kernels.viper import Floats
 from ..observation import EYE_SIZE, EYES, LOWER, UPPER
 from ..patch import Patch, grey_of
 from .pose import CORNERS
@@ -84,7 +85,7 @@ class ClassicEyeFinder:
         return window.in_frame(column, row) + ((row - top) * px, (bottom - row) * px)
 
 
-def classic_inputs(numbers: "array[float]", inputs: "array[float]") -> None:
+def classic_inputs(numbers: Floats, inputs: Floats) -> None:
     """The strip's ends, the pupils and the lids.
 
     The right end counts from the left, and a pupil from its usual place, which the first layer could undo.

@@ -58,9 +58,15 @@ class StripSearch:
         self._profile = floats(ends.SCRATCH_SIZE)
 
     def near(self, frame: Frame, last: Strip) -> "Strip | None":
-        """Search a box round the last strip."""
-        margin = 0.08 * last.width_px
-        half_x, half_y = abs(last.span_x) / 2 + margin, abs(last.span_y) / 2 + 1.7 * margin
+        return self._around(frame, last, 0.035) or self._around(frame, last, 0.2)
+
+    def _around(self, frame: Frame, last: Strip, travel: float) -> "Strip | None":
+        """Search a box that lets the last strip move by this share of its width."""
+        margin = travel * last.width_px
+        half_x, half_y = (
+            abs(last.span_x) / 2 + last.band_px / 2 + margin,
+            abs(last.span_y) / 2 + 2.2 * last.band_px + margin,
+        )
         left, right = max(int(last.x - half_x), 0), min(int(last.x + half_x), frame.width)
         top, bottom = max(int(last.y - half_y), 0), min(int(last.y + half_y), frame.height)
         if right - left < 32 or bottom - top < 8:

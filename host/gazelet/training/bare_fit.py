@@ -18,8 +18,7 @@ from gazelet_firmware import person as p
 from gazelet_firmware.face.pose import place_heads
 from gazelet_firmware.gaze.geometry import SHIFT, SOCKET
 
-_STIFF = 20.0
-_ROUNDS = ((_STIFF, False), (_STIFF, False), (4.0, True), (1.0, True))
+_STIFF, _TEMPLATE, _EASING = 20.0, 400.0, (4.0, 1.0)  # seekers' stiffnesses
 _SIZE_LEEWAY = 0.06  # Distance is judged from the eyes' spacing, which varies by this much between people.
 
 
@@ -66,11 +65,17 @@ def fit_face(lessons: Lessons, sample_set: SampleSet, eyes: str) -> list[Fit]:
     lessons, seen = only(lessons.take(kept), eyes), seen.take(kept)
     require_enough(lessons, sample_set.screen)
 
-    fits = []
-    for stiffness, by_target in _ROUNDS:
-        school = model.teach(lessons, seen, stiffness, by_target=by_target)
-        findings = model.examine(lessons, school)
-        seen = findings.sightings
-        model.fit(lessons, seen)
-        fits.append(Fit(lessons, dropped, eyes, deepcopy(model), school, findings))
-    return fits[1::2]
+    def refit(start: Fit | None, stiffness: float, *, by_target: bool) -> Fit:
+        refined = deepcopy(start.model if start else model)
+        assert isinstance(refined, FaceModel)
+        school = refined.teach(
+            lessons, start.findings.sightings if start else seen, stiffness, by_target=by_target
+        )
+        findings = refined.examine(lessons, school)
+        refined.fit(lessons, findings.sightings)
+        return Fit(lessons, dropped, eyes, refined, school, findings)
+
+    lids = centres = refit(None, _STIFF, by_target=False)
+    for stiffness in _EASING:
+        centres = refit(centres, stiffness, by_target=True)
+    return [refit(lids, _TEMPLATE, by_target=False), centres]

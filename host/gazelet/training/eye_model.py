@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -137,9 +138,7 @@ class EyeModel:
         start = np.concatenate(
             [(self.person - usual)[free] / leeway, self.slips_mm[:-1].ravel() / _SITTING_MM]
         )
-        best = least_squares(
-            residuals, start, jac=lambda x: slopes_of(residuals, x), ftol=2e-3, max_nfev=14
-        ).x
+        best = least_squares(residuals, start, jac=partial(slopes_of, residuals), ftol=2e-3, max_nfev=14).x
         misses = np.linalg.norm(errors(best)[..., :2], axis=-1)
         for side in np.flatnonzero(lessons.usable.any(axis=0)):
             self.noise_px[side] = noise_px[side] * max(

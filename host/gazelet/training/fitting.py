@@ -25,7 +25,7 @@ def only(lessons: Lessons, eyes: str) -> Lessons:
     usable = lessons.usable & [eyes != "right", eyes != "left"]
     if not usable.any():
         raise GazeletError(f"The eye on the picture's {eyes} was never found. Try --eyes auto.")
-    return replace(lessons, usable=usable).take(usable.any(axis=1))
+    return replace(lessons, usable=usable).take(usable[:, 0] | usable[:, 1])
 
 
 def choose_eyes(lessons: Lessons, model: EyeModel) -> str:

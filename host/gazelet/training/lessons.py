@@ -119,8 +119,9 @@ def gather_lessons(samples: Sequence[TrainingSample], screen: Screen) -> Lessons
             )
     if not rows:
         raise GazeletError(
-            f"No eyes were found in any of the {len(samples)} frames with a target. Check that the face is lit "
-            "and in view, and that the strip is worn or --method face is chosen. `gazelet view` shows the picture."
+            f"No eyes were found in any of the {len(samples)} frames with a target. Check that the face is "
+            "lit and in view, and that the strip is worn or --method face is chosen. "
+            "`gazelet view` shows the picture."
         )
     seen, targets, groups, sittings, jumps = map(np.array, zip(*rows, strict=True))
     numbers = np.array([each.numbers for each in seen])

@@ -7,6 +7,7 @@ from array import array
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gazelet.training.eye_model import Sightings
 from gazelet.training.lessons import Indices, Lessons
@@ -50,8 +51,8 @@ class Findings:
     patches: Reals  # of the sockets
 
 
-def _as_inputs(values: "np.ndarray[tuple[int, ...], np.dtype[np.uint16]]") -> Reals:
-    return (values - float(ZERO16)) / 2**PATCH_BITS
+def _as_inputs(values: NDArray[np.uint16]) -> Reals:
+    return (values.astype(np.float64) - ZERO16) / (1 << PATCH_BITS)
 
 
 class _Course:

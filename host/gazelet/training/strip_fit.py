@@ -1,6 +1,7 @@
 """Fitting a wearer of the strip. Its pose places the sockets, so the targets can place the irises."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -61,7 +62,7 @@ class StripModel(EyeModel):
             return np.append((self.heads(marked)[:, turn] - wanted) / 0.01, strays)
 
         self.person[p.MARK_USED] = 0
-        best = least_squares(misses, np.zeros(2), lambda x: slopes_of(misses, x), loss="soft_l1", max_nfev=10)
+        best = least_squares(misses, np.zeros(2), partial(slopes_of, misses), loss="soft_l1", max_nfev=10)
         self.person[list(_FLAT_LEEWAY)] = leeway * best.x
         self.person[p.MARK_USED] = 1
 
