@@ -47,6 +47,19 @@ def test_a_client_that_draws_its_own_targets_calibrates_without_touching_the_sto
     assert shelf.current_name() == "default"
 
 
+def test_the_brief_plan_announces_its_targets_and_answers_with_fresh_ones():
+    with (
+        fake_device(calibrated=False) as device,
+        serving(device.port, "--opengaze", 0, "--plan", "brief") as server,
+        GazeClient(server.port) as client,
+    ):
+        client.set("CALIBRATE_SHOW", STATE=1)
+        client.set("CALIBRATE_START", STATE=1)
+        *trained, result = (client.expect("CAL") for _ in range(13))
+    fresh = {(result[f"CALX{n}"], result[f"CALY{n}"]) for n in range(1, 6) if result[f"LV{n}"] == "1"}
+    assert len(fresh - {(each["CALX"], each["CALY"]) for each in trained}) == 5
+
+
 def test_a_failed_cancelled_or_abandoned_calibration_changes_nothing():
     with fake_device() as device, serving(device.port, "--opengaze", 0) as server:
         device.device.camera.slip = 0.05

@@ -32,11 +32,13 @@ from gazelet.link.feed import Item
 from gazelet.link.transport import DeviceLostError
 from gazelet.outputs.lsl import LslOutput
 from gazelet.outputs.network import NetworkThread
-from gazelet.outputs.opengaze.calibrating import Calibrator
+from gazelet.outputs.opengaze.calibrating import BRIEF, Calibrator
 from gazelet.outputs.opengaze.server import OpenGazeOutput
 from gazelet.outputs.opengaze.session import Request
 from gazelet.outputs.optikey import OptiKeyOutput
 from gazelet.outputs.websocket import WebSocketOutput
+
+PLANS = (BRIEF, *PLAN_NAMES)
 
 
 class Output(Protocol):
@@ -71,7 +73,7 @@ def command(
     method: MethodOption = None,
     plan: Annotated[
         str | None,
-        typer.Option(callback=one_of(PLAN_NAMES), help="For Open Gaze calibrations. Left out: one of 17 s."),
+        typer.Option(callback=one_of(PLANS), help=f"For Open Gaze: {', '.join(PLANS)}. Left out: quick."),
     ] = None,
     still_head: StillHeadOption = False,
     monitor: MonitorOption = None,
@@ -122,7 +124,7 @@ def command(
         if log:
             stack.enter_context(client.log(log, chosen, distance_mm))
             news.append(f"Log: {log}")
-        stage = partial(open_stage, client, monitor, client.profile_path(profile), guided=bool(plan))
+        stage = partial(open_stage, client, monitor, client.profile_path(profile), guided=plan in PLAN_NAMES)
         calibrator = Calibrator(client, chosen, method or client.method, stage, plan, not still_head)
         if gazepoint:
             calibrator.prepare()

@@ -15,7 +15,7 @@ from typing import Any
 from gazelet import shelf
 from gazelet.calibration.choreography import Choreography, Cue, Look
 from gazelet.calibration.learning import replayed
-from gazelet.calibration.plans import Plan, calibration_plan, plan_of
+from gazelet.calibration.plans import LOOK_S, PLAN_NAMES, Plan, calibration_plan, plan_of
 from gazelet.calibration.presenting import perform
 from gazelet.calibration.procedure import Busy, Outcome, Show, calibrate
 from gazelet.calibration.stage import CancelledError, OnCue, Stage
@@ -28,9 +28,11 @@ from gazelet.screen import Screen
 from gazelet.training.samples import SampleSet
 
 PROFILE_NAME = "opengaze"
-# PsychoPy waits 30 s for targets, training and validation together.
-BRIEF_LOOK_S = 1.0
-BRIEF_TRAINING_COUNT, BRIEF_VALIDATION_COUNT = 12, 5
+# PsychoPy waits 30 s for targets, training and validation together. Fitting that in costs accuracy.
+BRIEF = "brief"
+BRIEF_COUNT, BRIEF_LOOK_S = 12, 1.0
+# Unless a plan is named, validation is this short.
+CHECK_COUNT = 5
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,13 @@ class Calibrator:
     screen: Screen
     method: str
     open_stage: Callable[[], AbstractContextManager[Stage]]
-    plan_name: str | None = None  # in gazelet's own window. None: brief
+    plan_name: str | None = None  # in gazelet's own window. None: quick, with a short validation
     head_movement: bool = True
 
     def prepare(self) -> None:
         """Loads training and its compiler now, and not while a client counts the seconds."""
-        importlib.import_module("gazelet.training.train")
+        for name in ("train", "replay"):
+            importlib.import_module(f"gazelet.training.{name}")
 
     def run(self, request: Request) -> str:
         """Returns a sentence on the result. The client gets its answer whatever is raised."""
@@ -87,6 +90,10 @@ class Calibrator:
     def _in_window(self, request: Request, old: Profile | None) -> Outcome:
         if request.points is not None:
             chosen = plan_of(request.points, request.delay_s + request.duration_s)
+        elif self.plan_name == BRIEF:
+            chosen = _shortened(
+                calibration_plan("quick", head_movement=self.head_movement), BRIEF_COUNT, BRIEF_LOOK_S
+            )
         else:
             chosen = calibration_plan(self.plan_name or "quick", head_movement=self.head_movement)
         with self.open_stage() as stage:
@@ -94,8 +101,8 @@ class Calibrator:
 
             def show(plan: Plan, screen: Screen) -> list[Look]:
                 training = plan is chosen
-                if not self.plan_name and not (training and request.points):
-                    plan = _brief(plan, BRIEF_TRAINING_COUNT if training else BRIEF_VALIDATION_COUNT)
+                if not training and self.plan_name not in PLAN_NAMES:
+                    plan = _shortened(plan, CHECK_COUNT, BRIEF_LOOK_S if self.plan_name else LOOK_S)
                 return stage.show(plan, screen, _announcer(request, screen, training))
 
             outcome = self._learn(stage.screen, chosen, show, old, stage.busy)
@@ -143,10 +150,10 @@ class Calibrator:
         return fields
 
 
-def _brief(plan: Plan, count: int) -> Plan:
+def _shortened(plan: Plan, count: int, look_s: float) -> Plan:
     """Taken from all through the plan, so that each prompt to move keeps its turn."""
     steps = (plan.steps[index * len(plan.steps) // count] for index in range(count))
-    return replace(plan, steps=tuple(replace(step, duration_s=BRIEF_LOOK_S) for step in steps))
+    return replace(plan, steps=tuple(replace(step, duration_s=look_s) for step in steps))
 
 
 def _noting(outcome: Outcome, notes: dict[str, Any]) -> Outcome:
@@ -170,4 +177,4 @@ def _announcer(request: Request, screen: Screen, wanted: bool) -> OnCue:
 
 def _require_wanted(request: Request) -> None:
     if request.cancelled:
-        raise CancelledError("The client cancelled it.")
+        raise CancelledError(f"The client cancelled it. If that was PsychoPy after 30 s, use --plan {BRIEF}.")
