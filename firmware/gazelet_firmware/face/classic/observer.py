@@ -29,7 +29,8 @@ _BLINK_FRAMES = 8  # After them, shut eyes may be a mistake, and open ones are s
 _RESTING_FRAMES = 4  # Once a face is long gone, one frame in so many is searched.
 # Log-odds: the most that an eye counts for, what a nostril or lip corner does, and what a new face needs.
 _EYE_ODDS, _POINT_ODDS, _NEW_FACE_ODDS = 6.5, 3.0, 18.0
-_LOWEST_LID_MM = 0.2  # above the pupil's centre. Half a blink would otherwise pass for a glance down.
+_PUPIL_MM, _LID_DROP_MM = 0.2, 1.0  # Half a blink would otherwise pass for a glance down.
+_LID_ADAPTATION = 0.1  # a frame
 _MOMENTUM = 0.7
 _WIDEST_STRETCH = 0.18  # of the pupils' spacing, from one frame to the next
 _STEEPEST_ROLL = math.radians(40)
@@ -53,6 +54,7 @@ class ClassicFaceObserver:
         self._pose: Pose | None = None
         self._velocity = 0j  # pixels a frame
         self._unseen_frames = 0
+        self._usual_lid_mm = 0.0  # above the pupils' centres
 
     def observe(self, frame: Frame, eyes: str, reading: Reading) -> None:
         self._pupils.aim(frame)
@@ -73,7 +75,7 @@ class ClassicFaceObserver:
             for place in self._pose.places[PUPILS]
             for corner in view.corners(view.to_face(place), 2 * REACH_X_MM, 2 * REACH_Y_MM)
         )
-        if pupils and pupils[0].upper_mm + pupils[1].upper_mm < 2 * _LOWEST_LID_MM:
+        if pupils and self._lids_are_falling(pupils):
             pupils, self.shut[:] = None, (True, True)
         if pupils is None:
             reading.state = BLINK if any(self.shut) else EYES_LOST
@@ -155,6 +157,12 @@ class ClassicFaceObserver:
             found[NOSTRILS] = self._lower_face.search_nostrils(frame, view, mouth) or found[NOSTRILS]
         return fit_pose(view, found)
 
+    def _lids_are_falling(self, pupils: tuple[Pupil, Pupil]) -> bool:
+        """They reach the pupils' centres, and were higher just now: some people's rest there."""
+        lid_mm = (pupils[0].upper_mm + pupils[1].upper_mm) / 2
+        self._usual_lid_mm += _LID_ADAPTATION * (lid_mm - self._usual_lid_mm)
+        return lid_mm < min(_PUPIL_MM, self._usual_lid_mm - _LID_DROP_MM)
+
     def _search_is_due(self) -> bool:
         if self._unseen_frames > _PATIENCE:
             return self._unseen_frames % _RESTING_FRAMES == 0
@@ -172,6 +180,7 @@ class ClassicFaceObserver:
                 evidence += _POINT_ODDS * sum(pose.trusted[NOSTRILS.start :])
                 if all(pose.trusted[PUPILS] + pose.trusted[LIP_CORNERS]) and evidence > _NEW_FACE_ODDS:
                     self._pose, self._velocity = pose._replace(view=view), 0j
+                    self._usual_lid_mm = (left.upper_mm + right.upper_mm) / 2
                     self.shut[:] = False, False
                     return left, right
         return None

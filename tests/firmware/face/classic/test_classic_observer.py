@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from gazelet_firmware.observation import Observation
 from gazelet_firmware.reading import BLINK, NO_HEAD, UNCALIBRATED, Reading
 from gazelet_firmware.tracker import Tracker
 from support.markerless import bare_camera
+from support.simulated import posed_camera, unblinking
 
 
 @pytest.fixture
@@ -130,6 +132,15 @@ def test_lids_that_are_half_way_down_count_as_a_blink(tracker):
     camera.shut_eyes(0.05)
     states = [(tracker.process(camera.read()).state, camera.truth.closure) for _ in range(18)]
     assert {state for state, closure in states if 0.35 < closure < 0.7} == {BLINK}
+
+
+def test_lids_that_rest_on_the_pupils_are_no_blink(tracker):
+    person = unblinking(2)
+    low = replace(person, eyes=replace(person.eyes, upper_lid_mm=-0.2))
+    camera = posed_camera(low, strip="absent")
+    reading = tracker.process(camera.read())
+    assert reading.state == UNCALIBRATED
+    assert reading.left_upper + reading.right_upper < 0.5
 
 
 def test_a_covered_eye_is_lost_while_the_face_is_kept(tracker):
