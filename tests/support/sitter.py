@@ -110,6 +110,7 @@ class Sitter(SimulatedSource):
             if self._unplugged_until:
                 self.unplug()
                 wait_for(self._unplugged_until, "word of the pulled cable")
+                time.sleep(0.5)
                 self.snap("Unplugged")
                 self._unplugged_until = None
                 self.plug_in()

@@ -194,3 +194,9 @@ def test_the_live_view_draws_the_eyes_and_the_gaze_and_closes_by_eye(sitter):
 
     code, _, err = sitter.run(script(), "view")
     assert code == 0, err
+
+
+def test_the_demos_tour_calibrates_types_its_word_and_stores_nothing(desktop, home):
+    out, err = desktop.start("support.fake_tour").communicate()
+    assert out == "good EYES\n", err
+    assert not list(home.iterdir())
