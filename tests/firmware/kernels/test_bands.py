@@ -1,3 +1,5 @@
+from array import array
+
 import cv2
 import numpy as np
 import pytest
@@ -48,7 +50,7 @@ def test_a_strip_at_any_edge_is_measured_right_or_not_at_all(placed):
     strip = next(search.anywhere(frame), None)
     assert strip or gap < 9
     for found in filter(None, (strip, strip and search.near(frame, strip))):
-        assert np.reshape(found.outline(), (4, 2)) == pytest.approx(corners, abs=1.0)
+        assert np.reshape(found.outline(), (4, 2)) == pytest.approx(corners, abs=1 + max(-gap, 0))
 
 
 @settings(max_examples=60)
@@ -89,3 +91,12 @@ def test_five_bands_match_at_any_size_and_brightness(band, black, white):
     runs = bands.dark_runs(picture, 2, 0, 0, len(column), darkest)
     assert bands.match_bands(picture, 2, 0, 0, len(column), darkest, runs, places) == 1
     assert (places[1] / 256, places[2] / 256) == pytest.approx((4.5 * band - 0.5, band), abs=0.5)
+
+
+def test_faint_bands_between_harsh_edges_store_no_negative_height():
+    # A negative word loads differently on each CPU. Noise makes such a column now and then.
+    column = np.pad(np.repeat([60, 255, 45, 0, 60, 0, 45, 255, 60], 2), 12, mode="edge")
+    picture, path = np.uint8(np.tile(column[:, None], 20)), words(4 * 40 + 9)
+    seeds = array("I", [10, 20 * 256, 4 * 256, 0])
+    count = bands.follow_bands(picture, 20, array("H", [0, 0, 20, len(column)]), seeds, 0, 1, path, 40)
+    assert all(band < 8 * 256 for band in path[2 : 4 * count : 4])

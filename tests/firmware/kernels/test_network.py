@@ -71,7 +71,7 @@ def test_normalising_gives_zero_mean_and_unit_variance_above_a_floor(picture):
 
 
 @quick
-@given(seeds, st.sampled_from([0.01, 0.3, 2.0]))
+@given(seeds, st.sampled_from([0.01, 0.3, 1.0]))  # Training starts from a spread of 0.5.
 def test_the_integer_network_is_within_half_a_pixel_of_the_float_one(seed, scale):
     random = np.random.default_rng(seed)
     layers = random_layers(random, (12, 25, 2), SIGMOID, scale)
