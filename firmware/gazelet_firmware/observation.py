@@ -10,6 +10,8 @@ from .buffers import floats
 VERSION = 1
 # A picture is centred on an iris, upright in the head's frame, in log tones.
 PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_STEP_MM = 68, 40, 0.75
+# A bare face has a third, from brows to nose: how far below the irises, and its steps along and down.
+FACE_BELOW_MM, FACE_STEP_MM, FACE_DROP_MM = 17.0, 1.4, 2.4
 PICTURE_SIZE = PICTURE_COLUMNS * PICTURE_ROWS
 
 # Lengths are frame pixels. FOCAL is 0 where unknown; STEP is one millimetre along the head's x axis.

@@ -7,9 +7,11 @@ import math
 from array import array
 from collections.abc import Callable
 
+from .. import observation as seen
 from ..eyes.finder import HALF_SPACING_MM, EyeFinder, window_corners
 from ..frame import Frame
 from ..observation import STEP_X, STEP_Y, Observation
+from ..patch import LOG_TONES, Patch
 from ..reading import BLINK, EYES_LOST, UNCALIBRATED, Reading
 from .detection import Face, FaceDetector
 from .pose import MIDDLE, place_heads
@@ -41,7 +43,8 @@ class FaceObserver:
     def __init__(self) -> None:
         self._detector = FaceDetector()
         self._finder = EyeFinder(*_WINDOW)
-        self.observation = Observation.blank(self._finder.pictures)
+        self._face = Patch(seen.PICTURE_COLUMNS, seen.PICTURE_ROWS, LOG_TONES)
+        self.observation = Observation.blank([*self._finder.pictures, self._face.pixels])
         self.shut = self._finder.shut
         self.misfit_of: Callable[[Frame], float] | None = None
         self.forget()
@@ -81,19 +84,22 @@ class FaceObserver:
             self._finder.irises[eyes == "left"] = None
         if found and any(self._finder.irises):
             reading.state = UNCALIBRATED
-            self._record(head)
+            self._record(frame, head)
         else:
             reading.state = BLINK if any(self.shut) else EYES_LOST
 
-    def _record(self, head: Head) -> None:
+    def _record(self, frame: Frame, head: Head) -> None:
         numbers = self.observation.numbers
         numbers[MIDDLE], numbers[MIDDLE + 1], numbers[STEP_X], numbers[STEP_Y] = head
         self._finder.record(numbers, _NOTHING_WORN_MM)
+        x, y, step_x, step_y = head
+        x, y, step = x - seen.FACE_BELOW_MM * step_y, y + seen.FACE_BELOW_MM * step_x, seen.FACE_STEP_MM
+        self._face.cut(frame, x, y, step * step_x, step * step_y, seen.FACE_DROP_MM / step)
 
     def _misfit(self, frame: Frame) -> float:
         if not (self.misfit_of and self._head):
             return 0.0
-        self._record(self._head)
+        self._record(frame, self._head)
         return self.misfit_of(frame)
 
     def _score(self) -> float:

@@ -11,7 +11,7 @@ from . import geometry
 from .appraisal import appraise, trust_eye
 from .inputs import gather_inputs
 from .network import GazeNetwork
-from .seekers import EyeSeekers
+from .seekers import EyeSeekers, FaceLook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ class Mapper:
         self._seekers = [EyeSeekers(*model.programs[first : first + 3]) for first in (1, 4)]
         self._rows = float(model.screen_height_px)
         self._sides = (0, 1) if model.eyes == "auto" else (0,) if model.eyes == "left" else (1,)
+        self._face = FaceLook(model.programs[7]) if model.method == "face" else None
         self._inputs = floats(layout.INPUTS)
         self.eyes = floats(2 * geometry.SIZE)
         self.misfit = 0.0
@@ -57,6 +58,8 @@ class Mapper:
         geometry.aim_eyes(1, head, person, eyes)
         reading.state, self.misfit, likeness = appraise(observation.numbers, head, person, eyes, self._rows)
         if reading.state == TRACKING:
+            if self._face:
+                self._face.add_looks(observation.pictures[2], eyes)
             gather_inputs(1, head, eyes, person, self._inputs)
             reading.raw_x, reading.raw_y = self._network.gaze(self._inputs)
             reading.confidence *= likeness

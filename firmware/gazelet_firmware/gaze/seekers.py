@@ -4,11 +4,18 @@ from ..buffers import ZERO32, halfwords
 from ..kernels.network import home_in
 from ..kernels.spots import blur
 from ..kernels.viper import Floats, compiled, ptr16, ptr32
-from ..model import COARSE_PATCH, IRIS_PATCH, LIKENESS, LOOKS, SOCKET_PATCH
-from ..observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_SIZE, PICTURE_STEP_MM
+from ..model import COARSE_PATCH, FACE_PATCH, IRIS_PATCH, LIKENESS, LOOKS, SOCKET_PATCH
+from ..observation import (
+    FACE_DROP_MM,
+    FACE_STEP_MM,
+    PICTURE_COLUMNS,
+    PICTURE_ROWS,
+    PICTURE_SIZE,
+    PICTURE_STEP_MM,
+)
 from ..patch import Seeker, lay_grid
 from . import geometry
-from .geometry import IRIS, LIKENESSES, SHIFT, SOCKET
+from .geometry import IRIS, LIKENESSES, SHIFT, SOCKET, TRUST
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -103,3 +110,26 @@ class EyeSeekers:
         _start(socket.shape, socket.grid, x, y)
         home_in(soft, *socket.parts, 3, _SETTLED)
         return _note_socket(socket.shape, socket.grid, socket.sums, eyes, at)
+
+
+class FaceLook:
+    """Sees the head's yaw and pitch in where a bare face's nose and brows lie from its sockets."""
+
+    def __init__(self, program: "array[int]") -> None:
+        self._seeker = _make_seeker(FACE_PATCH, program)
+        self._softener = Softener()
+        self.patch = self._seeker.patch
+
+    def add_looks(self, picture: bytearray, eyes: "array[float]") -> None:
+        """To both eye records' LOOKS, given their SHIFT and TRUST."""
+        seeker, right = self._seeker, geometry.SIZE
+        share = 0.0 if not eyes[TRUST] else 0.5 if eyes[right + TRUST] else 1.0
+        x = share * eyes[SHIFT] + (1 - share) * eyes[right + SHIFT]
+        y = share * eyes[SHIFT + 1] + (1 - share) * eyes[right + SHIFT + 1]
+        _start(
+            seeker.shape, seeker.grid, x * PICTURE_STEP_MM / FACE_STEP_MM, y * PICTURE_STEP_MM / FACE_DROP_MM
+        )
+        home_in(self._softener.soften(picture), *seeker.parts, 1, 0)
+        for look in range(6):
+            at = geometry.LOOKS + look if look < 4 else right + geometry.LOOKS + look - 2
+            eyes[at] += seeker.output(LOOKS + look) * LOOK_UNIT_PX

@@ -106,8 +106,9 @@ def follow_bands(
 ) -> int:
     """Walk both ways from a seed, half a band a step, for as long as the bands last.
 
-    Up to `patience` steps in a row may miss, for hair or glare. Returns the number of places in
-    `path`, or 0 where the bands leave `box` (left, top, right, bottom) or outgrow `room`.
+    Up to `patience` steps in a row may miss, for hair or glare. With none, even a slight loss of
+    contrast ends the walk, for blinds behind an end. Returns the number of places in `path`,
+    or 0 where the bands leave `box` (left, top, right, bottom) or outgrow `room`.
     The nine words after `room` places are scratch.
     """
     count = 0
@@ -141,7 +142,7 @@ def follow_bands(
             black = path[greys + 2] if path[greys + 2] > path[greys + 6] else path[greys + 6]
             contrast = ((white - black) << 8) // (white + black + 4 * _NOISE)
             y += rise
-            if contrast < 14 or 2 * contrast < usual:
+            if contrast < 14 or (2 * contrast if patience else contrast + (contrast >> 3)) < usual:
                 misses += 1
             else:
                 if count == room:
@@ -150,6 +151,9 @@ def follow_bands(
                 gain = 4 * (path[greys + 4] - black)
                 upper = (path[greys + 1] - path[greys + 3]) * band // gain
                 lower = (path[greys + 5] - path[greys + 7]) * band // gain
+                most = band >> 1
+                upper = most if upper > most else 0 - most if upper < 0 - most else upper
+                lower = most if lower > most else 0 - most if lower < 0 - most else lower
                 path[4 * count] = x
                 path[4 * count + 1] = y - rise + ((upper + lower) >> 1)
                 band += (lower - upper) >> 2

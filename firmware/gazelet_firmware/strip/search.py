@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _ROOM = 160  # steps of half a band; the strip is 70 long
 _SHORTEST, _LONGEST = 26, 48  # in bands: 35, less for a turned head and more for a nodding one
+_PLAIN = 36
 _NARROWEST_PX = 85
 _VAGUEST_END = 0.008  # of the strip's width
 _MAX_SIDE = 8192
@@ -128,16 +129,23 @@ class StripSearch:
             if runs < 2:
                 continue
             for seed in range(match_bands(pixels, stride, x, top, bottom, self._darkest, runs, seeds)):
-                for patience in (1, 12):
-                    count = follow_bands(pixels, stride, box, seeds, seed, patience, self._path, _ROOM)
-                    if count < 12:
-                        break
-                    length = lines.course_from_path(self._path, count, self._places, self._course)
-                    if length >= _SHORTEST:
-                        strip = self._measure(frame) if length <= _LONGEST else None
-                        if strip:
-                            yield strip
-                        break
+                length = self._walk(frame, seed, 1)
+                if length > _LONGEST or (length > _PLAIN and not lines.is_straight(self._course, 0.06)):
+                    length = self._walk(frame, seed, 0)
+                elif 0 < length < _SHORTEST:
+                    length = self._walk(frame, seed, 12)
+                strip = self._measure(frame) if _SHORTEST <= length <= _LONGEST else None
+                if strip:
+                    yield strip
+
+    def _walk(self, frame: Frame, seed: int, patience: int) -> float:
+        """Follow the bands and fit their course. Returns its length in bands, or 0 if it is tiny."""
+        count = follow_bands(
+            frame.pixels, frame.stride, self._box, self._seeds, seed, patience, self._path, _ROOM
+        )
+        if count < 12:
+            return 0.0 if count else 2.0 * _LONGEST  # None at all: they ran out of the box.
+        return lines.course_from_path(self._path, count, self._places, self._course)
 
     def _measure(self, frame: Frame) -> "Strip | None":
         course, plan, end = self._course, self._plan, self._end

@@ -14,11 +14,13 @@ from gazelet.training.quantize import Reals
 from gazelet.training.samples import SampleSet
 from gazelet.training.screening import drop_off_target
 from gazelet.training.seekers import Findings, SeekerSchool
+from gazelet_firmware import head
 from gazelet_firmware import person as p
 from gazelet_firmware.face.pose import place_heads
 from gazelet_firmware.gaze.geometry import SHIFT, SOCKET
 
 _STIFF, _TEMPLATE, _EASING = 20.0, 400.0, (4.0, 1.0)  # seekers' stiffnesses
+_STILL_MM = 8.0
 _SIZE_LEEWAY = 0.06  # Distance is judged from the eyes' spacing, which varies by this much between people.
 
 
@@ -51,7 +53,7 @@ class FaceModel(EyeModel):
 
 
 def fit_face(lessons: Lessons, sample_set: SampleSet, eyes: str) -> list[Fit]:
-    """Two fits. One follows the lids, which suits a still head; the other the eyeballs' centres."""
+    """A fit that follows the eyeballs' centres and, for a still head, a rival that follows the lids."""
     lessons = only(lessons, eyes)
     settled = lessons.settled
     model = FaceModel(lessons.take(settled), sample_set)
@@ -73,9 +75,11 @@ def fit_face(lessons: Lessons, sample_set: SampleSet, eyes: str) -> list[Fit]:
         )
         findings = refined.examine(lessons, school)
         refined.fit(lessons, findings.sightings)
-        return Fit(lessons, dropped, eyes, refined, school, findings)
+        return Fit(lessons, dropped, eyes, refined, school, findings, uses_face=moved)
 
+    # A face that never turned can teach nothing of turning, and its picture would only add noise.
+    moved = model.heads(lessons)[:, head.ORIGIN : head.ORIGIN + 3].std(axis=0).max() > _STILL_MM
     lids = centres = refit(None, _STIFF, by_target=False)
     for stiffness in _EASING:
         centres = refit(centres, stiffness, by_target=True)
-    return [refit(lids, _TEMPLATE, by_target=False), centres]
+    return [centres] if moved else [centres, refit(lids, _TEMPLATE, by_target=False)]

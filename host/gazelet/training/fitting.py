@@ -19,6 +19,7 @@ class Fit:
     model: EyeModel
     school: SeekerSchool
     findings: Findings
+    uses_face: bool = False  # its picture, for the looks
 
 
 def only(lessons: Lessons, eyes: str) -> Lessons:

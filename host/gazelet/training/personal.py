@@ -1,5 +1,7 @@
 """The inputs of `strip` and `face`: the eye model's gaze, and what the eyes' look adds to it."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from gazelet.screen import Screen
@@ -8,7 +10,7 @@ from gazelet.training.inputs import Inputs
 from gazelet.training.lessons import Lessons
 from gazelet.training.quantize import Layer, Reals
 from gazelet.training.ridge import Ridge
-from gazelet.training.seekers import SOCKET_SIZE, Findings
+from gazelet.training.seekers import FACE_SIZE, SOCKET_SIZE, Findings, face_patches, face_program
 from gazelet_firmware import person as p
 from gazelet_firmware.gaze.geometry import GAZE, LOOKS, TURN
 from gazelet_firmware.gaze.inputs import CORRECTION, MODEL_GAZE, SPREADS, gather_inputs
@@ -18,28 +20,40 @@ _MODEL_SCALE = 50.0  # Beside a patch's pixels, the eye model's own gaze and tur
 _LINE_STRENGTHS = (0.03, 0.3, 1e3)
 
 
-def _learn_looks(
-    lessons: Lessons, patches: Reals, eyes: Reals, person: Reals, width_px: int
-) -> tuple[list[Layer], Reals, Reals]:
-    """Each eye's looks as a layer, the weights on its turn, and the held-out corrections, all in pixels."""
+@dataclass(frozen=True)
+class _Looks:
+    """Corrections of the gaze, in pixels."""
+
+    sockets: list[Layer]  # by eye
+    face: Layer
+    turn_weights: Reals
+    held_out: Reals
+
+
+def _learn_looks(fit: Fit, faces: Reals, eyes: Reals, left_share: float, width_px: int) -> _Looks:
+    """One regression for both eyes and one for each alone. `faces` has no columns for the strip."""
+    lessons = fit.lessons
     scales = _MODEL_SCALE / np.repeat([width_px, 1], 2)
-    features = np.concatenate([patches, scales * eyes[..., GAZE : TURN + 2]], axis=-1)
+    features = np.concatenate([fit.findings.patches, scales * eyes[..., GAZE : TURN + 2]], axis=-1)
     misses = lessons.targets[:, None] - eyes[..., GAZE : GAZE + 2]
     weights, biases = np.zeros((2, SOCKET_SIZE + 4, 4)), np.zeros((2, 4))
-    held_out = np.zeros((len(lessons), 2, 4))
-    both = lessons.usable.all(axis=1)
-    if both.any():
-        miss = np.einsum("s,nsk->nk", [person[p.LEFT_SHARE], 1 - person[p.LEFT_SHARE]], misses[both])
-        ridge = Ridge(features[both].reshape(len(miss), -1), miss, lessons.folds[both])
-        layer, held_out[both, 0, :2] = ridge.choose(_LOOK_STRENGTHS)
-        weights[..., :2], biases[0, :2] = layer.weights.reshape(2, -1, 2), layer.biases
-    for side in np.flatnonzero(lessons.usable.any(axis=0)):
-        rows = lessons.usable[:, side]
-        ridge = Ridge(features[rows, side], misses[rows, side], lessons.folds[rows])
-        layer, held_out[rows, side, 2:] = ridge.choose(_LOOK_STRENGTHS)
-        weights[side, :, 2:], biases[side, 2:] = layer.weights, layer.biases
-    layers = [Layer(weights[side, :SOCKET_SIZE], biases[side]) for side in (0, 1)]
-    return layers, (scales * weights[:, SOCKET_SIZE:].transpose(0, 2, 1)).ravel(), held_out
+    face_weights, held_out = np.zeros((faces.shape[1], 6)), np.zeros((len(lessons), 2, 4))
+    for mode, (sides, shares) in enumerate(
+        (([0, 1], [left_share, 1 - left_share]), ([0], [1.0]), ([1], [1.0]))
+    ):
+        rows, outputs = lessons.usable[:, sides].all(axis=1), slice(2, 4) if mode else slice(0, 2)
+        if not rows.any():
+            continue
+        own = features[rows][:, sides].reshape(rows.sum(), -1)
+        miss = np.einsum("s,nsk->nk", shares, misses[rows][:, sides])
+        ridge = Ridge(np.hstack([own, faces[rows]]), miss, lessons.folds[rows])
+        layer, held_out[rows, sides[0], outputs] = ridge.choose(_LOOK_STRENGTHS)
+        weights[sides, :, outputs] = layer.weights[: own.shape[1]].reshape(len(sides), -1, 2)
+        face_weights[:, 2 * mode : 2 * mode + 2] = layer.weights[own.shape[1] :]
+        biases[sides[0], outputs] = layer.biases
+    sockets = [Layer(weights[side, :SOCKET_SIZE], biases[side]) for side in (0, 1)]
+    turn_weights = (scales * weights[:, SOCKET_SIZE:].transpose(0, 2, 1)).ravel()
+    return _Looks(sockets, Layer(face_weights, np.zeros(6)), turn_weights, held_out)
 
 
 def _note_habits(lessons: Lessons, findings: Findings, eyes: Reals, person: Reals) -> None:
@@ -59,18 +73,22 @@ def prepare_personal(fit: Fit, screen: Screen) -> Inputs:
     eyes = model.eyes(lessons, findings.sightings, heads)
     person[p.LEFT_SHARE] = model.noise_px[1] ** 2 / (model.noise_px @ model.noise_px)
     _note_habits(lessons, findings, eyes, person)
-    looks, turn_weights, eyes[..., LOOKS : LOOKS + 4] = _learn_looks(
-        lessons, findings.patches, eyes, person, screen.width_px
+    bare = len(lessons.observations[0].pictures) > 2
+    faces = (
+        face_patches(lessons, eyes) if fit.uses_face else np.zeros((len(lessons), FACE_SIZE if bare else 0))
     )
+    looks = _learn_looks(fit, faces, eyes, person[p.LEFT_SHARE], screen.width_px)
+    eyes[..., LOOKS : LOOKS + 4] = looks.held_out
     values = np.empty((len(lessons), p.INPUTS))
     gather_inputs(len(lessons), heads, eyes, person, values)
-    person[p.TURN_WEIGHTS : p.INPUT_MEANS] = turn_weights
+    person[p.TURN_WEIGHTS : p.INPUT_MEANS] = looks.turn_weights
 
     means, expected = values.mean(axis=0), np.zeros((p.INPUTS, 2))
     means[: CORRECTION + 2] = screen.width_px / 2, screen.height_px / 2, 0, 0
     expected[MODEL_GAZE : MODEL_GAZE + 2] = expected[CORRECTION : CORRECTION + 2] = np.eye(2)
     scales = 1 / np.array([max(screen.width_px, screen.height_px) / 2] * 4 + list(SPREADS))
-    programs = fit.school.programs(0, looks[0]) + fit.school.programs(1, looks[1])
+    programs = fit.school.programs(0, looks.sockets[0]) + fit.school.programs(1, looks.sockets[1])
+    programs += [face_program(looks.face)] if bare else []
     return Inputs(
         lessons,
         fit.dropped_counts,

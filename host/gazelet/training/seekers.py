@@ -15,16 +15,16 @@ from gazelet.training.quantize import Layer, Reals, quantize
 from gazelet.training.ridge import Ridge
 from gazelet_firmware.frame import Frame
 from gazelet_firmware.gaze.geometry import IRIS, LIKENESSES, SHIFT, SOCKET
-from gazelet_firmware.gaze.seekers import LOOK_UNIT_PX, EyeSeekers, Softener
+from gazelet_firmware.gaze.seekers import LOOK_UNIT_PX, EyeSeekers, FaceLook, Softener
 from gazelet_firmware.kernels.network import normalise
-from gazelet_firmware.model import COARSE_PATCH, IRIS_PATCH, SOCKET_PATCH
+from gazelet_firmware.model import COARSE_PATCH, FACE_PATCH, IRIS_PATCH, LOOKS, SOCKET_PATCH
 from gazelet_firmware.network import PATCH_BITS, ZERO16
 from gazelet_firmware.observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_STEP_MM
 from gazelet_firmware.patch import Patch
 
 _PATCHES = 2400
 _STEADY_VARIANCE = 0.08
-SOCKET_SIZE = SOCKET_PATCH[0] * SOCKET_PATCH[1]
+SOCKET_SIZE, FACE_SIZE = SOCKET_PATCH[0] * SOCKET_PATCH[1], FACE_PATCH[0] * FACE_PATCH[1]
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,22 @@ class Findings:
 
 def _as_inputs(values: NDArray[np.uint16]) -> Reals:
     return (values.astype(np.float64) - ZERO16) / (1 << PATCH_BITS)
+
+
+def face_program(looks: Layer) -> "array[int]":
+    """`looks` are in screen pixels."""
+    weights, biases = np.pad(looks.weights, ((0, 0), (LOOKS, 0))), np.pad(looks.biases, (LOOKS, 0))
+    return quantize([Layer(weights / LOOK_UNIT_PX, biases / LOOK_UNIT_PX)], patch_inputs=True)
+
+
+def face_patches(lessons: Lessons, eyes: Reals) -> Reals:
+    """As the firmware cuts them, for its eye records."""
+    look = FaceLook(face_program(Layer(np.zeros((FACE_SIZE, 6)), np.zeros(6))))
+    values = np.empty((len(lessons), FACE_SIZE), np.uint16)
+    for seen, records, out in zip(lessons.observations, eyes, values, strict=True):
+        look.add_looks(seen.pictures[2], array("d", records.tobytes()))
+        normalise(look.patch, FACE_SIZE, out)
+    return _as_inputs(values)
 
 
 class _Course:
