@@ -75,8 +75,9 @@ def python(inside):
 
 def test_pygaze_calibrates_a_simulated_person_samples_and_marks(python, inside, tmp_path):
     source = SimulatedSource.from_seed(2, frame_rate=15)
+    source.simulator.head_motion = "still"  # or the poses that get trained on would vary with the load
     source.read(0)
-    options = "--opengaze", 0, "--log", tmp_path / "gaze.csv"
+    options = "--opengaze", 0, "--still-head", "--log", tmp_path / "gaze.csv"
     with (
         Emulator(source) as device,
         serving(device.port, *options, inside=inside, fake_training=False) as server,
