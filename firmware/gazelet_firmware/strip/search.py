@@ -162,4 +162,5 @@ class StripSearch:
         cx, cy, dx, dy, right_doubt = ends.find_corners(end.pixels, course, 1, self._profile)
         strip = Strip((ax, ay, bx, by, cx, cy, dx, dy), (left_doubt, right_doubt))
         vague = max(left_doubt, right_doubt) > (_VAGUEST_END * strip.width_px) ** 2
-        return None if vague or strip.width_px < _NARROWEST_PX else strip
+        clipped = min(ax, bx) < 2 or max(cx, dx) > frame.width - 3
+        return None if vague or clipped or strip.width_px < _NARROWEST_PX else strip
