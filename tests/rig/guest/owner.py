@@ -121,6 +121,14 @@ def replug():
     authorized.write_text("1")
 
 
+def crash():
+    """Returns once the host has given the returning device a new address, so the old mice are gone."""
+    address = Path("/sys/bus/usb/devices/1-1/devnum")
+    before = address.read_text()
+    on_device("systemctl", "kill", "--signal=KILL", "gazelet")
+    until(lambda: address.read_text() != before)
+
+
 def stream(x, y):
     look_at((x, y))
     rows = gazelet("track", "--seconds", "1.5", "--format", "jsonl").splitlines()
@@ -183,8 +191,7 @@ def own_it():
     note("click_after_replug", dwell_click(*SECOND))
     note("replugged", until(identity))
 
-    on_device("systemctl", "kill", "--signal=KILL", "gazelet")
-    until(lambda: not list(Path("/dev").glob("ttyACM*")))
+    crash()
     note("click_after_crash", dwell_click(*FIRST))
     note("restarted", until(identity))
 
