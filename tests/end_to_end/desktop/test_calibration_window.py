@@ -159,7 +159,7 @@ def test_one_open_eye_behind_spectacles_is_enough_and_an_unknown_size_is_asked_f
 def test_recentering_in_real_time_outlasts_a_pulled_cable_and_a_new_device_clock(desktop, store):
     with seated(desktop, store=store, live=True) as sitter:
         before = saved(sitter)
-        sitter.simulator.slip(3)
+        sitter.simulator.slip(5)  # less is mostly made up for, and one dot cannot tell it from noise
 
         def script():
             yield from sitter.follow_until("Sit as")
