@@ -1,4 +1,4 @@
-"""The model: all that the device keeps of a calibration. docs/formats.md gives its layout."""
+"""The model: all that the device keeps of a calibration. docs/model.md gives its layout."""
 
 import struct
 from array import array
@@ -19,6 +19,8 @@ COARSE_PATCH, SOCKET_PATCH, IRIS_PATCH = (16, 9, 3.0), (24, 14, 2.0), (20, 12, 1
 MOVE_X, MOVE_Y, LIKENESS, LOOKS = range(4)
 # face-classic has a template for each eye instead, as one linear unit's weights: columns and rows.
 EYE_TEMPLATE = (44, 22)
+# A bare face's patch, from brows to nose. Its looks are for both eyes, the left alone and the right alone.
+FACE_PATCH = (24, 16, 2.0)
 
 _NETWORK = (layout.INPUTS, 2, VALUE_LIMIT)
 _SEEKERS = [
@@ -28,7 +30,7 @@ _SEEKERS = [
 _PROGRAMS = {
     "strip": [_NETWORK] + 2 * _SEEKERS,
     "strip-classic": [_NETWORK],
-    "face": [_NETWORK] + 2 * _SEEKERS,
+    "face": [_NETWORK] + 2 * _SEEKERS + [(FACE_PATCH[0] * FACE_PATCH[1], LOOKS + 6, PATCH_LIMIT)],
     "face-classic": [(400, 100, VALUE_LIMIT)] + 2 * [(EYE_TEMPLATE[0] * EYE_TEMPLATE[1], 1, PATCH_LIMIT)],
 }
 
@@ -38,7 +40,7 @@ class ModelError(ValueError):
 
 
 class Model:
-    """`programs` are the network, then the left eye's seekers, then the right eye's."""
+    """`programs` are the network, then the left eye's seekers, then the right eye's, then the face's."""
 
     def __init__(
         self,

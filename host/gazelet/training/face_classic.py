@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gazelet.errors import GazeletError
 from gazelet.screen import Screen
-from gazelet.training import coverage
 from gazelet.training.face_network import backpropagate
 from gazelet.training.lessons import Flags, Lessons, gather_lessons, require_enough
+from gazelet.training.outcome import conclude, require_following
 from gazelet.training.quantize import Layer, Reals, quantize, run_floats
 from gazelet.training.ridge import Ridge
 from gazelet.training.samples import SampleSet, Training
@@ -22,7 +21,7 @@ from gazelet_firmware.face.classic.observer import ClassicFaceObserver
 from gazelet_firmware.face.classic.patches import TONE_UNIT, as_tones, best_match, crop, equalised_patches
 from gazelet_firmware.face.classic.view import Grey
 from gazelet_firmware.model import EYE_TEMPLATE, Model
-from gazelet_firmware.person import NOISE_PX, usual_person
+from gazelet_firmware.person import usual_person
 
 _TEMPLATE_ROWS, _TEMPLATE_ROUNDS = 200, 4
 _SCREENING_STRENGTH = 0.5
@@ -68,31 +67,14 @@ def train_face_classic(sample_set: SampleSet) -> Training:
     for split in range(_SPLITS):
         held_out = lessons.folds % _SPLITS == split
         misses[held_out] += course.gaze(course.teach(~held_out), held_out)
-    held_out_px = float(np.hypot(*misses.T).mean())
-    guessing_px = float(np.hypot(*(lessons.targets - lessons.targets.mean(axis=0)).T).mean())
-    if not held_out_px < 0.9 * guessing_px:
-        raise GazeletError(
-            f"The eyes' pictures did not follow the targets: the fit misses by {held_out_px:.0f} px, and a "
-            f"guess by {guessing_px:.0f}. Calibrate again with the head still, or choose --method face."
-        )
+    require_following(lessons, misses, "Calibrate again with the head still, or choose --method face.")
 
     layers = course.teach()
     model = course.model(layers)
-    jitter_px = np.median(np.hypot(*np.diff(misses, axis=0).T)) / np.sqrt(2)
-    model.person[NOISE_PX] = max(jitter_px, 0.001 * screen.width_px)
     integers = ClassicFaceMapper(model)
     gaps = [integers.gaze(patches) for patches in course.patches] - course.gaze(layers)
     dropped = {"no eyes found": len(sample_set.samples) - len(seen)} | course.dropped_counts
-    return Training(
-        model=model.to_bytes(),
-        used_count=len(lessons),
-        dropped_counts={why: count for why, count in dropped.items() if count},
-        target_count=lessons.target_count,
-        held_out_px=held_out_px,
-        quantization_px=float(np.hypot(*gaps.T).max()),
-        weak_targets=coverage.weak_targets(lessons, misses),
-        advice=coverage.advice(lessons, _heads(lessons, model), screen, model.eyes),
-    )
+    return conclude(model, sample_set, lessons, _heads(lessons, model), misses, gaps, dropped)
 
 
 def _inputs(patches: Grey) -> Reals:

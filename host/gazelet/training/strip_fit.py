@@ -24,7 +24,6 @@ _LEEWAY = {
     p.EYES_TWIST: 1.5,
     p.KAPPA_APART: 0.04,
     p.KAPPA_SKEW: 0.02,
-    p.SOCKET_GAIN: 0.1,
 }
 _FLAT_LEEWAY = {p.STRIP_HEIGHT: 0.03, p.STRIP_TAPER: 0.02}
 _MARK_LEEWAY = {p.MARK_X: 1.0, p.MARK_Y: 1.5, p.MARK_Z: 2.0}
@@ -44,6 +43,8 @@ class StripModel(EyeModel):
         sockets = self.eyes(lessons, None, heads)[..., SOCKET : SOCKET + 2]
         person[[p.EYES_X, p.EYES_Y]] -= np.median(sockets[lessons.usable], axis=0)  # under the irises
         person[p.POSE_GAIN] = pose_gain
+        # Without the strip's yaw and pitch, the sockets have to be believed.
+        self.leeway[p.SOCKET_GAIN] = 0.3 if pose_gain else 0.1
 
     def place_heads(self, numbers: Reals, heads: Reals) -> None:
         pose.place_heads(len(heads), numbers, self.person, heads, np.empty(pose.SCRATCH_SIZE))

@@ -4,12 +4,11 @@ from array import array
 
 import numpy as np
 
-from gazelet.errors import GazeletError
-from gazelet.training import coverage
 from gazelet.training.classic import prepare_classic
 from gazelet.training.inputs import Inputs
 from gazelet.training.lessons import Lessons, gather_lessons, require_enough
 from gazelet.training.network import fit_network
+from gazelet.training.outcome import conclude, require_following
 from gazelet.training.personal import held_out_miss, prepare_personal
 from gazelet.training.quantize import quantize, run_floats
 from gazelet.training.samples import SampleSet, Training
@@ -52,16 +51,9 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
     wanted = (lessons.targets - centre_px) / unit_px
     network = fit_network(scaled, wanted, lessons, inputs.expected, inputs.strengths)
     misses = (network.held_out - wanted) * unit_px
-    held_out_px = float(np.hypot(*misses.T).mean())
-    guessing_px = float(np.hypot(*(lessons.targets - lessons.targets.mean(axis=0)).T).mean())
-    if not held_out_px < 0.9 * guessing_px:
-        raise GazeletError(
-            f"The eyes did not follow the targets: the fit misses by {held_out_px:.0f} px, and a guess by "
-            f"{guessing_px:.0f}. Calibrate again, looking at each target until it moves."
-        )
+    require_following(lessons, misses, "Calibrate again, looking at each target until it moves.")
 
     person[p.INPUT_MEANS : p.INPUT_SCALES], person[p.INPUT_SCALES :] = inputs.means, inputs.scales
-    person[p.NOISE_PX] = max(np.median(np.hypot(*np.diff(misses, axis=0).T)) / np.sqrt(2), 0.002 * unit_px)
     programs = [quantize(network.layers, patch_inputs=False), *inputs.programs]
     model = Model(sample_set.method, inputs.eyes, screen_px, lessons.frame_px, array("d", person), programs)
     integers = GazeNetwork(model)
@@ -69,14 +61,4 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
         centre_px + unit_px * run_floats(network.layers, scaled)
     )
     dropped = {"no eyes found": len(sample_set.samples) - len(seen)} | inputs.dropped_counts
-    dropped["eye not in use"] = len(sample_set.samples) - len(lessons) - sum(dropped.values())
-    return Training(
-        model=model.to_bytes(),
-        used_count=len(lessons),
-        dropped_counts={why: count for why, count in dropped.items() if count},
-        target_count=lessons.target_count,
-        held_out_px=held_out_px,
-        quantization_px=float(np.hypot(*gaps.T).max()),
-        weak_targets=coverage.weak_targets(lessons, misses),
-        advice=coverage.advice(lessons, inputs.heads, screen, inputs.eyes),
-    )
+    return conclude(model, sample_set, lessons, inputs.heads, misses, gaps, dropped)
