@@ -16,7 +16,7 @@ def soften(patch: ptr8, columns: int, rows: int, soft: ptr8):
 
 @micropython.viper
 def blur(picture: ptr8, columns: int, rows: int, across: ptr16, soft: ptr8):
-    """The 5 x 5 binomial filter. `across` has room for four more rows; the sides run into each other."""
+    """The 5 x 5 binomial filter, at full contrast. `across` has four spare rows. The sides wrap."""
     count = columns * rows
     top = 2 * columns
     for i in range(2, count - 2):
@@ -29,9 +29,18 @@ def blur(picture: ptr8, columns: int, rows: int, across: ptr16, soft: ptr8):
     for i in range(columns):
         across[i] = across[columns + i] = across[top + i]
         across[top + count + i] = across[top + count + columns + i] = across[count + columns + i]
+    least = 0xFFFF
+    most = 0
     for i in range(count):
         near = across[i + columns] + across[i + top + columns]
-        soft[i] = (across[i] + across[i + 2 * top] + 4 * near + 6 * across[i + top] + 128) >> 8
+        total = across[i] + across[i + 2 * top] + 4 * near + 6 * across[i + top]
+        least = total if total < least else least
+        most = total if total > most else most
+        across[i] = total
+    # Blurred, the noise is below one tone, so the tones are spread out before they are rounded.
+    gain = 0xFF0000 // (most - least if most - least > 0x4000 else 0x4000)
+    for i in range(count):
+        soft[i] = ((across[i] - least) * gain + 0x8000) >> 16
 
 
 @micropython.viper

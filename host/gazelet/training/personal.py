@@ -16,6 +16,8 @@ from gazelet_firmware.gaze.geometry import GAZE, LOOKS, TURN
 from gazelet_firmware.gaze.inputs import CORRECTION, MODEL_GAZE, SPREADS, gather_inputs
 
 _LOOK_STRENGTHS = (0.0003, 0.001, 0.004, 0.02, 0.1, 1.0, 1e7)
+# Sockets taught from the targets make the looks seem worse on held-out targets than they are.
+_TURNING_FACE = (0.01,)
 _MODEL_SCALE = 50.0  # Beside a patch's pixels, the eye model's own gaze and turn are hardly held back.
 _LINE_STRENGTHS = (0.03, 0.3, 1e3)
 
@@ -47,7 +49,9 @@ def _learn_looks(fit: Fit, faces: Reals, eyes: Reals, left_share: float, width_p
         own = features[rows][:, sides].reshape(rows.sum(), -1)
         miss = np.einsum("s,nsk->nk", shares, misses[rows][:, sides])
         ridge = Ridge(np.hstack([own, faces[rows]]), miss, lessons.folds[rows])
-        layer, held_out[rows, sides[0], outputs] = ridge.choose(_LOOK_STRENGTHS)
+        layer, held_out[rows, sides[0], outputs] = ridge.choose(
+            _TURNING_FACE if fit.uses_face else _LOOK_STRENGTHS
+        )
         weights[sides, :, outputs] = layer.weights[: own.shape[1]].reshape(len(sides), -1, 2)
         face_weights[:, 2 * mode : 2 * mode + 2] = layer.weights[own.shape[1] :]
         biases[sides[0], outputs] = layer.biases

@@ -27,6 +27,9 @@ _LEEWAY = {
 }
 _FLAT_LEEWAY = {p.STRIP_HEIGHT: 0.03, p.STRIP_TAPER: 0.02}
 _MARK_LEEWAY = {p.MARK_X: 1.0, p.MARK_Y: 1.5, p.MARK_Z: 2.0}
+_LOOSE_STIFFNESS = (
+    8.0  # A loose strip places the sockets roughly, so its seekers should learn less from that.
+)
 _LOOSE_STRIP = 0.96  # If ignoring the strip's yaw and pitch cuts the error to this, they are not the head's.
 
 
@@ -91,7 +94,7 @@ def fit_strip(lessons: Lessons, sample_set: SampleSet, eyes: str) -> Fit:
     for last in (False, True):
         marks = model.eyes(lessons, sightings)
         marks[..., IRIS : IRIS + 2] = model.on_target(lessons, marks, IRIS)
-        school = SeekerSchool(lessons, marks)
+        school = SeekerSchool(lessons, marks, 1.0 if model.person[p.POSE_GAIN] else _LOOSE_STIFFNESS)
         findings = school.examine(lessons, marks, placed=True)
         # Sockets taught from a rough model would hold the next fit to it.
         sightings = findings.sightings if last else replace(findings.sightings, sockets=None)
