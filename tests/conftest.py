@@ -44,3 +44,8 @@ def run(capsys):
         return SimpleNamespace(code=stop.value.code, out=out, err=err)
 
     return run
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that both workers end together."""
+    items.sort(key=lambda item: not item.nodeid.startswith(("tests/rig/", "tests/end_to_end/")))
