@@ -5,6 +5,7 @@ import math
 from .. import observation
 from ..buffers import ZERO32
 from ..frame import Frame
+from ..kernels.spots import plain_pupil
 from ..kernels.viper import compiled, ptr8, ptr32
 from ..observation import EYE_SIZE, EYES, PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_STEP_MM
 from ..patch import LOG_TONES, Patch, grey_of
@@ -20,6 +21,7 @@ HALF_SPACING_MM = 31.5
 # The corner of an eye can reach 4.
 _CERTAIN, _LIKELY, _ALONE, _VOUCHED_FOR, _PAIR = 5.0, 2.5, 1.5, -4.0, -2.0
 _PROPOSALS = 4
+_MISLED_MM = 2.0
 _CLEAR_OF_PUPIL_MM = 1.5
 
 
@@ -189,6 +191,7 @@ class EyeFinder:
         _, _, step_x, step_y = self._head
         frame, (x, y) = self._frame, place
         for attempt in (0, 1, 2):
+            place = x, y
             x, y = self._judge.look(frame, x, y, step_x, step_y)
             moved, odds, shut_odds, upper_mm, lower_mm = _verdict(self._judge.sums)
             if shut_odds > 1.0 and not attempt:
@@ -199,6 +202,16 @@ class EyeFinder:
                 break
         else:
             odds -= 2  # It never settled.
+        # A very pale iris can mislead the judge, but then its pupil is plain to see.
+        pupil = plain_pupil(self._judge.patch, judge.COLUMNS, judge.ROWS, self._judge.mean)
+        if pupil >= 0:
+            u, v = (
+                pupil % judge.COLUMNS - (judge.COLUMNS - 1) / 2,
+                pupil // judge.COLUMNS - (judge.ROWS - 1) / 2,
+            )
+            pupil_x, pupil_y = place[0] + u * step_x - v * step_y, place[1] + u * step_y + v * step_x
+            if (pupil_x - x) ** 2 + (pupil_y - y) ** 2 > _MISLED_MM**2 * (step_x * step_x + step_y * step_y):
+                x, y = pupil_x, pupil_y
         u, v = self._in_head(x, y)
         aside = (u if side else -u) - HALF_SPACING_MM
         in_window = abs(aside) < self._reach_u and abs(v - self._below_mm) < self._reach_v

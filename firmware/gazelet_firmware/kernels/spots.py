@@ -2,6 +2,7 @@
 
 from .viper import const, micropython, ptr8, ptr16
 
+_PLAIN = const(36)  # a pupil this much darker than its iris: 1.5 times
 _EDGE = const(48)  # Glare must not outvote the shape: an edge counts up to this contrast.
 
 
@@ -65,6 +66,26 @@ def iris_scores(soft: ptr8, columns: int, rows: int, scores: ptr16):
         edge = ring - ((soft[at - 1] + 2 * soft[at] + soft[at + 1]) >> 2)
         total += 3 * (0 if edge < 0 else edge if edge < _EDGE else _EDGE)
         scores[at] = total if total > 0 else 0
+
+
+@micropython.viper
+def plain_pupil(patch: ptr8, columns: int, rows: int, light: int) -> int:
+    """The index of a small dark spot near the middle, ringed by tones above `light`, or -1. 1 mm a pixel."""
+    best = _PLAIN
+    pupil = -1
+    for row in range((rows >> 1) - 2, (rows >> 1) + 4):
+        for at in range(row * columns + (columns >> 1) - 4, row * columns + (columns >> 1) + 4):
+            ring = patch[at + 3 * columns]
+            for side in range(-1, 2, 2):
+                for way in range(3):
+                    grey = patch[
+                        at + side * (3 if way == 0 else 2) + (0 if way == 0 else 3 * way - 4) * columns
+                    ]
+                    ring = ring if ring < grey else grey
+            if ring > light and ring - patch[at] > best:
+                best = ring - patch[at]
+                pupil = at
+    return pupil
 
 
 @micropython.viper
