@@ -24,9 +24,8 @@ CORNERS = [(20, 20), (620, 20), (620, 460), (20, 460)]
 
 def hard_person(seed, kind):
     person = unblinking(seed, spectacles=kind == "rims")
-    if kind in ("pale irises", "irises as light as the whites"):
-        iris = PALE_IRISES[-2 if kind == "pale irises" else -1]
-        return replace(person, eyes=replace(person.eyes, iris=iris, pupil_radius_mm=1.4))
+    if kind == "pale irises":
+        return replace(person, eyes=replace(person.eyes, iris=PALE_IRISES[-1], pupil_radius_mm=1.4))
     if kind == "low, heavy brows":
         return replace(person, face=replace(person.face, hair=(0.01,) * 3, brow_mm=12, brow_thickness_mm=5))
     return person
@@ -40,15 +39,6 @@ def test_pupils_are_found_within_a_twentieth_of_their_spacing(seed, kind):
     assert reading.state == UNCALIBRATED
     assert np.hypot(*(pupils_of(reading) - truth.pupils).T).max() < 0.05 * math.dist(*truth.pupils)
     assert 0.5 < reading.confidence <= 1
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_irises_as_light_as_the_whites_are_found_within_a_tenth(seed):
-    """Looking down, such an iris is placed up to 4 mm off, toward the lashes. docs/accuracy.md says so."""
-    person = hard_person(seed, "irises as light as the whites")
-    camera = posed_camera(person, HeadPose(yaw_deg=6 * seed - 9), CORNERS[seed])
-    errors = np.hypot(*(pupils_of(read_still(camera.image)) - camera.truth.pupils).T)
-    assert errors.max() < 0.1 * math.dist(*camera.truth.pupils)
 
 
 def test_a_shift_of_a_fraction_of_a_pixel_is_measured():
