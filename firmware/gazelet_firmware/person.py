@@ -23,8 +23,10 @@ TILT, PAN, ROLL, CAMERA_X, CAMERA_Y, CAMERA_Z, PX_PER_MM, PX_TALL = range(23, 31
 SOCKET_GAIN, LEFT_SHARE, NOISE_PX = range(31, 34)
 # What recentring adds to the gaze, in screen pixels.
 OFFSET_X, OFFSET_Y = range(34, 36)
+# 1 to take the looks between the socket, its place by the pose and the iris, whose errors then average out.
+BLENDED_LOOKS = 36
 # Each eye's usual likeness to its own pictures; its upper lid's height in mm, and its change a screen row.
-EYE_HABITS = 36
+EYE_HABITS = 37
 IRIS_LIKENESS, SOCKET_LIKENESS, LID, LID_SLOPE, HABITS_SIZE = range(5)
 # Per eye, with both eyes and then alone: a 2 x 4 matrix from its gaze and turn to a correction.
 TURN_WEIGHTS = EYE_HABITS + 2 * HABITS_SIZE

@@ -37,7 +37,10 @@ class Mapper:
     def __init__(self, model: Model) -> None:
         self._person = model.person
         self._network = GazeNetwork(model)
-        self._seekers = [EyeSeekers(*model.programs[first : first + 3]) for first in (1, 4)]
+        blended, programs = model.person[layout.BLENDED_LOOKS] > 0, model.programs
+        self._seekers = [
+            EyeSeekers(programs[at], programs[at + 1], programs[at + 2], blended) for at in (1, 4)
+        ]
         self._rows = float(model.screen_height_px)
         self._sides = (0, 1) if model.eyes == "auto" else (0,) if model.eyes == "left" else (1,)
         self._face = FaceLook(model.programs[7]) if model.method == "face" else None

@@ -70,18 +70,31 @@ def _note_iris(shape: ptr16, grid: ptr32, sums: ptr32, eyes: Floats, at: int) ->
 
 
 @compiled
+def _note_looks(sums: ptr32, eyes: Floats, at: int) -> None:
+    for i in range(4):
+        eyes[at + geometry.LOOKS + i] = (sums[LOOKS + i] - ZERO32) / 65536 * LOOK_UNIT_PX
+
+
+@compiled
+def _start_between(shape: ptr16, grid: ptr32, eyes: Floats, at: int, shift: float) -> None:
+    x = 0.7 * (eyes[at + SOCKET] + shift * eyes[at + SHIFT]) + 0.3 * eyes[at + IRIS]
+    y = 0.7 * (eyes[at + SOCKET + 1] + shift * eyes[at + SHIFT + 1]) + 0.3 * eyes[at + IRIS + 1]
+    _start(shape, grid, x, y)
+
+
+@compiled
 def _note_socket(shape: ptr16, grid: ptr32, sums: ptr32, eyes: Floats, at: int) -> float:
     """Returns the size of its shift."""
     for axis in range(2):
         eyes[at + SHIFT + axis] = _place(shape, grid, axis) - eyes[at + SOCKET + axis]
     eyes[at + LIKENESSES + 1] = (sums[LIKENESS] - ZERO32) / 65536
-    for i in range(4):
-        eyes[at + geometry.LOOKS + i] = (sums[LOOKS + i] - ZERO32) / 65536 * LOOK_UNIT_PX
+    _note_looks(sums, eyes, at)
     return abs(eyes[at + SHIFT]) + abs(eyes[at + SHIFT + 1])
 
 
 class EyeSeekers:
-    def __init__(self, coarse: "array[int]", socket: "array[int]", iris: "array[int]") -> None:
+    def __init__(self, coarse: "array[int]", socket: "array[int]", iris: "array[int]", blended: bool) -> None:
+        self._blended = blended
         self._coarse = _make_seeker(COARSE_PATCH, coarse)
         self._socket = _make_seeker(SOCKET_PATCH, socket)
         self._iris = _make_seeker(IRIS_PATCH, iris)
@@ -104,6 +117,11 @@ class EyeSeekers:
             self._seek_socket(
                 soft, _place(coarse.shape, coarse.grid, 0), _place(coarse.shape, coarse.grid, 1), eyes, at
             )
+        if self._blended:
+            socket = self._socket
+            _start_between(socket.shape, socket.grid, eyes, at, 0.5 if placed else 0.8)
+            home_in(soft, *socket.parts, 1, 0)
+            _note_looks(socket.sums, eyes, at)
 
     def _seek_socket(self, soft: bytearray, x: float, y: float, eyes: "array[float]", at: int) -> float:
         socket = self._socket

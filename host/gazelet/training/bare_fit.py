@@ -19,7 +19,7 @@ from gazelet_firmware import person as p
 from gazelet_firmware.face.pose import place_heads
 from gazelet_firmware.gaze.geometry import SHIFT, SOCKET
 
-_STIFF, _TEMPLATE, _EASING = 20.0, 400.0, (4.0, 1.0)  # seekers' stiffnesses
+_STIFF, _EASING = 20.0, (4.0, 1.0)  # seekers' stiffnesses
 _STILL_MM = 8.0
 _SIZE_LEEWAY = 0.06  # Distance is judged from the eyes' spacing, which varies by this much between people.
 
@@ -49,7 +49,9 @@ class FaceModel(EyeModel):
         return SeekerSchool(lessons, marks, stiffness)
 
     def examine(self, lessons: Lessons, school: SeekerSchool) -> Findings:
-        return school.examine(lessons, self.eyes(lessons, None), placed=False)
+        return school.examine(
+            lessons, self.eyes(lessons, None), placed=False, blended=bool(self.person[p.BLENDED_LOOKS])
+        )
 
 
 def fit_face(lessons: Lessons, sample_set: SampleSet, eyes: str) -> list[Fit]:
@@ -70,6 +72,7 @@ def fit_face(lessons: Lessons, sample_set: SampleSet, eyes: str) -> list[Fit]:
     def refit(start: Fit | None, stiffness: float, *, by_target: bool) -> Fit:
         refined = deepcopy(start.model if start else model)
         assert isinstance(refined, FaceModel)
+        refined.person[p.BLENDED_LOOKS] = not by_target
         school = refined.teach(
             lessons, start.findings.sightings if start else seen, stiffness, by_target=by_target
         )
@@ -82,4 +85,4 @@ def fit_face(lessons: Lessons, sample_set: SampleSet, eyes: str) -> list[Fit]:
     lids = centres = refit(None, _STIFF, by_target=False)
     for stiffness in _EASING:
         centres = refit(centres, stiffness, by_target=True)
-    return [centres] if moved else [centres, refit(lids, _TEMPLATE, by_target=False)]
+    return [centres] if moved else [centres, refit(lids, _STIFF, by_target=False)]

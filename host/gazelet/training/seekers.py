@@ -139,12 +139,13 @@ class SeekerSchool:
         socket = Layer(weights, np.concatenate([socket.biases, looks.biases / LOOK_UNIT_PX]))
         return [quantize([layer], patch_inputs=True) for layer in (coarse, socket, iris)]
 
-    def examine(self, lessons: Lessons, eyes: Reals, *, placed: bool) -> Findings:
+    def examine(self, lessons: Lessons, eyes: Reals, *, placed: bool, blended: bool) -> Findings:
         eyes, folds = eyes.copy(), lessons.folds
         values = np.full((len(lessons), 2, SOCKET_SIZE), ZERO16, np.uint16)
         for side in self._courses:
             for fold in np.unique(folds).tolist():
-                seekers = EyeSeekers(*self.programs(side, without_fold=fold))
+                coarse, socket, iris = self.programs(side, without_fold=fold)
+                seekers = EyeSeekers(coarse, socket, iris, blended)
                 for row in np.flatnonzero((folds == fold) & lessons.usable[:, side]).tolist():
                     record = array("d", eyes[row, side].tobytes())
                     seekers.measure(lessons.observations[row].pictures[side], record, 0, placed)

@@ -27,9 +27,6 @@ _LEEWAY = {
 }
 _FLAT_LEEWAY = {p.STRIP_HEIGHT: 0.03, p.STRIP_TAPER: 0.02}
 _MARK_LEEWAY = {p.MARK_X: 1.0, p.MARK_Y: 1.5, p.MARK_Z: 2.0}
-_LOOSE_STIFFNESS = (
-    8.0  # A loose strip places the sockets roughly, so its seekers should learn less from that.
-)
 _LOOSE_STRIP = 0.96  # If ignoring the strip's yaw and pitch cuts the error to this, they are not the head's.
 
 
@@ -45,7 +42,7 @@ class StripModel(EyeModel):
         person[p.REST_YAW], person[p.REST_PITCH] = np.median(heads[:, [head.YAW, head.PITCH]], axis=0)
         sockets = self.eyes(lessons, None, heads)[..., SOCKET : SOCKET + 2]
         person[[p.EYES_X, p.EYES_Y]] -= np.median(sockets[lessons.usable], axis=0)  # under the irises
-        person[p.POSE_GAIN] = pose_gain
+        person[p.POSE_GAIN], person[p.BLENDED_LOOKS] = pose_gain, not pose_gain
         # Without the strip's yaw and pitch, the sockets have to be believed.
         self.leeway[p.SOCKET_GAIN] = 0.3 if pose_gain else 0.1
 
@@ -94,8 +91,8 @@ def fit_strip(lessons: Lessons, sample_set: SampleSet, eyes: str) -> Fit:
     for last in (False, True):
         marks = model.eyes(lessons, sightings)
         marks[..., IRIS : IRIS + 2] = model.on_target(lessons, marks, IRIS)
-        school = SeekerSchool(lessons, marks, 1.0 if model.person[p.POSE_GAIN] else _LOOSE_STIFFNESS)
-        findings = school.examine(lessons, marks, placed=True)
+        school = SeekerSchool(lessons, marks)
+        findings = school.examine(lessons, marks, placed=True, blended=bool(model.person[p.BLENDED_LOOKS]))
         # Sockets taught from a rough model would hold the next fit to it.
         sightings = findings.sightings if last else replace(findings.sightings, sockets=None)
         model.fit(lessons, sightings)
