@@ -33,7 +33,7 @@ _GUESSES = (
 _SURE, _CERTAIN = 3.0, 6.0
 _LEAST = (4.0, 2.0, 0.5, -1.5)  # for a face with one hit of the detector, two...
 # In frames: between asking the slow detector again, the longest blink, and a wait before searching less.
-_PATIENCE, _LONGEST_BLINK, _IDLE = 6, 90, 30
+_PATIENCE, _LONGEST_BLINK, _IDLE = 4, 90, 30
 _STRANGER_MISFIT, _STRANGER_FRAMES = 0.5, 30
 
 
@@ -57,7 +57,8 @@ class FaceObserver:
     def observe(self, frame: Frame, eyes: str, reading: Reading) -> None:
         last = self._head
         found = last is not None and self._follow(frame, last)
-        if last and self._head and found and self._score() > _SURE and _change(last, self._head) < 0.1:
+        steady = last and self._head and _change(last, self._head) < 0.1
+        if last and found and steady and all(iris and iris.odds > _SURE for iris in self._finder.irises):
             self._unsure_frames = 0
             self._followed_frames += 1
             if self._followed_frames % _STRANGER_FRAMES == 0 and self._misfit(frame) > _STRANGER_MISFIT:
