@@ -1,7 +1,7 @@
 """Point and click by eye, with a dwell ring, a palette and a zoom step."""
 
 import signal
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Annotated
 
 import typer
@@ -30,7 +30,7 @@ def command(
     A device stores the settings. With a webcam they last for this run.
     """
     changes = parse_assignments(assignments or [])
-    with connect(source, profile=profile) as client, suppress(KeyboardInterrupt):
+    with connect(source, profile=profile) as client, suppress(KeyboardInterrupt), ExitStack() as cleanup:
         if "frame_count" in client.info.camera:
             raise GazeletError("A file's gaze would click at random. Watch it with `gazelet view`.")
         client.require_gaze()
@@ -43,5 +43,14 @@ def command(
         client.configure(**changes)
         from gazelet.ui.mouse.session import MouseSession
 
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a held button is let go
-        MouseSession(client, chosen, path, zoom, typer.echo).run(seconds)
+        session = MouseSession(client, chosen, path, zoom, typer.echo)
+
+        def stop(number: int, _frame: object) -> None:
+            # An exception raised while Qt paints would crash it, with a button still held.
+            signal.signal(number, signal.default_int_handler)
+            session.stop()
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            before = signal.signal(number, stop)
+            cleanup.callback(signal.signal, number, before)
+        session.run(seconds)

@@ -42,6 +42,13 @@ class MouseSession:
         self._assistant = Assistant(self._screen(), _options(client), zoom)
         self._news = ""
         self._left_s = math.inf
+        self._stopping = self._pointing = False
+
+    def stop(self) -> None:
+        """For a signal handler. Pointing ends at its next turn, and anything else at once."""
+        self._stopping = True
+        if not self._pointing:
+            raise KeyboardInterrupt
 
     def run(self, seconds: float | None) -> None:
         self._left_s = seconds or math.inf
@@ -49,8 +56,10 @@ class MouseSession:
         self._assistant.pointer.paused = outlet.paused
         while True:
             with closing(outlet):
+                self._pointing = True
                 errand = self._point(outlet)
-                if errand == QUIT:
+                self._pointing = False
+                if errand == QUIT or self._stopping:
                     return
                 if errand:
                     self._run_errand(errand)
@@ -67,7 +76,7 @@ class MouseSession:
                 before_s = assistant.elapsed_s
                 pointer.turn()
                 self._left_s -= assistant.elapsed_s - before_s
-                if self._left_s <= 0:
+                if self._left_s <= 0 or self._stopping:
                     return QUIT
                 if time.perf_counter() - checked_s > MONITOR_CHECK_S:
                     checked_s = time.perf_counter()
