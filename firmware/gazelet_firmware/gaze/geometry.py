@@ -81,7 +81,11 @@ def place_sockets(count: int, heads: Floats, person: Floats, eyes: Floats) -> No
 def _believed_shift(heads: Floats, at: int, person: Floats, eyes: Floats, left: int) -> "tuple[float, float]":
     """Both sockets move together. The more doubtful the pose, the more their shift counts."""
     right = left + SIZE
-    share = eyes[left + TRUST] / (eyes[left + TRUST] + eyes[right + TRUST] + 1e-9)
+    left_mm2 = eyes[left + SHIFT] ** 2 + eyes[left + SHIFT + 1] ** 2
+    right_mm2 = eyes[right + SHIFT] ** 2 + eyes[right + SHIFT + 1] ** 2
+    # At an extreme gaze one seeker can stray far, so the smaller shift has the larger say.
+    left_say, right_say = eyes[left + TRUST] / (2 + left_mm2) ** 2, eyes[right + TRUST] / (2 + right_mm2) ** 2
+    share = left_say / (left_say + right_say + 1e-12)
     u = eyes[right + SHIFT] + share * (eyes[left + SHIFT] - eyes[right + SHIFT])
     v = eyes[right + SHIFT + 1] + share * (eyes[left + SHIFT + 1] - eyes[right + SHIFT + 1])
     far = (u * u + v * v) / (heads[at + head.SLACK] * heads[at + head.SLACK])
