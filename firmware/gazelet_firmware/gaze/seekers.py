@@ -33,7 +33,7 @@ class Softener:
 
     def __init__(self) -> None:
         self.pixels = bytearray(PICTURE_SIZE)
-        self._across = halfwords(PICTURE_SIZE + 4 * PICTURE_COLUMNS)
+        self._across = halfwords(2 * PICTURE_SIZE + 4 * PICTURE_COLUMNS)
 
     def soften(self, picture: bytearray) -> bytearray:
         blur(picture, PICTURE_COLUMNS, PICTURE_ROWS, self._across, self.pixels)

@@ -17,7 +17,7 @@ def soften(patch: ptr8, columns: int, rows: int, soft: ptr8):
 
 @micropython.viper
 def blur(picture: ptr8, columns: int, rows: int, across: ptr16, soft: ptr8):
-    """The 5 x 5 binomial filter, at full contrast. `across` has four spare rows. The sides wrap."""
+    """The 5 x 5 binomial filter, at full contrast. `across` holds two pictures and four rows. Sides wrap."""
     count = columns * rows
     top = 2 * columns
     for i in range(2, count - 2):
@@ -30,18 +30,19 @@ def blur(picture: ptr8, columns: int, rows: int, across: ptr16, soft: ptr8):
     for i in range(columns):
         across[i] = across[columns + i] = across[top + i]
         across[top + count + i] = across[top + count + columns + i] = across[count + columns + i]
-    least = 0xFFFF
-    most = 0
+    out = count + 2 * top
     for i in range(count):
         near = across[i + columns] + across[i + top + columns]
-        total = across[i] + across[i + 2 * top] + 4 * near + 6 * across[i + top]
-        least = total if total < least else least
-        most = total if total > most else most
-        across[i] = total
+        across[out + i] = across[i] + across[i + 2 * top] + 4 * near + 6 * across[i + top]
+    least = across[out]
+    most = across[out]
+    for i in range(out, out + count):
+        least = across[i] if across[i] < least else least
+        most = across[i] if across[i] > most else most
     # Blurred, the noise is below one tone, so the tones are spread out before they are rounded.
     gain = 0xFF0000 // (most - least if most - least > 0x4000 else 0x4000)
     for i in range(count):
-        soft[i] = ((across[i] - least) * gain + 0x8000) >> 16
+        soft[i] = ((across[out + i] - least) * gain + 0x8000) >> 16
 
 
 @micropython.viper

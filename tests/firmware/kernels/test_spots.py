@@ -28,7 +28,7 @@ def test_soften_is_a_binomial_filter_down_the_columns(picture):
 def test_blur_is_a_binomial_filter_both_ways(picture):
     height, width = picture.shape
     soft, expected = np.zeros_like(picture), picture.astype(int)
-    spots.blur(picture, width, height, halfwords((height + 4) * width), soft)
+    spots.blur(picture, width, height, halfwords((2 * height + 4) * width), soft)
     for axis in (0, 1):
         expected = convolve1d(expected, [1, 4, 6, 4, 1], axis=axis, mode="nearest")
     # The sides wrap, and set the contrast too, so the rest is compared up to a gain and an offset.
