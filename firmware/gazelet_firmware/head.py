@@ -3,7 +3,7 @@
 The camera's x runs right, y down and z forward. A place in the picture is given as x / z and y / z.
 """
 
-AXES = 0  # a rotation matrix by rows, whose columns are the head's axes
+# It starts with a rotation matrix by rows, whose columns are the head's axes.
 ORIGIN = 9  # mm
 YAW, PITCH = 12, 13  # radians from facing the camera; positive toward the picture's right, and down
 IRISES = 14  # left, then right: the centres of the observation's pictures

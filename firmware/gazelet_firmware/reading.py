@@ -14,6 +14,11 @@ OTHER_CAMERA = 5  # the model was trained on another camera
 STATE_NAMES = ("tracking", "blink", "eyes_lost", "no_head", "uncalibrated", "other_camera")
 
 
+def eyes_in_use(choice: str) -> "tuple[bool, bool]":
+    """Left and right, for one of EYE_CHOICES."""
+    return choice != "right", choice != "left"
+
+
 class Reading:
     """NaN stands for all that was not measured. Left and right are the picture's.
 

@@ -5,7 +5,7 @@ from ..buffers import floats
 from ..head import SLACK
 from ..model import Model
 from ..observation import Observation
-from ..reading import TRACKING, Reading
+from ..reading import TRACKING, Reading, eyes_in_use
 from ..strip.classic import classic_inputs
 from . import geometry
 from .appraisal import appraise, trust_eye
@@ -42,7 +42,7 @@ class Mapper:
             EyeSeekers(programs[at], programs[at + 1], programs[at + 2], blended) for at in (1, 4)
         ]
         self._rows = float(model.screen_height_px)
-        self._sides = (0, 1) if model.eyes == "auto" else (0,) if model.eyes == "left" else (1,)
+        self._sides = [side for side in (0, 1) if eyes_in_use(model.eyes)[side]]
         self._face = FaceLook(model.programs[7]) if model.method == "face" else None
         self._inputs = floats(layout.INPUTS)
         self.eyes = floats(2 * geometry.SIZE)

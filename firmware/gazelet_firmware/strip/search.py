@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _ROOM = 160  # steps of half a band; the strip is 70 long
 _SHORTEST, _LONGEST = 26, 48  # in bands: 35, less for a turned head and more for a nodding one
-_PLAIN = 36
+_PLAIN = 36  # A longer course that is also crooked has run on into blinds.
 _NARROWEST_PX = 85
 _VAGUEST_END = 0.008  # of the strip's width
 _MAX_SIDE = 8192

@@ -18,6 +18,7 @@ from gazelet_firmware import head
 from gazelet_firmware import person as p
 from gazelet_firmware.face.pose import place_heads
 from gazelet_firmware.gaze.geometry import SHIFT, SOCKET
+from gazelet_firmware.reading import eyes_in_use
 
 _STIFF, _EASING = 20.0, (4.0, 1.0)  # seekers' stiffnesses
 _STILL_MM = 8.0
@@ -65,7 +66,7 @@ def fit_face(lessons: Lessons, sample_set: SampleSet, eyes: str) -> list[Fit]:
     model.fit(lessons.take(settled), seen.take(settled))
     kept, dropped = drop_off_target(lessons, model.gaze(lessons, seen), sample_set.screen)
     eyes = choose_eyes(lessons, model) if eyes == "auto" else eyes
-    kept &= (lessons.usable & [eyes != "right", eyes != "left"]).any(axis=1)
+    kept &= (lessons.usable & eyes_in_use(eyes)).any(axis=1)
     lessons, seen = only(lessons.take(kept), eyes), seen.take(kept)
     require_enough(lessons, sample_set.screen)
 

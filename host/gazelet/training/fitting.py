@@ -6,6 +6,7 @@ from gazelet.errors import GazeletError
 from gazelet.training.eye_model import EyeModel
 from gazelet.training.lessons import Lessons
 from gazelet.training.seekers import Findings, SeekerSchool
+from gazelet_firmware.reading import eyes_in_use
 
 _WORSE_EYE = 2.5  # An eye that misses by this many times the other's error is left out.
 _RARELY = 0.4  # So is one that is seen in less than this share of the frames.
@@ -23,7 +24,7 @@ class Fit:
 
 
 def only(lessons: Lessons, eyes: str) -> Lessons:
-    usable = lessons.usable & [eyes != "right", eyes != "left"]
+    usable = lessons.usable & eyes_in_use(eyes)
     if not usable.any():
         raise GazeletError(f"The eye on the picture's {eyes} was never found. Try --eyes auto.")
     return replace(lessons, usable=usable).take(usable[:, 0] | usable[:, 1])

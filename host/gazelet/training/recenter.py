@@ -16,6 +16,7 @@ from gazelet_firmware.gaze import geometry
 from gazelet_firmware.gaze.mapper import Mapper
 from gazelet_firmware.model import Model
 from gazelet_firmware.observation import Observation
+from gazelet_firmware.reading import eyes_in_use
 
 _ARRIVAL_S = 0.6
 _FEWEST_FRAMES = 3
@@ -29,24 +30,23 @@ def _reseat(model: Model, looks: Sequence[tuple[TrainingSample, Observation]]) -
     replay, person = Replay(model), model.person
     if not isinstance(replay.mapper, Mapper):
         return
-    heads, records, weights, targets = [], [], [], []
+    heads, records, found, targets = [], [], [], []
     for sample, seen in looks:
         replay.gaze(seen)
         heads.append(np.array(replay.head))
         records.append(np.reshape(replay.mapper.eyes.tolist(), (2, -1)))
-        weights.append(
-            [seen.has_eye(side) and model.eyes != other for side, other in enumerate(("right", "left"))]
-        )
+        found.append([seen.has_eye(0), seen.has_eye(1)])
         targets.append([(sample.target_x, sample.target_y)] * 2)
-    eyes, usable, start = np.array(records), np.array(weights), person[p.EYES_X : p.EYES_Z + 1]
+    usable = np.array(found, bool).reshape(-1, 2) & eyes_in_use(model.eyes)
     if not usable.any() or not replay.head[head.SLACK]:  # A bare face has nothing that can slip.
         return
+    eyes, poses, start = np.array(records), np.array(heads), person[p.EYES_X : p.EYES_Z + 1]
     eyes[..., geometry.SHIFT : geometry.SHIFT + 2] = 0
 
     def miss(slip: Reals) -> Reals:
         person[p.EYES_X], person[p.EYES_Y] = start[0] + slip[0], start[1] + slip[1]
         person[p.EYES_Z] = start[2] - _NOSE_SLOPE * slip[1]
-        geometry.aim_eyes(len(eyes), np.array(heads), person, eyes)
+        geometry.aim_eyes(len(eyes), poses, person, eyes)
         return np.asarray(np.median((eyes[..., geometry.GAZE : geometry.GAZE + 2] - targets)[usable], axis=0))
 
     miss(least_squares(miss, np.zeros(2), bounds=(-_FARTHEST_SLIP_MM, _FARTHEST_SLIP_MM)).x)
