@@ -242,11 +242,6 @@ class Client:
         self.info = identify(self.connection)
         self._use("", profile)
 
-    def forget_model(self) -> None:
-        self.connection.request(messages.ForgetModel(), Done)
-        self.info = identify(self.connection)
-        self.end_trial()
-
     def upload(self, purpose: str, content: bytes, progress: Callable[[int], None] | None = None) -> None:
         """`progress` is given the count of bytes sent."""
         request = self.connection.request

@@ -3,6 +3,5 @@
 from pathlib import Path
 
 CARD_SETTINGS = Path("/boot/firmware/gazelet/settings.json")
-FACTORY = Path("/opt/gazelet")
 STATE = Path("/var/lib/gazelet")  # the only place that outlives a restart
 RUNTIME = Path("/run/gazelet")
