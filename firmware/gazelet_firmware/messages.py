@@ -4,6 +4,7 @@ A reply carries its request's id, and a streamed message the tag of the latest h
 Every request may be sent twice without harm, so a host simply repeats one that got no reply.
 """
 
+import json
 from binascii import hexlify
 from hashlib import sha256
 
@@ -39,6 +40,11 @@ _READING_FIELDS = (
 
 def model_id(model: bytes) -> str:
     return hexlify(sha256(model).digest()[:8]).decode()
+
+
+def pack_profile(model: bytes, settings: "dict[str, Any]") -> bytes:
+    """An upload for the purpose `profile`: a line of settings, then the model that they go with."""
+    return json.dumps(settings).encode() + b"\n" + model
 
 
 class Done(Message):

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
     from .device.interfaces import Store
 
+_PREPARED = "with model"
+
 
 class Choice:
     def __init__(self, default: object, choices: "tuple[object, ...]") -> None:
@@ -83,6 +85,7 @@ class Settings:
         except ValueError:
             stored = None
         self._changed: dict[str, Any] = stored if isinstance(stored, dict) else {}
+        self._prepared = self._changed.pop(_PREPARED, {})
         self.values = self._resolve()
 
     def __getitem__(self, name: str) -> "Any":
@@ -96,6 +99,20 @@ class Settings:
             self._store.save("settings", json.dumps(changed).encode())
             self._changed = changed
             self.values = self._resolve()
+
+    def prepare(self, model_id: str, changes: "dict[str, Any]") -> None:
+        """Stores changes that count only once that model is stored too, so its save decides for both."""
+        check(changes)
+        stored = dict(self._changed)
+        stored[_PREPARED] = {model_id: changes}
+        self._store.save("settings", json.dumps(stored).encode())
+        self._prepared = stored[_PREPARED]
+
+    def adopt(self, model_id: str) -> None:
+        """This is the stored model."""
+        self._changed.update(self._prepared.get(model_id, {}))
+        self._prepared = {}
+        self.values = self._resolve()
 
     def _resolve(self) -> "dict[str, Any]":
         return {

@@ -37,11 +37,11 @@ def damage_packets():
 
 
 def converse():
-    bench, model = fakes.Bench(FileStore(sys.argv[2])), b'{"method": "strip", "shift": [0.25, 0], '
+    bench, model = fakes.Bench(FileStore(sys.argv[2])), b'{"dwell_s": 2}\n{"method": "strip", "shift": [0.25, 0], '
     model += b'"screen": [640, 480], "frame_width": 32}'
     talk(bench, messages.Heartbeat(messages.GAZE | messages.OBSERVATIONS | messages.PREVIEW, 9, 16), 4)
     talk(bench, messages.UploadCommit())
-    talk(bench, messages.UploadBegin(len(model), sha256(model).digest(), "model"))
+    talk(bench, messages.UploadBegin(len(model), sha256(model).digest(), "profile"))
     talk(bench, messages.UploadChunk(0, model[:30]))
     talk(bench, messages.UploadChunk(20, model[20:]))
     talk(bench, messages.UploadCommit())

@@ -6,6 +6,7 @@ from gazelet.client import Client
 from gazelet.sources.local import LocalTransport
 from gazelet_firmware import hid
 from gazelet_firmware.device.pointing import Pointing
+from gazelet_firmware.messages import pack_profile
 from support.fakes import FRAME_NS, FakeCamera, model_for
 
 ABOVE_PX = 150  # the fake's gaze is shifted up, to reach the keys
@@ -24,7 +25,7 @@ class Peripheral:
         self.client = Client(transport)
 
     def calibrate(self):
-        self.client.upload("model", MODEL)
+        self.client.upload("profile", pack_profile(MODEL, {}))
 
     def look(self, gaze, seconds):
         """Returns the reports of that time."""

@@ -5,7 +5,7 @@ leaves the device as it was.
 """
 
 from .. import settings
-from ..messages import TRIAL, Done, ForgetModel, Trial, model_id
+from ..messages import TRIAL, Configure, Done, ForgetModel, Trial, model_id
 from ..model import MAX_MODEL_BYTES, Model
 from ..reading import METHODS
 from .host import explain
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from ..tracker import Tracker
     from .interfaces import Handlers
     from .loop import Device
+
+MAX_SETTINGS_BYTES = 4096
 
 
 def build_tracker(method: str, blob: bytes = b"") -> "Tracker":
@@ -41,12 +43,14 @@ class Trackers(Service):
         self._last: Tracker | None = None
         self._model_problem = ""
         blob = device.store.load("model")
+        device.settings.adopt(model_id(blob))
         try:
             self._adopt(build_tracker(METHODS[0], blob), blob)
         except Exception as error:
             self._adopt(build_tracker(METHODS[0]), b"")
             self._model_problem = explain(error)
-        device.uploads.accept("model", MAX_MODEL_BYTES, self._install)
+        device.uploads.accept("model", MAX_MODEL_BYTES, lambda blob: self._install(b"{}\n" + blob))
+        device.uploads.accept("profile", MAX_SETTINGS_BYTES + MAX_MODEL_BYTES, self._install)
         device.uploads.accept("trial", MAX_MODEL_BYTES, self._try_model)
 
     def current(self) -> "Tracker":
@@ -78,20 +82,23 @@ class Trackers(Service):
         self._model_id = model_id(blob) if blob else ""
         self._model_problem = ""
 
-    def _install(self, blob: bytes) -> None:
+    def _install(self, profile: bytes) -> None:
+        line, _, blob = profile.partition(b"\n")
         if not blob:
             raise ValueError("The model is empty. Calibrate again.")
-        tracker = build_tracker(self.stored.method, blob)
-        self._device.store.save("model", blob)
-        self._adopt(tracker, blob)
+        self._replace(blob, Configure.unpack(line).changes)
 
     def _forget(self, _: ForgetModel) -> Done:
-        tracker = build_tracker(self.stored.method)
-        # Twice, so that the store's spare copy goes too.
-        self._device.store.save("model", b"")
-        self._device.store.save("model", b"")
-        self._adopt(tracker, b"")
+        self._replace(b"", {})
+        self._device.store.save("model", b"")  # again, so that the store's spare copy goes too
         return Done()
+
+    def _replace(self, blob: bytes, changes: "dict[str, Any]") -> None:
+        device, tracker = self._device, build_tracker(self.stored.method, blob)
+        device.settings.prepare(model_id(blob), changes)
+        device.store.save("model", blob)
+        device.settings.adopt(model_id(blob))
+        self._adopt(tracker, blob)
 
     def _try_method(self, trial: Trial) -> Done:
         method, eyes = trial.choices.get("method", ""), trial.choices.get("eyes", "auto")

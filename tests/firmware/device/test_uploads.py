@@ -18,13 +18,15 @@ from gazelet_firmware.messages import (
     UploadChunk,
     UploadCommit,
     model_id,
+    pack_profile,
 )
 from support.fakes import Bench, model_for
 
 OLD, NEW = model_for(shift=(1, 0)), model_for(shift=(2, 0))
 
 
-def upload(blob, purpose="model"):
+def upload(blob, purpose="profile", **settings):
+    blob = pack_profile(blob, settings) if purpose == "profile" else blob
     chunks = [UploadChunk(start, blob[start : start + 30]) for start in range(0, len(blob), 30)]
     return [UploadBegin(len(blob), sha256(blob).digest(), purpose), *chunks, UploadCommit()]
 
@@ -52,6 +54,16 @@ def test_a_model_is_used_at_once_and_after_a_restart(bench):
     assert bench.ask(Hello(), Identity).facts["model_id"] == model_id(NEW)
 
 
+def test_a_profiles_settings_come_with_it_and_yield_to_later_changes(bench):
+    send(bench, upload(NEW, eyes="left", area_top=0.5))
+    assert bench.device.settings["eyes"] == Bench(bench.store).device.settings["eyes"] == "left"
+    Bench(bench.store).device.settings.change({"eyes": "right"})
+    bench = Bench(bench.store)
+    send(bench, upload(OLD))
+    settings = Bench(bench.store).device.settings
+    assert (settings["eyes"], settings["area_top"]) == ("right", 0.5)
+
+
 def test_every_request_may_come_twice(bench):
     send(bench, [request for request in upload(NEW) for _ in range(2)])
     assert shift_in_use(bench) == 2
@@ -68,11 +80,12 @@ def test_an_upload_interrupted_anywhere_leaves_the_old_model(bench):
     [
         ([*upload(NEW)[:2], UploadCommit()], "Only 30 of"),
         ([upload(NEW)[0], upload(NEW)[2]], "does not follow"),
-        ([upload(NEW)[0], UploadChunk(0, NEW + b" ")], "does not follow"),
+        ([upload(NEW)[0], UploadChunk(0, NEW * 2)], "does not follow"),
         ([upload(OLD)[0], *upload(NEW)[1:]], "damaged on its way"),
         (upload(b"junk"), "model is damaged"),
         (upload(b""), "empty"),
-        ([UploadBegin(2**31, bytes(32), "model")], "the device takes"),
+        (upload(NEW, eyes="three"), "eyes cannot be"),
+        ([UploadBegin(2**31, bytes(32), "profile")], "the device takes"),
         ([UploadBegin(1, bytes(32), "lunch")], "no upload for"),
     ],
 )
