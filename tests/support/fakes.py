@@ -14,11 +14,14 @@ from gazelet_firmware.reading import OTHER_CAMERA, TRACKING, UNCALIBRATED, Readi
 WIDTH, HEIGHT = 32, 16
 DARKEST, GREY_RANGE = 20, 200
 FRAME_NS = 33_333_333
+NOISY_PIXEL = 3 * WIDTH + 1  # in an eye window's row, or the camera would seem frozen
 
 
 def pixels_for(gaze):
     """None is an empty room."""
-    left, right = (DARKEST + round(GREY_RANGE * share) for share in gaze) if gaze else (0, 0)
+    left, right = (
+        (min(max(DARKEST + round(GREY_RANGE * share), 0), 255) for share in gaze) if gaze else (0, 0)
+    )
     return bytes([left] * (WIDTH // 2) + [right] * (WIDTH // 2)) * HEIGHT
 
 
@@ -106,6 +109,8 @@ class FakeCamera(Camera):
         self.read_count += 1
         if not self.frozen:
             pixels = pixels_for(self.gaze and (self.gaze[0] + self.slip, self.gaze[1]))
+            if self.live:
+                pixels = pixels[:NOISY_PIXEL] + bytes([self.read_count % 2]) + pixels[NOISY_PIXEL + 1 :]
             self._frame = Frame(pixels, WIDTH, HEIGHT, WIDTH, self.clock.now_ns())
         return self._frame
 

@@ -9,6 +9,7 @@ from ..reading import Reading
 from ..settings import Settings
 from .control import Control
 from .event_stream import EventStream
+from .freezing import FreezeWatch
 from .host import Host, explain
 from .streams import Streams
 from .text_mode import TextMode
@@ -26,6 +27,7 @@ SENDING_PATIENCE_NS = 50_000_000
 CAMERA_RETRY_NS = 500_000_000
 LOST_READING_INTERVAL_NS = 500_000_000
 SILENT_CAMERA_NS = 3_000_000_000
+STAMP_SLACK_NS = 100_000_000
 
 
 class Device:
@@ -42,6 +44,7 @@ class Device:
         self.uploads = Uploads()
         self.trackers = Trackers(self)
         self._link = link
+        self._freezing = FreezeWatch()
         self._running = True
         self._reported = ""
         self._captured_ns: int | None = None
@@ -123,10 +126,15 @@ class Device:
         frame = self.camera.read(wait_s)
         if frame is None or (self._captured_ns is not None and frame.captured_ns <= self._captured_ns):
             return
-        reading = self._track(frame)
-        self._frame_ns = self.clock.now_ns()
-        if self._frame_ns - frame.captured_ns > MAX_GAZE_AGE_NS:
+        if self._freezing.repeats(frame):
             return
+        reading = self._track(frame)
+        self._freezing.note(frame, reading)
+        now_ns = self.clock.now_ns()
+        # One stamp from the future would hold back every later sample's time.
+        if not -STAMP_SLACK_NS <= now_ns - frame.captured_ns <= MAX_GAZE_AGE_NS:
+            return
+        self._frame_ns = now_ns
         self.problem = ""
         self._captured_ns = frame.captured_ns
         self._publish(reading, frame)

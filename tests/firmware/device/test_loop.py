@@ -193,3 +193,18 @@ def test_no_request_stops_it(requests, junk):
         bench.device.step()
     bench.ask(Heartbeat(GAZE, 7, 0), Pulse)
     assert len(bench.run(2, Gaze)) == 2
+
+
+def test_a_frame_stamped_in_the_future_is_dropped():
+    bench = streaming()
+    read = bench.camera.read
+
+    def misstamp(timeout_s):
+        frame = read(timeout_s)
+        frame.captured_ns += 10**12 * (bench.camera.read_count == 2)
+        return frame
+
+    bench.camera.read = misstamp
+    gazes = bench.run(5, Gaze)
+    assert len(gazes) == 4
+    assert max(gaze.captured_ns for gaze in gazes) <= bench.clock.now_ns()
