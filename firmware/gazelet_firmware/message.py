@@ -46,7 +46,7 @@ class Message:
         if layout.tail == "json":
             tail = json.dumps(tail).encode()
         elif isinstance(tail, str):
-            tail = tail.encode()
+            tail = tail.encode("utf-8", "replace")  # a refusal may quote half a surrogate pair
         return struct.pack(layout.format, *values) + tail
 
     @classmethod

@@ -48,7 +48,7 @@ class Steered(PointerState):
 
 
 class Drive(Message):
-    """Mouse states for the device to send as its own. One with the last one's number is a repeat."""
+    """Mouse states for the device to send as its own. One numbered as a recent one is a repeat."""
 
     KIND = 0x22
     LAYOUT = Layout("number:I states:bytes")

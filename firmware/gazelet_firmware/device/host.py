@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 STREAM_PATIENCE_NS = 100_000_000
 HALF_PACKET_PATIENCE_NS = 1_000_000_000
+NO_SPACE = 28  # ENOSPC, which MicroPython's errno lacks
 
 
 class Host:
@@ -93,6 +94,8 @@ class Host:
             return Refusal(str(error))
         except Exception as error:
             problem = f"The device failed at {message_class.__name__}: {explain(error)}"
+            if isinstance(error, OSError) and error.errno == NO_SPACE:
+                problem = "No space left in the device's store. To make room, flash its card again."
             self._report(problem)
             return Refusal(problem)
 

@@ -3,7 +3,7 @@
 import struct
 
 from ..hid import ABSOLUTE, RELATIVE, HidMouse, Mapping
-from ..messages import TRIAL, Done
+from ..messages import SEQUENCE_MASK, TRIAL, Done
 from ..peripheral_messages import (
     MOUSE_BYTES,
     MOUSE_FORMAT,
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from .loop import Device
 
 MAX_GIVE_WAY_S = 60
+REPEAT_SPAN = 256  # of Drive's numbers, back from the last
 
 # Who moves the mouse.
 NOBODY, EYES, HOST = 0, 1, 2
@@ -140,7 +141,12 @@ class Pointing(Service):
             raise ValueError("The host drives the mouse only on a calibrated device, while it wishes to.")
         if len(drive.states) % MOUSE_BYTES:
             raise ValueError(f"Drive has {len(drive.states)} bytes of states, which are {MOUSE_BYTES} each.")
-        if drive.number != self._drive_number and not self.pointer.paused:
+        if (
+            self._drive_number is not None
+            and (self._drive_number - drive.number) & SEQUENCE_MASK < REPEAT_SPAN
+        ):
+            return Done()
+        if not self.pointer.paused:
             starts = range(0, len(drive.states), MOUSE_BYTES)
             states = [Mouse(*struct.unpack_from(MOUSE_FORMAT, drive.states, start)) for start in starts]
             self._mouse.send(states, self._device.clock.now_ns())

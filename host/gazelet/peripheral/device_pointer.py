@@ -1,11 +1,12 @@
 """A device's own pointer, as a program on the host assists it or takes it over."""
 
+import os
 import struct
 from collections.abc import Sequence
 
 from gazelet.client import Client
 from gazelet.errors import GazeletError
-from gazelet_firmware.messages import Done
+from gazelet_firmware.messages import SEQUENCE_MASK, Done
 from gazelet_firmware.peripheral_messages import (
     MOUSE_FORMAT,
     OWN_POINTER,
@@ -26,7 +27,7 @@ class DevicePointer:
         self._client = client
         if "pointer" not in client.info.capabilities:
             raise GazeletError(f"{client.connection.transport.name} is not a USB mouse.")
-        self._number = 0
+        self._number = int.from_bytes(os.urandom(4))  # so as not to repeat an earlier one's
         client.connection.listen(PointerState, self._note)
         client.connection.wish_also(POINTER_STATES)
         self.steer()
@@ -45,7 +46,7 @@ class DevicePointer:
     def send(self, states: Sequence[Mouse]) -> None:
         """Through the device's USB mouse, with its mapping. While it is paused they are dropped."""
         if states:
-            self._number += 1
+            self._number = (self._number + 1) & SEQUENCE_MASK
             packed = (struct.pack(MOUSE_FORMAT, s.x, s.y, s.buttons, s.wheel) for s in states)
             self._client.connection.request(Drive(self._number, b"".join(packed)), Done)
 

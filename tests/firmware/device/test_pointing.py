@@ -93,7 +93,8 @@ def test_a_host_takes_over_and_its_button_is_released_when_it_goes(mouse):
     assert mouse.look(HERE, 3) == []
     assert pointer.state.switch_down
     pointer.send(click_states("drag", 500, 250))
-    mouse.client.connection.request(Drive(2, bytes(6)), Done)  # a repeat
+    for back in (0, 1):  # repeats
+        mouse.client.connection.request(Drive((pointer._number - back) % 2**32, bytes(6)), Done)
     mouse.client.close()
     mouse.device.step()
     assert mouse.reports == [(0, 500, 500), (1, 500, 500), (0, 500, 500)]

@@ -53,10 +53,14 @@ class Slots:
         self._save(self.active)
         folder = self.folder(spare)
         shutil.rmtree(folder, ignore_errors=True)
-        for name, content in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
-        os.sync()
+        try:
+            for name, content in files.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(content)
+            os.sync()
+        except OSError:
+            shutil.rmtree(folder, ignore_errors=True)  # a full disk would take no profile either
+            raise
         self._save(self.active, spare)
 
     def begin_trial(self) -> None:
