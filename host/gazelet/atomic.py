@@ -1,39 +1,48 @@
 """Files that are whole or absent, whenever the program is killed."""
 
+import glob
+import math
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from gazelet.errors import GazeletError
 
+ABANDONED_S = 3600
+
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, previous: Path | None = None) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` when the block ends without an exception.
 
+    What it replaces is copied to `previous`, once the new file is whole.
     A device or a pipe, such as /dev/stdout, cannot be replaced, and is written directly.
     """
     if path.is_dir():
         raise GazeletError(f"{path} is a folder. Give the name of a file.")
     if path.exists() and not path.is_file():
-        with path.open("wb") as stream:
+        with explained(path), path.open("wb") as stream:
             yield stream
         return
     final = path.resolve()
     draft = final.with_name(f".{final.name}.{os.urandom(4).hex()}.part")
-    with _explained(path):
+    with explained(path):
         final.parent.mkdir(parents=True, exist_ok=True)
+        discard_drafts(final, ABANDONED_S)
         file = draft.open("xb")
     try:
-        with _explained(path), file:
+        with explained(path), file:
             if final.exists():
                 draft.chmod(final.stat().st_mode)
             yield file
             file.flush()
             os.fsync(file.fileno())
             file.close()
+            if previous and final.exists():
+                write_atomically(previous, final.read_bytes())
             draft.replace(final)
     finally:
         draft.unlink(missing_ok=True)
@@ -44,10 +53,21 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         file.write(content.encode() if isinstance(content, str) else content)
 
 
+def discard_drafts(path: Path, idle_s: float = -math.inf) -> None:
+    """Those that killed programs left, and have not written to for so long."""
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.part"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > idle_s:
+                draft.unlink()
+
+
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
+    """For a block that writes to `path`."""
     try:
         yield
+    except BrokenPipeError:  # its reader has had enough
+        raise
     except OSError as error:
         raise GazeletError(
             f"Cannot write {path}: {error.strerror or error}. Make room, or choose another place."

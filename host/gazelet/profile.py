@@ -80,13 +80,15 @@ def require_same_screen(known: Screen, other: Screen, origin: str) -> None:
         )
 
 
-def save_profile(path: Path, profile: Profile, samples: Sequence[TrainingSample]) -> None:
+def save_profile(
+    path: Path, profile: Profile, samples: Sequence[TrainingSample], previous: Path | None = None
+) -> None:
     size = sum(SAMPLE_HEADER.size + len(sample.observation) for sample in samples)
     if size > MAX_SAMPLES_BYTES or len(samples) > MAX_SAMPLE_COUNT:
         raise GazeletError(f"{len(samples)} samples are too many for a profile. Train on fewer.")
     description = {"version": PROFILE_VERSION} | asdict(profile)
     del description["model"]
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with replacing(path, previous) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr("profile.json", json.dumps(description, indent=2))
         archive.writestr("model.bin", profile.model)
         with archive.open("samples.bin", "w") as packed:

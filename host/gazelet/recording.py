@@ -1,12 +1,14 @@
 """Recordings: frames, or what was measured in them, with the targets that were shown."""
 
+import errno
 import json
 import math
+import os
 from dataclasses import asdict, dataclass
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from gazelet.atomic import write_atomically
+from gazelet.atomic import explained, write_atomically
 from gazelet.document import Document
 from gazelet.errors import GazeletError
 from gazelet.screen import Screen
@@ -16,7 +18,9 @@ from gazelet_firmware.reading import METHODS
 RECORDING_VERSION = 1
 DESCRIPTION_NAME = "recording.json"
 INDEX_NAME = "frames.csv"
-COLUMNS = ("file", "time_s", "target_x", "target_y")
+# The file comes last, so that a row which was cut short names none.
+COLUMNS = ("time_s", "target_x", "target_y", "file")
+MEASURED, PICTURE = ".bin", ".jpg"
 MAX_TIME_S = 9e9  # nanoseconds must fit 64 bits
 
 
@@ -55,10 +59,12 @@ def read_recording(folder: Path) -> Recording:
 
 
 def _read_rows(folder: Path, table: Table, screen: Screen) -> tuple[Row, ...]:
+    if table.may_be_cut("file") and _is_cut(table.texts("file")[-1], len(table) - 1):
+        table.drop_last()
     if not len(table):
         raise GazeletError(f"{table.path} lists no frames. Record again.")
     rows: list[Row] = []
-    columns = zip(table.texts("file"), *map(table.numbers, COLUMNS[1:]), strict=True)
+    columns = zip(table.texts("file"), *map(table.numbers, COLUMNS[:-1]), strict=True)
     for index, (name, time_s, x, y) in enumerate(columns):
         file = PureWindowsPath(name)  # reads both kinds of slash
         if not file.parts or file.anchor or ".." in file.parts or "\0" in name:
@@ -79,6 +85,14 @@ def _read_rows(folder: Path, table: Table, screen: Screen) -> tuple[Row, ...]:
     return tuple(rows)
 
 
+def _file_name(index: int, suffix: str) -> str:
+    return f"frames/{index:06}{suffix}"
+
+
+def _is_cut(name: str, index: int) -> bool:
+    return any(_file_name(index, suffix)[:-1].startswith(name) for suffix in (MEASURED, PICTURE))
+
+
 class RecordingWriter:
     """A frame's file is written before its row, so a recording that is cut short is still whole."""
 
@@ -87,7 +101,7 @@ class RecordingWriter:
             raise GazeletError(f"{folder} exists already. Name a new folder for the recording.")
         self.folder = folder
         self.count = 0
-        self._suffix = ".bin" if method else ".jpg"
+        self._suffix = MEASURED if method else PICTURE
         self._description = {
             "version": RECORDING_VERSION,
             "screen": asdict(screen),
@@ -99,18 +113,20 @@ class RecordingWriter:
         self, content: bytes, time_s: float, target: tuple[float, float] | None, focal_px: float | None = None
     ) -> None:
         if not self.count:
-            (self.folder / "frames").mkdir(parents=True, exist_ok=True)
+            with explained(self.folder):
+                (self.folder / "frames").mkdir(parents=True, exist_ok=True)
             description = self._description | {"camera": {"focal_px": focal_px}}
             write_atomically(self.folder / INDEX_NAME, ",".join(COLUMNS) + "\n")
             write_atomically(self.folder / DESCRIPTION_NAME, json.dumps(description, indent=2) + "\n")
-        name = f"frames/{self.count:06}{self._suffix}"
+        name = _file_name(self.count, self._suffix)
         place = f"{target[0]:.2f},{target[1]:.2f}" if target else ","
         try:
             (self.folder / name).write_bytes(content)
-            self._append(f"{name},{time_s:.6f},{place}\n".encode())
+            self._append(f"{time_s:.6f},{place},{name}\n".encode())
         except OSError as error:
             raise GazeletError(
-                f"Cannot write to {self.folder}: {error.strerror}. Its first {self.count} frames are whole."
+                f"Cannot write to {self.folder}: {error.strerror}. Its first {self.count} frames are whole. "
+                "Make room, and record to a new folder."
             ) from error
         self.count += 1
 
@@ -119,4 +135,4 @@ class RecordingWriter:
             end = index.tell()
             if index.write(line) != len(line):
                 index.truncate(end)
-                raise OSError(0, "the disk is full")
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

@@ -12,7 +12,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TextIO
 
-from gazelet.atomic import replacing
+from gazelet.atomic import explained, replacing
 from gazelet.events import Event, Marker
 from gazelet.sample import Sample
 
@@ -79,9 +79,10 @@ def opened(out: Path | None, *, live: bool) -> Iterator[TextIO]:
             sys.stdout.reconfigure(encoding="utf-8")
         yield sys.stdout
     elif live:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with out.open("w", encoding="utf-8", newline="") as file:
-            yield file
+        with explained(out):
+            out.parent.mkdir(parents=True, exist_ok=True)
+            with out.open("w", encoding="utf-8", newline="") as file:
+                yield file
     else:
         with replacing(out) as binary:
             text = io.TextIOWrapper(binary, "utf-8", "backslashreplace", newline="")

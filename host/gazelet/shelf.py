@@ -7,7 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from gazelet.atomic import write_atomically
+from gazelet.atomic import discard_drafts, explained, write_atomically
 from gazelet.errors import GazeletError
 from gazelet.profile import Profile, save_profile
 from gazelet.training.samples import TrainingSample
@@ -79,21 +79,21 @@ def keep(path: Path, profile: Profile, samples: Sequence[TrainingSample], *, cur
     """Saves anywhere. On the shelf, the profile that it replaces stays as NAME.gazelet.previous."""
     shelved = path.parent == folder()
     make_room(path)
-    if shelved and path.is_file():
-        write_atomically(beside(path, PREVIOUS), path.read_bytes())
-    save_profile(path, profile, samples)
+    save_profile(path, profile, samples, beside(path, PREVIOUS) if shelved else None)
     if shelved and current:
         make_current(path.stem)
 
 
 def make_room(path: Path) -> None:
     if path.parent == folder():
-        home().mkdir(mode=0o700, parents=True, exist_ok=True)  # samples show the person's eyes
+        with explained(home()):
+            home().mkdir(mode=0o700, parents=True, exist_ok=True)  # samples show the person's eyes
 
 
 def rename(name: str, new_name: str) -> None:
     path, new_path = existing(name), vacant(new_name)
     for ending in (PREVIOUS, UNFINISHED, ""):
+        discard_drafts(beside(path, ending))
         if beside(path, ending).exists():
             beside(path, ending).replace(beside(new_path, ending))
     if current_name() == name:
@@ -103,6 +103,7 @@ def rename(name: str, new_name: str) -> None:
 def delete(name: str) -> None:
     path = path_of(name) if beside(path_of(name), UNFINISHED).exists() else existing(name)
     for ending in (PREVIOUS, UNFINISHED, ""):
+        discard_drafts(beside(path, ending))
         beside(path, ending).unlink(missing_ok=True)
     if current_name() == name:
         (home() / "current").unlink(missing_ok=True)

@@ -29,6 +29,7 @@ class Table:
         self._rows: list[tuple[str, ...]] = []
         self._separator = separator
         self._decimal_marks: dict[str, str] = {}
+        self._ends_mid_line = False
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -49,6 +50,13 @@ class Table:
         except ValueError:
             pass
         return [self._number(name, row, cell.strip()) for row, cell in enumerate(cells)]
+
+    def may_be_cut(self, name: str) -> bool:
+        """Whether the file ends in mid-row, and this is the last column."""
+        return self._ends_mid_line and bool(self._rows) and self.names[-1] == name
+
+    def drop_last(self) -> None:
+        del self._rows[-1], self.lines[-1]
 
     def fault(self, row: int, problem: str) -> GazeletError:
         return GazeletError(f"{self.path}, line {self.lines[row]}: {problem}")
@@ -88,17 +96,18 @@ class Table:
                 )
         return marks
 
-    def _whole_lines(self, lines: Iterable[str]) -> Iterator[str]:
-        """Without a last line that was cut short."""
+    def _whole_lines(self, lines: Iterable[str], growing: bool) -> Iterator[str]:
+        """A `growing` file's last line is left out if it was cut short."""
         try:
             for line in lines:
                 if line[-1] not in "\r\n":
                     line = line.rstrip("\0")  # where the disk had made room and not yet filled it
-                    if line.count('"') % 2 or line.count(self._separator) < len(self.names) - 1:
+                    if growing and (line.count('"') % 2 or line.count(self._separator) < len(self.names) - 1):
                         return
+                    self._ends_mid_line = bool(line.replace(self._separator, "").strip())
                 yield line
         except UnicodeDecodeError as error:
-            if error.reason != "unexpected end of data":
+            if not growing or error.reason != "unexpected end of data":
                 raise
 
     def _fill(self, lines: Iterable[str], wanted: Sequence[str]) -> None:
@@ -137,7 +146,7 @@ def read_table(
             raise GazeletError(f"{path} is larger than {MAX_TABLE_BYTES >> 20} MB. Split it.")
         with path.open(encoding="utf-8-sig", newline="") as file:
             table = _find_header(path, file, required)
-            lines = table._whole_lines(file) if growing else file
+            lines = table._whole_lines(file, growing)
             table._fill(lines, table.names if others is None else (*required, *others))
             return table
     except UnicodeDecodeError as error:

@@ -32,12 +32,12 @@ def test_it_is_never_recorded_over(folder):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("../x.jpg,1,,", "inside the recording"),
-        ("C:\\x.jpg,1,,", "inside the recording"),
-        ("x.jpg,,,", "time_s is missing"),
-        ("x.jpg,0,,", "goes back"),
-        ("x.jpg,1,5,", "one coordinate"),
-        ("x.jpg,1,700,5", "off the 640 x 480 screen"),
+        ("1,,,../x.jpg", "inside the recording"),
+        ("1,,,C:\\x.jpg", "inside the recording"),
+        (",,,x.jpg", "time_s is missing"),
+        ("0,,,x.jpg", "goes back"),
+        ("1,5,,x.jpg", "one coordinate"),
+        ("1,700,5,x.jpg", "off the 640 x 480 screen"),
     ],
 )
 def test_a_wrong_row_is_named(folder, line, cause):

@@ -9,6 +9,7 @@ from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 
+from gazelet.atomic import explained
 from gazelet.errors import GazeletError
 from gazelet.events import Event, Marker
 from gazelet.profile import Profile
@@ -39,13 +40,11 @@ class LogWriter:
             "accuracy_px": profile and _accuracy_px(profile),
         }
         title = "".join(f"# {name}: {value}\n" for name, value in facts.items() if value is not None)
-        try:
+        if path.exists():
+            raise GazeletError(f"{path} exists already. Name a new file for the log.")
+        with explained(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             self._file = path.open("xb", buffering=0)
-        except OSError as error:
-            raise GazeletError(
-                f"Cannot create {path}: {error.strerror}. Name a new file for the log."
-            ) from error
         self._write(title + ",".join((*COLUMNS, MARKER)) + "\n")
         self._thread = threading.Thread(target=self._run, name="gazelet log", daemon=True)
         self._thread.start()
