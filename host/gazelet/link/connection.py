@@ -36,7 +36,7 @@ class Connection:
         self.clock = ClockOffset()
         self.changed = threading.Condition()
         self.pulse = Pulse(0, 0, 0, 0, "")
-        self.heard_s = time.perf_counter()
+        self.heard_s = self.pulse_asked_s = time.perf_counter()
         # A random start tells our replies from those left in the port for an earlier program.
         self._last_id = int.from_bytes(os.urandom(2))
         self._heartbeat = Heartbeat(0, 0, 0)
@@ -50,7 +50,7 @@ class Connection:
         self._closed = False
 
     def listen(self, message_class: type[AnyMessage], listener: Callable[[AnyMessage], None]) -> None:
-        """For a streamed message, or for Pulse."""
+        """For a streamed message, or for Pulse. It raises MessageError at values that make no sense."""
         self._listeners[message_class.KIND] = (message_class, listener)
 
     def send(self, message: Message, request_id: int = 0) -> None:
@@ -189,14 +189,17 @@ class Connection:
         if packet.kind in self._listeners and packet.kind != Pulse.KIND:
             if packet.request_id == self._heartbeat.tag:
                 message_class, listener = self._listeners[packet.kind]
-                listener(self._open(packet, message_class))
+                try:
+                    listener(self._open(packet, message_class))
+                except MessageError as error:
+                    raise self._broken(error) from error
             return
         awaited = packet.request_id in self._replies
         if awaited:
             self._replies[packet.request_id] = packet
         sent_ns = self._heartbeats_sent_ns.pop(packet.request_id, None)
         if sent_ns is not None and (packet.kind == Pulse.KIND or not awaited):
-            self.pulse = self._open(packet, Pulse)
+            self.pulse, self.pulse_asked_s = self._open(packet, Pulse), sent_ns / 1e9
             self.clock.add(sent_ns, self.pulse.now_ns, received_ns)
             if Pulse.KIND in self._listeners:
                 self._listeners[Pulse.KIND][1](self.pulse)
@@ -215,7 +218,10 @@ class Connection:
                 raise MessageError(f"Kind {packet.kind} came in place of {message_class.__name__}.")
             return message_class.unpack(packet.payload)
         except MessageError as error:
-            raise GazeletError(f"{name} broke the protocol: {error} Update its firmware.") from error
+            raise self._broken(error) from error
+
+    def _broken(self, error: MessageError) -> GazeletError:
+        return GazeletError(f"{self.transport.name} broke the protocol: {error} Update its firmware.")
 
     def _new_id(self) -> int:
         with self._writing:

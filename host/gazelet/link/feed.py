@@ -15,7 +15,9 @@ from gazelet.sample import DISCONNECTED, Sample
 from gazelet_firmware import messages
 from gazelet_firmware.event_message import EventReport
 from gazelet_firmware.events import KIND_NAMES
+from gazelet_firmware.message import MessageError
 from gazelet_firmware.messages import MAX_GAZE_AGE_NS, SEQUENCE_MASK, End, Gaze, Pull, Pulse
+from gazelet_firmware.reading import STATE_NAMES, Reading
 
 Item = Sample | Event | Marker
 Listener = Callable[[Item], None]
@@ -31,7 +33,7 @@ class Capture(NamedTuple):
 
 
 class Feed:
-    """Repeated and reordered samples are dropped, and so are live ones that nobody took in time.
+    """What comes twice or out of order is dropped, and so are live samples that nobody took in time.
 
     Listeners get everything as it arrives, whether or not it is taken, and one item at a time.
     """
@@ -47,6 +49,8 @@ class Feed:
         self._live = live
         self._queue: deque[Capture] = deque()
         self._expected: int | None = None
+        self._gaze_heard_s = -math.inf
+        self._newest: dict[str, tuple[int, ...]] = {}  # the stamps of what has no sequence number
         self._end_problem = ""
         self._taking = False
         self._reported_fixation: Event | None = None
@@ -78,6 +82,7 @@ class Feed:
         """Nothing that was measured before this call is delivered after it."""
         with self._connection.changed:
             self._queue.clear()
+            self._newest.clear()
             self._expected = self.preview = self.fixation = self._reported_fixation = None
             self._connection.wish(wishes, preview_px)
 
@@ -119,16 +124,23 @@ class Feed:
         gap = 0 if self._expected is None else (sequence - self._expected) & SEQUENCE_MASK
         return gap if gap <= SEQUENCE_MASK // 2 else gap - SEQUENCE_MASK - 1
 
+    def _is_new(self, sort: str, *stamps_ns: int) -> bool:
+        if sort in self._newest and stamps_ns <= self._newest[sort]:
+            return False
+        self._newest[sort] = stamps_ns
+        return True
+
     def _on_gaze(self, gaze: Gaze) -> None:
+        _check_reading(gaze)
         gap = self._ahead(gaze.sequence)
         if gap < 0:
             return
         self.dropped_count += gap
+        self._gaze_heard_s = self._connection.heard_s
         self._expected = (gaze.sequence + 1) & SEQUENCE_MASK
         time_s = self._time_s(gaze.captured_ns)
         if self._live and self.latest:  # a better clock offset must not turn time back
             time_s = max(time_s, math.nextafter(self.latest.time_s, math.inf))
-        gaze.drifted = bool(gaze.drifted)
         self.latest = Sample.from_reading(gaze, time_s, gaze.sequence)
         if len(self._queue) == MAX_QUEUED:
             self._queue.popleft()
@@ -140,6 +152,8 @@ class Feed:
     def _on_event(self, report: EventReport) -> None:
         if report.kind >= len(KIND_NAMES):  # from later firmware
             return
+        if not self._is_new("event" if report.finished else "fixation", report.end_ns, report.start_ns):
+            return
         times_s = self._time_s(report.start_ns), self._time_s(report.end_ns)
         places = report.x, report.y, report.start_x, report.start_y
         event = Event(KIND_NAMES[report.kind], *times_s, *places, finished=bool(report.finished))
@@ -150,14 +164,32 @@ class Feed:
         self.publish(event)
 
     def _on_preview(self, preview: messages.Preview) -> None:
-        preview.drifted = bool(preview.drifted)
-        self.preview = Preview.from_message(preview, self._time_s(preview.captured_ns))
+        _check_reading(preview)
+        _check_preview(preview)
+        if self._is_new("preview", preview.captured_ns):
+            self.preview = Preview.from_message(preview, self._time_s(preview.captured_ns))
 
     def _on_end(self, end: End) -> None:
         self.ended = True
         self._end_problem = end.problem
 
     def _on_pulse(self, pulse: Pulse) -> None:
-        restarted = self._ahead(pulse.sequence) < 0
+        # A pulse that was asked for before the last sample came may merely have been overtaken by it.
+        restarted = self._ahead(pulse.sequence) < 0 and self._connection.pulse_asked_s >= self._gaze_heard_s
+        if restarted:
+            self._newest.clear()
         if restarted or not self._live:
             self._expected = pulse.sequence
+
+
+def _check_reading(reading: Reading) -> None:
+    if reading.state >= len(STATE_NAMES):
+        raise MessageError(f"There is no state {reading.state}.")
+    reading.drifted = bool(reading.drifted)
+
+
+def _check_preview(preview: messages.Preview) -> None:
+    step, counts = preview.step, (preview.outline_count, preview.window_count)
+    pixel_count = step and (preview.frame_width // step) * (preview.frame_height // step)
+    if not step or counts[0] % 2 or counts[1] % 8 or len(preview.body) != 4 * sum(counts) + pixel_count:
+        raise MessageError("A preview's sizes do not fit its body.")
