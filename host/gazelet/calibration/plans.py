@@ -51,6 +51,11 @@ RECENTER = Plan("recenter", (Step((0.5, 0.5), 2.0),))
 RECENTER_CHECK = Plan("check", (Step((0.7, 0.35), LOOK_S),))
 
 
+def follows_head(method: str) -> bool:
+    """The published face method has no use for head poses, and is only confused by them."""
+    return method != "face-classic"
+
+
 def calibration_plan(name: str, *, head_movement: bool = True) -> Plan:
     """Without `head_movement` nobody is asked to move."""
     if name == "grid":

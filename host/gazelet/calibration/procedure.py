@@ -131,7 +131,7 @@ def require_held(client: Client, path: Path, profile: Profile) -> None:
 def adopt(client: Client, path: Path, learned: Learned) -> None:
     """Saved first: if the upload fails, the calibration is not lost, and the device keeps its old model."""
     shelf.keep(path, learned.profile, learned.samples, current=not client.info.simulated_screen)
-    client.install(learned.profile)
+    client.install(learned.profile, **learned.profile.area)
 
 
 def recenter(client: Client, path: Path, show: Show, busy: Busy = _directly) -> Correction:

@@ -94,7 +94,6 @@ class Sitting:
         path = self._path if adopted else self._path.with_stem(f"{self._path.stem[:58]}-worse")
         if adopted:
             stage.busy("Saving", lambda: adopt(client, path, learned))
-            client.configure(**learned.profile.area)
         else:
             shelf.keep(path, learned.profile, learned.samples)
         self._discard_draft()

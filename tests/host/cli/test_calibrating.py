@@ -155,6 +155,30 @@ def test_a_calibration_that_only_the_device_has_is_not_replaced_unasked(ada, dev
     assert device.device.settings["area_left"] == 0.5
 
 
+def test_a_device_forgets_only_what_has_a_copy_unless_forced(device, ada, run):
+    forget = ("profiles", "forget", "--source", device.port)
+    shelf.delete("ada")
+    assert "no copy" in run(*forget).err
+    assert device.device.trackers.stored.model
+    assert run(*forget, "--force").code == 0
+    assert not device.device.trackers.stored.model
+
+
+@pytest.mark.parametrize("command", ["calibrate", "record folder"])
+@pytest.mark.parametrize(("method", "prompted"), [("face", True), ("face-classic", False)])
+def test_face_classic_asks_for_no_head_movement(device, run, monkeypatch, home, command, method, prompted):
+    plans = []
+
+    def note_plan(_stage, choreography, _on_cue):
+        plans.append(choreography.plan)
+        raise CancelledError
+
+    monkeypatch.setattr("gazelet.cli.stage.ProgressStage.run", note_plan)
+    monkeypatch.chdir(home)
+    run(*command.split(), "--source", device.port, "--method", method)
+    assert any(step.prompt for step in plans[0].steps) == prompted
+
+
 def test_profiles_are_renamed_exported_imported_and_deleted(run, tmp_path):
     for _ in range(2):
         shelf.keep(shelf.path_of("ada"), profile_for(), [TrainingSample(0, 1, 2, b"eye")], current=True)

@@ -8,7 +8,7 @@ import typer
 
 from gazelet import shelf
 from gazelet.cli.options import SourceOption
-from gazelet.client import connect
+from gazelet.client import Client, connect
 from gazelet.errors import GazeletError
 from gazelet.link.serial_port import find_ports
 from gazelet.profile import Profile, load_profile, load_samples, save_profile
@@ -16,6 +16,7 @@ from gazelet.profile import Profile, load_profile, load_samples, save_profile
 command = typer.Typer(rich_markup_mode=None)
 
 Name = Annotated[str, typer.Argument(help="The profile's name.")]
+Force = Annotated[bool, typer.Option("--force", help="Even if the device's calibration has no copy here.")]
 
 
 @command.callback(invoke_without_command=True)
@@ -39,28 +40,30 @@ def list_profiles() -> None:
 
 
 @command.command()
-def use(
-    name: Name,
-    source: SourceOption = None,
-    force: Annotated[
-        bool, typer.Option("--force", help="Even if the device's calibration has no copy here.")
-    ] = False,
-) -> None:
+def use(name: Name, source: SourceOption = None, force: Force = False) -> None:
     """Make a profile the current one, and store it on the device if one is plugged in."""
     profile = load_profile(shelf.existing(name))
     stored = False
     if source or find_ports():
         with connect(source, method=profile.method) as client:
-            if client.info.model_id and not client.stored_path() and not force:
-                raise GazeletError(
-                    "The device holds a calibration that this computer has no copy of, which would be lost. "
-                    "Import its profile first, or use --force."
-                )
-            client.install(profile)
-            client.configure(**profile.area)
+            if not force:
+                _require_copy(client)
+            client.install(profile, **profile.area)
             stored = not client.local
     shelf.make_current(name)
     print(f"{name} is the current profile" + (", and the device holds it." if stored else "."))
+
+
+@command.command()
+def forget(source: SourceOption = None, force: Force = False) -> None:
+    """Remove the calibration from the plugged-in device, for one that others will use."""
+    with connect(source) as client:
+        if client.local:
+            raise GazeletError(f"{source} stores no calibration: only a device on a serial port does.")
+        if not force:
+            _require_copy(client)
+        client.uninstall()
+    print("The device holds no calibration now.")
 
 
 @command.command()
@@ -104,7 +107,15 @@ def import_profile(
 def delete(name: Name) -> None:
     """Delete a profile for good, with its earlier copy and any unfinished calibration."""
     shelf.delete(name)
-    print(f"Deleted {name}. A device that holds it keeps it until it is given another.")
+    print(f"Deleted {name}. A device that holds it keeps it until `gazelet profiles forget`.")
+
+
+def _require_copy(client: Client) -> None:
+    if client.info.model_id and not client.stored_path():
+        raise GazeletError(
+            "The device holds a calibration that this computer has no copy of, which would be lost. "
+            "Import its profile first, or use --force."
+        )
 
 
 def _describe(profile: Profile) -> str:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from gazelet.calibration.plans import PLAN_NAMES, Plan, calibration_plan, validation_plan
+from gazelet.calibration.plans import PLAN_NAMES, Plan, calibration_plan, follows_head, validation_plan
 from gazelet.calibration.stage import CancelledError, Stage
 from gazelet.cli.gaze_screen import gaze_screen
 from gazelet.cli.options import (
@@ -88,6 +88,7 @@ def command(
             from gazelet.sources.picture_tap import PictureTap  # loads OpenCV
 
             tap = PictureTap.on(client.connection.transport)
+        still_head |= not follows_head(client.method)
         shots = _planned(stage, _plan(plan, still_head), chosen) if stage else _free(client, seconds)
         start_s = None
         with suppress(KeyboardInterrupt, CancelledError), closing(shots):

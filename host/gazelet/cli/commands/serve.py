@@ -9,7 +9,7 @@ from typing import Annotated, Protocol
 
 import typer
 
-from gazelet.calibration.plans import PLAN_NAMES
+from gazelet.calibration.plans import PLAN_NAMES, follows_head
 from gazelet.cli.gaze_screen import gaze_screen
 from gazelet.cli.options import (
     DistanceOption,
@@ -125,7 +125,8 @@ def command(
             stack.enter_context(client.log(log, chosen, distance_mm))
             news.append(f"Log: {log}")
         stage = partial(open_stage, client, monitor, client.profile_path(profile), guided=plan in PLAN_NAMES)
-        calibrator = Calibrator(client, chosen, method or client.method, stage, plan, not still_head)
+        method = method or client.method
+        calibrator = Calibrator(client, chosen, method, stage, plan, follows_head(method) and not still_head)
         if gazepoint:
             calibrator.prepare()
         print("\n".join(news), flush=True)
