@@ -79,6 +79,8 @@ class Video(FileCamera):
         rate = self._capture.get(cv2.CAP_PROP_FPS)
         self._interval_s = 1 / (rate if 0 < rate < 10_000 else ASSUMED_FRAME_RATE)
         self._count = 0
+        # Fresh memory for each frame would cost as much as decoding it. One more is with the tracker.
+        self._spent: deque[tuple[Any, Any]] = deque([(None, None)] * (FRAMES_AHEAD + 1), FRAMES_AHEAD + 1)
         self._time_s = -self._interval_s
         super().__init__(path, self._expected_count, repeat(self._decode), thread_count=1)
 
@@ -87,15 +89,17 @@ class Video(FileCamera):
         self._capture.release()
 
     def _decode(self) -> Frame | None:
-        decoded, picture = self._capture.read()
+        picture, grey = self._spent[0]
+        decoded, picture = self._capture.read(picture)
         if not decoded:
             self._check_whole()
             return None
         self._count += 1
         time_s = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         self._time_s = time_s if time_s > self._time_s else self._time_s + self._interval_s
-        grey = to_frame(cast(Image, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)), round(self._time_s * 1e9))
-        return GreyFirstFrame(grey, lambda: picture[..., ::-1])
+        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY, grey)
+        self._spent.append((picture, grey))
+        return GreyFirstFrame(to_frame(grey, round(self._time_s * 1e9)), lambda: picture[..., ::-1])
 
     def _check_whole(self) -> None:
         if not self._count:

@@ -33,7 +33,7 @@ def test_a_folder_is_read_in_natural_order_whatever_its_pictures_are(tmp_path):
 def test_a_video_gives_every_frame_with_its_own_time(tmp_path):
     samples = samples_of(write_video(tmp_path / "film.avi", 100))
     assert [sample.time_s for sample in samples] == pytest.approx([index / 25 for index in range(100)])
-    assert samples[-1].left_x_px == pytest.approx(228, abs=2)
+    assert [sample.left_x_px for sample in samples] == pytest.approx(range(30, 230, 2), abs=2)
 
 
 def test_a_video_that_breaks_off_says_so(tmp_path):
