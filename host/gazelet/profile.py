@@ -16,11 +16,13 @@ from gazelet.document import MAX_DOCUMENT_BYTES, Document
 from gazelet.errors import GazeletError
 from gazelet.screen import Screen
 from gazelet.training.samples import TrainingSample
+from gazelet_firmware import settings
 from gazelet_firmware.reading import EYE_CHOICES, METHODS
 
 PROFILE_VERSION = 1
 MAX_SAMPLES_BYTES = 2**30
 MAX_SAMPLE_COUNT = 1_000_000
+MAX_SAMPLE_NUMBER = 1e11
 SAMPLE_HEADER = struct.Struct("<dddII")  # time_s, target_x, target_y, sitting, the observation's length
 
 
@@ -45,9 +47,16 @@ class Profile:
     def area(self) -> dict[str, Any]:
         """A device's settings for where that monitor lies on the desktop."""
         area = self.notes.get("area")
-        return (
-            {name: area[name] for name in area if name.startswith("area_")} if isinstance(area, dict) else {}
-        )
+        try:
+            area = (
+                {name: area[name] for name in area if name.startswith("area_")}
+                if isinstance(area, dict)
+                else {}
+            )
+            settings.check(area)
+        except ValueError:
+            return {}
+        return area
 
     @property
     def head_movement(self) -> bool:
@@ -120,6 +129,8 @@ def load_samples(path: Path) -> tuple[TrainingSample, ...]:
             end += SAMPLE_HEADER.size + length
             if end > len(packed) or len(samples) == MAX_SAMPLE_COUNT:
                 raise ValueError("its samples are cut short or too many")
+            if not abs(time_s) + abs(x) + abs(y) < MAX_SAMPLE_NUMBER:
+                raise ValueError("a sample's time or target is out of range")
             samples.append(TrainingSample(time_s, x, y, packed[end - length : end], sitting))
         return tuple(samples)
 

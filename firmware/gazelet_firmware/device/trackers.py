@@ -49,7 +49,6 @@ class Trackers(Service):
         except Exception as error:
             self._adopt(build_tracker(METHODS[0]), b"")
             self._model_problem = explain(error)
-        device.uploads.accept("model", MAX_MODEL_BYTES, lambda blob: self._install(b"{}\n" + blob))
         device.uploads.accept("profile", MAX_SETTINGS_BYTES + MAX_MODEL_BYTES, self._install)
         device.uploads.accept("trial", MAX_MODEL_BYTES, self._try_model)
 

@@ -1,5 +1,6 @@
 """A log that is on the disk within a moment, without ever making the tracker wait for the disk."""
 
+import math
 import os
 import threading
 import time
@@ -86,8 +87,9 @@ class LogWriter:
 
 
 def _accuracy_px(profile: Profile) -> float | None:
-    with suppress(KeyError, TypeError, ValueError):  # it was never validated
-        return max(round(float(profile.notes["validation"]["mean"]["px"]), 2), 0.01)
+    with suppress(KeyError, TypeError, ValueError, OverflowError):  # it was never validated
+        if math.isfinite(accuracy_px := float(profile.notes["validation"]["mean"]["px"])):
+            return max(round(accuracy_px, 2), 0.01)
     return None
 
 

@@ -87,6 +87,8 @@ def _unpack(bundle: bytes) -> dict[str, bytes]:
             for member in members:
                 if not _FILE_NAME.fullmatch(member.filename):
                     raise ValueError(f"it holds the file {member.filename!r}")
+                if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise ValueError("it is oddly packed")  # zipfile unpacks the other kinds without limit
             files = {member.filename: archive.open(member).read(member.file_size) for member in members}
         if ENTRY_POINT not in files:
             raise ValueError(f"it lacks {ENTRY_POINT}")
