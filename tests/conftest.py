@@ -1,11 +1,9 @@
-import sys
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from gazelet.cli.main import main
-from support import fakes
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -26,11 +24,7 @@ def fake_tracking(monkeypatch):
     """The tracker, training and `sim` source of support/fakes.py, which need no compiler."""
     from support import fake_training
 
-    monkeypatch.setattr("gazelet_firmware.device.trackers.build_tracker", fakes.build_tracker)
-    for name in ("train", "recenter", "replay"):
-        monkeypatch.setitem(sys.modules, f"gazelet.training.{name}", fake_training)
-    source = SimpleNamespace(from_seed=lambda seed, live: fake_training.person_camera(live))
-    monkeypatch.setitem(sys.modules, "gazelet.sources.simulated", SimpleNamespace(SimulatedSource=source))
+    fake_training.install(monkeypatch)
 
 
 @pytest.fixture

@@ -1,8 +1,10 @@
 """Training for the tracker of fakes.py, and the host-side things that go with it."""
 
 import json
+import sys
 import time
 from statistics import median
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -12,7 +14,7 @@ from gazelet.profile import Profile
 from gazelet.screen import Screen
 from gazelet.sources.clock import HostClock
 from gazelet.training.samples import Training
-from support.fakes import HEIGHT, WIDTH, FakeCamera, FakeModel, model_for, pixels_for
+from support.fakes import HEIGHT, WIDTH, FakeCamera, FakeModel, build_tracker, model_for, pixels_for
 
 SCREEN = Screen(640, 480, 400, 300)
 
@@ -27,6 +29,15 @@ class PacedCamera(FakeCamera):
 
 def person_camera(live):
     return PacedCamera() if live else FakeCamera(live=False)
+
+
+def install(monkeypatch):
+    """Stands in for the tracker, training and the source `sim`."""
+    monkeypatch.setattr("gazelet_firmware.device.trackers.build_tracker", build_tracker)
+    for name in ("train", "recenter", "replay"):
+        monkeypatch.setitem(sys.modules, f"gazelet.training.{name}", sys.modules[__name__])
+    source = SimpleNamespace(from_seed=lambda seed, live: person_camera(live))
+    monkeypatch.setitem(sys.modules, "gazelet.sources.simulated", SimpleNamespace(SimulatedSource=source))
 
 
 def profile_for(method="strip", **model):

@@ -1,0 +1,1 @@
+"""Seeded campaigns of faults against the product. docs/faults.md describes them."""
