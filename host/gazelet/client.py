@@ -43,10 +43,12 @@ class Client(Receiver):
     def require_gaze(self, method: str | None = None) -> Screen:
         """The calibrated screen. Raises GazeletError if there is none, or it is for another method."""
         if not self.screen:
+            step = "`gazelet calibrate`" + " with the same --source" * self.local
+            step = "`gazelet train` on a recording" if "frame_count" in self.info.camera else step
+            name = self.connection.transport.name
             raise GazeletError(
                 self.info.model_problem
-                or f"There is no calibration for {self.connection.transport.name}. "
-                "Run `gazelet calibrate`, or give --profile."
+                or f"There is no calibration for {name}. Run {step}, or give --profile."
             )
         require_same_method(self.method, method)
         return self.screen

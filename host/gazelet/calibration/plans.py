@@ -51,9 +51,9 @@ RECENTER = Plan("recenter", (Step((0.5, 0.5), 2.0),))
 RECENTER_CHECK = Plan("check", (Step((0.7, 0.35), LOOK_S),))
 
 
-def follows_head(method: str) -> bool:
-    """The published face method has no use for head poses, and is only confused by them."""
-    return method != "face-classic"
+def follows_head(method: str, plan_name: str | None = None) -> bool:
+    """The published face method never does, and the published strip method only after its own plan."""
+    return plan_name == "grid" if method == "strip-classic" else method != "face-classic"
 
 
 def calibration_plan(name: str, *, head_movement: bool = True) -> Plan:

@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from gazelet.cli.options import choose_screen
-from gazelet.errors import GazeletError
 from gazelet.logs.log import GazeLog
 from gazelet.logs.reader import ESSENTIAL, read_log
 
@@ -30,8 +29,3 @@ def open_log(
 ) -> GazeLog:
     log = read_log(path, partial(choose_screen, screen, screen_mm), numbers)
     return replace(log, distance_mm=distance_mm or log.distance_mm)
-
-
-def require_other_file(out: Path, *inputs: Path | None) -> None:
-    if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
-        raise GazeletError(f"{out} is also the input. Write to another file.")

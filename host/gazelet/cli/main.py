@@ -1,6 +1,8 @@
 """Finds the commands, runs one, and turns errors into messages."""
 
 import importlib
+import os
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,10 +19,32 @@ COMMANDS = Path(__file__).with_name("commands")
 def main(words: Sequence[str] | None = None) -> None:
     words = list(sys.argv[1:] if words is None else words)
     try:
-        _build_app(words[0] if words else "")(words, prog_name="gazelet")
-    except (GazeletError, OSError) as error:
-        print(f"gazelet: {error}", file=sys.stderr)
+        try:
+            _build_app(words[0] if words else "")(words, prog_name="gazelet")
+        finally:
+            _flush_output()
+    except KeyboardInterrupt:  # while a command is being imported
+        sys.exit(128 + signal.SIGINT)
+    except BrokenPipeError:  # whoever was reading has had enough
         sys.exit(1)
+    except (GazeletError, OSError) as error:
+        print(f"gazelet: {_explain(error)}", file=sys.stderr)
+        sys.exit(1)
+
+
+def _flush_output() -> None:
+    """Left to Python's exit, a failure would be reported as a bug."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)
 
 
 def _build_app(chosen: str) -> typer.Typer:
@@ -35,7 +59,7 @@ def _build_app(chosen: str) -> typer.Typer:
     app.callback()(_root)
     for path in sorted(COMMANDS.glob("[a-z]*.py")):
         if path.stem != chosen:
-            app.command(path.stem, help=_summary(path))(lambda: None)
+            app.command(path.stem, short_help=_summary(path))(lambda: None)
             continue
         module = importlib.import_module(f"gazelet.cli.commands.{chosen}")
         if isinstance(module.command, typer.Typer):

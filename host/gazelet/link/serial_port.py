@@ -74,8 +74,8 @@ def find_port(serial_number: str = "") -> str:
     if not ports:
         which = f" with the serial number {serial_number}" if serial_number else ""
         raise GazeletError(
-            f"No gazelet{which} is plugged in. Use a cable that carries data and give it a minute to start, "
-            "or choose --source webcam or --source sim."
+            f"No gazelet{which} is plugged in. Use a cable that carries data and give it a minute to start. "
+            "Without one, most commands take --source webcam or --source sim."
         )
     if len(ports) > 1:
         names = ", ".join(f"{port.device} (usb:{port.serial_number})" for port in ports)

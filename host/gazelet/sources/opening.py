@@ -16,15 +16,19 @@ def open_transport(source: Source, *, lockstep: bool = False, stills: bool = Fal
         return SerialTransport(find_port((source or "")[4:]))
     if not isinstance(source, Camera) and _is_port(str(source)):
         return SerialTransport(str(source))
+    from gazelet.sources.dressing import dress_for_each_method
     from gazelet.sources.local import LocalTransport
 
     camera = source if isinstance(source, Camera) else open_camera(source, lockstep=lockstep)
     camera.stills = camera.stills or stills
     try:
-        return LocalTransport(camera)
+        transport = LocalTransport(camera)
     except BaseException:
         camera.close()
         raise
+    if camera is not source:
+        dress_for_each_method(transport.device)
+    return transport
 
 
 def open_camera(source: str | Path, *, lockstep: bool = False) -> Camera:
@@ -38,7 +42,9 @@ def open_camera(source: str | Path, *, lockstep: bool = False) -> Camera:
         from gazelet.sources.simulated import SimulatedSource
 
         return SimulatedSource.from_seed(int(match[1] or 0), live=not lockstep)
-    if not source or not Path(source).exists() or _is_port(str(source)):
+    if _is_port(str(source)):
+        raise GazeletError(f"{source} is a port, and a camera is needed. Give sim, webcam or a file.")
+    if not source or not Path(source).exists():
         raise GazeletError(
             f"There is no camera, file or folder '{source}'. A source is a serial port, usb[:SERIAL], "
             "webcam[:N], sim[:SEED], a video, a recording or a folder of pictures."

@@ -1,14 +1,24 @@
 """The simulator as a device's camera."""
 
 import time
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from typing import Any
 
+from gazelet.calibration.plans import follows_head
+from gazelet.errors import GazeletError
 from gazelet.simulator.camera import USUAL_RIG, SimulatedCamera
 from gazelet.simulator.people import Person
-from gazelet.simulator.rig import Rig
+from gazelet.simulator.rig import Rig, StripKind
 from gazelet_firmware.device.interfaces import Camera
 from gazelet_firmware.frame import Frame
+from gazelet_firmware.reading import METHODS
+
+
+def rig_for(method: str, rig: Rig = USUAL_RIG) -> Rig:
+    """The published face method finds skin by its colour."""
+    strip: StripKind = "marked" if method.startswith("strip") else "absent"
+    return replace(rig, strip=strip, colour=method == "face-classic")
 
 
 class SimulatedSource(Camera):
@@ -19,6 +29,7 @@ class SimulatedSource(Camera):
         self.live = live
         self._zero_ns: int | None = None
         self._index = -1
+        self._suited = METHODS[0]
 
     @classmethod
     def from_seed(
@@ -27,6 +38,15 @@ class SimulatedSource(Camera):
         simulator = SimulatedCamera(Person.from_seed(seed), rig, frame_rate=frame_rate)
         simulator.head_motion = "free"
         return cls(simulator, live=live)
+
+    def suit(self, method: str) -> None:
+        """The person puts the strip on or takes it off, and moves only as the method allows."""
+        if method != self._suited:
+            self._suited, old = method, self.simulator
+            self.simulator = SimulatedCamera(old.person, rig_for(method, old.rig), frame_rate=old.frame_rate)
+            self.simulator.head_motion = "free" if follows_head(method) else "still"
+            with suppress(GazeletError):  # before the first frame there is no time to carry over
+                self.simulator.advance(old.truth.time_s)
 
     def read(self, timeout_s: float) -> Frame | None:
         if not self.live:

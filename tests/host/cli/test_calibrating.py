@@ -165,8 +165,12 @@ def test_a_device_forgets_only_what_has_a_copy_unless_forced(device, ada, run):
 
 
 @pytest.mark.parametrize("command", ["calibrate", "record folder"])
-@pytest.mark.parametrize(("method", "prompted"), [("face", True), ("face-classic", False)])
-def test_face_classic_asks_for_no_head_movement(device, run, monkeypatch, home, command, method, prompted):
+@pytest.mark.parametrize(
+    ("method", "prompted"), [("face", True), ("face-classic", False), ("strip-classic", False)]
+)
+def test_the_classic_methods_ask_for_no_head_movement(
+    device, run, monkeypatch, home, command, method, prompted
+):
     plans = []
 
     def note_plan(_stage, choreography, _on_cue):

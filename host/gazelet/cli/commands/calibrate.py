@@ -66,7 +66,7 @@ def command(
                 screen = earlier.screen if earlier and not screen_mm else stage.measured(screen)
                 start = earlier or SampleSet(method or (old.method if old else METHODS[0]), screen, ())
                 start = replace(start, screen=screen, distance_mm=distance_mm or start.distance_mm)
-                still_head |= not follows_head(start.method)
+                still_head |= not follows_head(start.method, plan)
                 moving = not still_head and (old.head_movement if old and weak else True)
                 draft = Draft(start, eyes or (old.eyes if old else "auto"), plan, moving)
             sitting = Sitting(stage, path, force=force)

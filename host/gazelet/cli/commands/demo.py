@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from gazelet.calibration.learning import add_sitting, learn
-from gazelet.calibration.plans import calibration_plan, validation_plan
+from gazelet.calibration.plans import calibration_plan, follows_head, validation_plan
 from gazelet.calibration.procedure import trained_places
 from gazelet.calibration.stage import CancelledError
 from gazelet.cli.options import MethodOption, MonitorOption
@@ -19,8 +19,8 @@ from gazelet.client import connect
 from gazelet.emulator import Emulator
 from gazelet.error_map import save_error_map
 from gazelet.evaluation import evaluate
-from gazelet.simulator.rig import WIDE_SCREEN, Rig
-from gazelet.sources.simulated import SimulatedSource
+from gazelet.simulator.rig import WIDE_SCREEN
+from gazelet.sources.simulated import SimulatedSource, rig_for
 from gazelet.training.samples import SampleSet
 from gazelet_firmware.reading import METHODS
 
@@ -37,10 +37,8 @@ def command(
     monitor: MonitorOption = None,
 ) -> None:
     method = method or METHODS[0]
-    # The published face method finds skin by its colour, and needs a still head.
-    moving = method != "face-classic"
-    plan_name = "standard" if moving else "pursuit"
-    rig = Rig(strip="marked" if method.startswith("strip") else "absent", colour=not moving)
+    moving, rig = follows_head(method), rig_for(method)
+    plan_name = "pursuit" if method == "face-classic" else "standard"
     _say("Starting an emulated device. The first run compiles its kernels, which takes half a minute.")
     if window or monitor:
         source = SimulatedSource.from_seed(seed, replace(rig, screen=WIDE_SCREEN))

@@ -8,6 +8,7 @@ import typer
 
 from gazelet import shelf
 from gazelet.calibration.learning import replayed
+from gazelet.cli.input_files import recording_files, require_other_file
 from gazelet.cli.options import DistanceOption, ProfileOption, ScreenMmOption, choose_screen
 from gazelet.cli.progress import counted
 from gazelet.cli.results import describe_error, describe_evaluation
@@ -33,6 +34,7 @@ def command(
 ) -> None:
     path = shelf.locate(profile)
     recording, loaded = read_recording(folder), load_profile(path)
+    require_other_file(picture, [path, *recording_files(recording)])
     require_targets(recording)
     require_same_screen(loaded.screen, recording.screen, str(folder))
     if steadied and recording.method:

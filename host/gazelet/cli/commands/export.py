@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
+from gazelet.cli.input_files import require_other_file
 from gazelet.cli.log_options import (
     EndOption,
     LogArgument,
     RegionsOption,
     StartOption,
     open_log,
-    require_other_file,
 )
 from gazelet.cli.options import DistanceOption, ScreenMmOption, ScreenOption, one_of
 from gazelet.cli.progress import progress
@@ -53,8 +53,7 @@ def command(
     form = form or ("regions" if regions else format_of(out))
     if (form == "regions") != bool(regions):
         raise GazeletError("--format regions and --regions FILE go together. Give both or neither.")
-    if out:
-        require_other_file(out, log, regions)
+    require_other_file(out, (log, regions))
     named = read_regions(regions) if regions else ()
     with progress("Exporting") if out else nullcontext():
         numbers = NUMBERS if form in FORMATS else ESSENTIAL

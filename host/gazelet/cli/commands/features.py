@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
+from gazelet.cli.input_files import picture_files, require_other_file, source_files
 from gazelet.cli.options import SOURCES, MethodOption, SecondsOption
 from gazelet.cli.taking import take_samples
 from gazelet.client import Client, connect
 from gazelet.sample_files import COLUMNS, Cell, cells_of, write_rows
-from gazelet.sources.local import LocalTransport
 from gazelet_firmware.reading import METHODS
 
 GAZE_COLUMNS = ("drifted", "x", "y", "raw_x", "raw_y")
@@ -24,13 +24,13 @@ def command(
     seconds: SecondsOption = None,
 ) -> None:
     with connect(source, method=method or METHODS[0], stills=stills) as client:
+        require_other_file(out, source_files(client))
         columns = ["file", *(column for column in COLUMNS if column not in GAZE_COLUMNS)]
         write_rows(_rows(client, seconds, out), columns, out, "csv", live=client.info.live)
 
 
 def _rows(client: Client, seconds: float | None, out: Path | None) -> Iterator[dict[str, Cell]]:
-    transport = client.connection.transport
-    files = getattr(transport.device.camera, "files", ()) if isinstance(transport, LocalTransport) else ()
+    files = picture_files(client)
     for sample in take_samples(client, seconds, show_progress=out is not None):
         cells = cells_of(sample)
         cells["file"] = files[sample.sequence].name if files else None

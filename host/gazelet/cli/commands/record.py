@@ -88,7 +88,7 @@ def command(
             from gazelet.sources.picture_tap import PictureTap  # loads OpenCV
 
             tap = PictureTap.on(client.connection.transport)
-        still_head |= not follows_head(client.method)
+        still_head |= not follows_head(client.method, plan)
         shots = _planned(stage, _plan(plan, still_head), chosen) if stage else _free(client, seconds)
         start_s = None
         with suppress(KeyboardInterrupt, CancelledError), closing(shots):

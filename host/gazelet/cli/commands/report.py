@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 from gazelet.atomic import write_atomically
+from gazelet.cli.input_files import require_other_file
 from gazelet.cli.log_options import (
     EndOption,
     LogArgument,
     RegionsOption,
     StartOption,
     open_log,
-    require_other_file,
 )
 from gazelet.cli.options import DistanceOption, ScreenMmOption, ScreenOption
 from gazelet.cli.progress import progress
@@ -37,6 +37,6 @@ def command(
     with progress("Reading the log"):
         gaze = open_log(log, screen, screen_mm, distance_mm)
         out = out or log.with_suffix(".html")
-        require_other_file(out, log, regions, screenshot)
+        require_other_file(out, (log, regions, screenshot))
         write_atomically(out, render_report(gaze.between(start, end), gaze, named, screenshot))
     print(f"Wrote {out}")

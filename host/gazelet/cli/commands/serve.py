@@ -126,7 +126,8 @@ def command(
             news.append(f"Log: {log}")
         stage = partial(open_stage, client, monitor, client.profile_path(profile), guided=plan in PLAN_NAMES)
         method = method or client.method
-        calibrator = Calibrator(client, chosen, method, stage, plan, follows_head(method) and not still_head)
+        moving = follows_head(method, plan) and not still_head
+        calibrator = Calibrator(client, chosen, method, stage, plan, moving)
         if gazepoint:
             calibrator.prepare()
         print("\n".join(news), flush=True)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from gazelet.cli.input_files import require_other_file, source_files
 from gazelet.cli.options import MethodOption, ProfileOption, SecondsOption, SourceOption, one_of
 from gazelet.cli.taking import take_samples
 from gazelet.client import connect
@@ -35,6 +36,7 @@ def command(
     form = form or format_of(out)
     with connect(source, profile=profile, stills=stills, lockstep=lockstep) as client:
         client.require_gaze(method)
+        require_other_file(out, chain([client.profile_path(profile)], source_files(client)))
         rows = _rows(take_samples(client, seconds, show_progress=out is not None))
         first = list(islice(rows, 1))  # a wrong camera shows here, before `out` is touched
         endless = "frame_count" not in client.info.camera

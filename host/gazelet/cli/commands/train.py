@@ -7,6 +7,7 @@ import typer
 
 from gazelet import shelf
 from gazelet.calibration.learning import add_sitting, learn
+from gazelet.cli.input_files import recording_files, require_other_file
 from gazelet.cli.options import EyesOption, MethodOption
 from gazelet.cli.progress import counted, progress
 from gazelet.cli.results import describe_training
@@ -29,6 +30,7 @@ def command(
     eyes: EyesOption = None,
 ) -> None:
     recordings = [read_recording(folder) for folder in folders]
+    require_other_file(out, recording_files(*recordings))
     path = shelf.locate(add)
     if add:
         base = load_profile(path)
