@@ -15,6 +15,7 @@ from gazelet.table import read_table
 
 COLUMNS = ("name", "left", "top", "width", "height")
 MAX_REGIONS = 1000
+MAX_REGIONS_BYTES = 2**23
 MAX_ABSENCE_S = 1.0  # without any fixation: a blink is shorter, and does not end a visit
 
 
@@ -68,7 +69,7 @@ class Attention:
 
 def read_regions(path: str | Path) -> list[Region]:
     """A CSV file with the columns name, left, top, width and height, in screen pixels."""
-    table = read_table(Path(path), COLUMNS)
+    table = read_table(Path(path), COLUMNS, max_bytes=MAX_REGIONS_BYTES)
     if not 0 < len(table) <= MAX_REGIONS:
         raise GazeletError(f"{path} lists {len(table)} regions. Give from 1 to {MAX_REGIONS}.")
     regions = list(map(Region, table.texts("name"), *map(table.numbers, COLUMNS[1:])))

@@ -12,9 +12,10 @@ from gazelet.errors import GazeletError
 
 MAX_TABLE_BYTES = 2**30
 MAX_TITLE_LINES = 50
+MAX_TITLE_LENGTH = 2**17  # the most that `csv` takes for a cell
 SEPARATORS = ",;\t|"
 BLANKS = frozenset(("", "nan", "na", "n/a", "#n/a", "null", "none"))
-MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
 
 
 class Table:
@@ -80,19 +81,23 @@ class Table:
         return number
 
     def _note_decimal_marks(self, name: str, cells: list[str]) -> str:
-        """The marks in this column. A comma is refused wherever it could separate thousands."""
+        """The marks in this column. Each file has one, and its first use must not look like thousands."""
         joined = "".join(cells)
         marks = "".join(mark for mark in ",." if mark in joined)
         for mark in marks:
+            if mark in self._decimal_marks:
+                continue
             row = next(row for row, cell in enumerate(cells) if mark in cell)
-            self._decimal_marks.setdefault(mark, f"{cells[row]!r} on line {self.lines[row]}")
+            self._decimal_marks[mark] = f"{cells[row]!r} on line {self.lines[row]}"
             if len(self._decimal_marks) > 1:
                 seen = " and ".join(self._decimal_marks.values())
                 raise self.fault(row, f"numbers mix commas and points ({seen}). Write them like 1234.5.")
-            doubtful = mark == "," and self._separator != ";"
-            if doubtful and all(MAYBE_THOUSANDS.fullmatch(cell.strip()) for cell in cells if "," in cell):
+            # Semicolons come with decimal commas, but some programs write them with times like 12.033.
+            doubtful = self._separator != ";" if mark == "," else self._separator == ";" and name != "time_s"
+            if doubtful and all(MAYBE_THOUSANDS.fullmatch(cell.strip()) for cell in cells if mark in cell):
+                kind = "comma" if mark == "," else "point"
                 raise self.fault(
-                    row, f"the comma in {name} {cells[row]!r} is ambiguous. Write it like 1234.5."
+                    row, f"the {kind} in {name} {cells[row]!r} is ambiguous. Write it like 1234.5."
                 )
         return marks
 
@@ -135,17 +140,22 @@ class Table:
 
 
 def read_table(
-    path: Path, required: Sequence[str], others: Sequence[str] | None = None, *, growing: bool = False
+    path: Path,
+    required: Sequence[str],
+    others: Sequence[str] | None = None,
+    *,
+    growing: bool = False,
+    max_bytes: int = MAX_TABLE_BYTES,
 ) -> Table:
     """The header is the first line that names every required column, in any letter case.
 
     Naming the `others` that will be read saves memory. A `growing` file may end in half a row.
     """
     try:
-        if path.stat().st_size > MAX_TABLE_BYTES:
-            raise GazeletError(f"{path} is larger than {MAX_TABLE_BYTES >> 20} MB. Split it.")
+        if path.stat().st_size > max_bytes:
+            raise GazeletError(f"{path} is larger than {max_bytes >> 20} MB. Split it.")
         with path.open(encoding="utf-8-sig", newline="") as file:
-            table = _find_header(path, file, required)
+            table = _find_header(path, iter(lambda: file.readline(MAX_TITLE_LENGTH), ""), required)
             lines = table._whole_lines(file, growing)
             table._fill(lines, table.names if others is None else (*required, *others))
             return table
@@ -165,9 +175,7 @@ def _find_header(path: Path, lines: Iterator[str], required: Sequence[str]) -> T
     lacking = list(required)
     for line in islice(lines, MAX_TITLE_LINES):
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
-            cells = next(
-                csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)
-            )
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             names = [plain_name(cell) for cell in cells]
             lacking = min(lacking, [name for name in required if name not in names], key=len)
             if not lacking:

@@ -53,3 +53,21 @@ def test_any_text_is_read_or_refused(tmp_path_factory, header, text):
     with contextlib.suppress(GazeletError):
         names, times = read(tmp_path_factory.getbasetemp(), header + text)
         assert len(names) == len(times)
+
+
+def test_a_mark_that_could_separate_thousands_is_read_only_once_it_is_known(tmp_path):
+    def widths(text):
+        (tmp_path / "table.csv").write_text(text)
+        table = read_table(tmp_path / "table.csv", ("time_s", "width"))
+        table.numbers("time_s")
+        return table.numbers("width")
+
+    assert widths("time_s;width\n12.033;1.920\n") == widths("time_s\twidth\n0,5\t1,920\n") == [1.92]
+    with pytest.raises(GazeletError, match=r"line 2: the point in width '1\.920' is ambiguous"):
+        widths("time_s;width\n1;1.920\n2;900\n")
+
+
+def test_a_file_past_its_limit_is_refused_unread(tmp_path):
+    (tmp_path / "table.csv").write_bytes(b"\xff" * (2**20 + 1))
+    with pytest.raises(GazeletError, match="larger than 1 MB"):
+        read_table(tmp_path / "table.csv", ("file",), max_bytes=2**20)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from ... import settings
 from ...device.interfaces import Store
 from ...messages import USB_PRODUCT_ID, USB_VENDOR_ID
 
+MAX_FILE_BYTES = 65536
 DEFAULT_USB_ID = f"{USB_VENDOR_ID:04x}:{USB_PRODUCT_ID:04x}"
 
 
@@ -17,15 +19,36 @@ def check(values: dict[str, Any]) -> None:
     settings.check(_device_settings(values))
 
 
+def understood(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Settings as people type them: `"Mains-Hz": "60.0"` means mains_hz = 60."""
+    values: dict[str, Any] = {}
+    for typed, value in pairs:
+        name, value = re.sub(r"[\s-]+", "_", typed.strip().lower()), _value(value)
+        if values.setdefault(name, value) is not value and values[name] != value:
+            raise ValueError(f"{name} is given twice. Remove one.")
+    return values
+
+
+def _value(value: Any) -> Any:
+    if isinstance(value, str):
+        text = value.strip().lower()
+        try:
+            value = float(text)
+        except ValueError:
+            return {"true": True, "false": False}.get(text, text)
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def read(path: Path) -> dict[str, Any]:
     """Raises ValueError, with a message for the user. No file is no settings."""
     try:
-        values = json.loads(path.read_bytes())
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise ValueError(f"It is larger than {MAX_FILE_BYTES} bytes.")
+        values = json.loads(content.strip() or b"{}", object_pairs_hook=understood)
         if not isinstance(values, dict):
             raise ValueError("It must hold one object in braces.")
-        values = {
-            k.strip().lower(): v.strip().lower() if isinstance(v, str) else v for k, v in values.items()
-        }
         check(values)
     except FileNotFoundError:
         return {}

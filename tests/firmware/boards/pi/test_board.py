@@ -69,3 +69,15 @@ def test_a_pis_health_is_read_from_sysfs(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).write_text(text)
     assert list(board_facts(tmp_path, tmp_path).values()) == ["Raspberry Pi Zero 2 W", 81.5, True, 150, False]
+
+
+def test_card_settings_are_read_as_people_type_them(tmp_path):
+    path = tmp_path / "settings.json"
+    path.write_text('{"Mains-Hz": 60.0, "dwell s": ".8", "blink_click": "TRUE", "focus_mm": "700"}')
+    assert card_settings.read(path) == {"mains_hz": 60, "dwell_s": 0.8, "blink_click": True, "focus_mm": 700}
+    path.write_text("\n")
+    assert card_settings.read(path) == {}
+    for text, cause in (('{"dwell_s": 1, "Dwell_s": 2}', "given twice"), (" " * 70_000, "larger than")):
+        path.write_text(text)
+        with pytest.raises(ValueError, match=cause):
+            card_settings.read(path)
