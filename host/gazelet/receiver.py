@@ -163,12 +163,19 @@ class Receiver:
             self._feed.fetch()
         return self._feed.latest.time_s if self._feed.latest else 0.0
 
-    def stream(self, *, observations: bool = False, preview_px: int = 0, calibrating: bool = False) -> None:
+    def stream(
+        self,
+        *,
+        observations: bool = False,
+        preview_px: int = 0,
+        calibrating: bool = False,
+        events: bool = True,
+    ) -> None:
         """Start afresh, with these beside the gaze. While `calibrating`, the device's pointer keeps still."""
         if not 0 <= preview_px <= messages.MAX_PREVIEW_PX:
             raise GazeletError(f"A preview is at most {messages.MAX_PREVIEW_PX} px, not {preview_px}.")
         wishes = OBSERVATIONS * observations | PREVIEW * bool(preview_px) | CALIBRATING * calibrating
-        self._wishes, self._preview_px = GAZE | EVENTS | wishes, preview_px
+        self._wishes, self._preview_px = GAZE | EVENTS * events | wishes, preview_px
         if self._reconnects and self.info.live and not self._reconnector:
             self._reconnector = Reconnector(self.connection, self._restore, self._feed.note_absence)
         self._restart()

@@ -22,7 +22,8 @@ from gazelet_firmware.frame import Frame
 PICTURE_SUFFIXES = frozenset((".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp"))
 MAX_PICTURE_BYTES = 2**29
 ASSUMED_FRAME_RATE = 30.0
-FRAMES_AHEAD = 4
+# Decoders that run well ahead seldom sleep, and waking one costs a tenth of a small picture.
+FEWEST_AHEAD, MOST_AHEAD, PIXELS_AHEAD = 4, 16, 2**23
 # A container's count is often an estimate from its duration.
 SHORT_VIDEO_SHARE = 0.9
 
@@ -39,9 +40,11 @@ class FileCamera(Camera):
         self._jobs = jobs
         self._pool = ThreadPoolExecutor(thread_count, "decoder")
         self._ahead: deque[Future[Frame | None]] = deque()
+        self._ahead_count = FEWEST_AHEAD
 
     def read(self, timeout_s: float) -> Frame | None:
-        self._ahead.extend(map(self._pool.submit, islice(self._jobs, FRAMES_AHEAD - len(self._ahead))))
+        room = max(0, self._ahead_count - len(self._ahead))
+        self._ahead.extend(map(self._pool.submit, islice(self._jobs, room)))
         return self._ahead.popleft().result() if self._ahead else None
 
     def describe(self) -> dict[str, Any]:
@@ -58,6 +61,13 @@ class Pictures(FileCamera):
         self.files = files
         jobs = (partial(_read_frame, *pair, focal_px) for pair in zip(files, times_s, strict=True))
         super().__init__(path, len(files), jobs, thread_count=2)
+
+    def read(self, timeout_s: float) -> Frame | None:
+        if frame := super().read(timeout_s):
+            self._ahead_count = min(
+                max(PIXELS_AHEAD // (frame.width * frame.height), FEWEST_AHEAD), MOST_AHEAD
+            )
+        return frame
 
     @classmethod
     def of_recording(cls, recording: Recording) -> "Pictures":
@@ -80,7 +90,7 @@ class Video(FileCamera):
         self._interval_s = 1 / (rate if 0 < rate < 10_000 else ASSUMED_FRAME_RATE)
         self._count = 0
         # Fresh memory for each frame would cost as much as decoding it. One more is with the tracker.
-        self._spent: deque[tuple[Any, Any]] = deque([(None, None)] * (FRAMES_AHEAD + 1), FRAMES_AHEAD + 1)
+        self._spent: deque[tuple[Any, Any]] = deque([(None, None)] * (FEWEST_AHEAD + 1), FEWEST_AHEAD + 1)
         self._time_s = -self._interval_s
         super().__init__(path, self._expected_count, repeat(self._decode), thread_count=1)
 

@@ -37,6 +37,7 @@ def command(
     with connect(source, profile=profile, stills=stills, lockstep=lockstep) as client:
         client.require_gaze(method)
         require_other_file(out, chain([client.profile_path(profile)], source_files(client)))
+        client.stream(events=False)
         rows = _rows(take_samples(client, seconds, show_progress=out is not None))
         first = list(islice(rows, 1))  # a wrong camera shows here, before `out` is touched
         endless = "frame_count" not in client.info.camera
