@@ -1,14 +1,11 @@
-"""Times each output, from a sample's arrival in the host to a client's having it.
+"""From a sample's arrival in the host to a client's having it, for each output.
 
-    unshare --map-root-user --net sh -c 'ip link set lo up && python tools/time_outputs.py'
-
-The client is a thread of this process, so its own parsing is counted too. LSL is timed only
-in a network that has nothing but loopback, as above.
+The client is a thread of this process, so its own parsing is counted too. LSL announces itself to the
+network, so it is timed only where there is nothing but loopback.
 """
 
 import socket
-import statistics
-import tempfile
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -26,24 +23,24 @@ from gazelet.outputs.optikey import OptiKeyOutput
 from gazelet.outputs.websocket import WebSocketOutput
 from gazelet.sample import Sample
 from gazelet.screen import Screen
+from tools.benchmark.job import Job
+from tools.benchmark.tables import median_and_tail_ms, print_table
 
 SCREEN = Screen(1920, 1080)
 ANY_PORT = ("127.0.0.1", 0)
-COUNT, RATE_HZ = 600, 120
+COUNT, RATE_HZ = 300, 120
 GROUPS = ("COUNTER", "TIME", "TIME_TICK", "POG_FIX", "POG_LEFT", "POG_RIGHT", "POG_BEST", "USER_DATA", "DATA")
 
 
-def measure(name: str, send: Listener, receive: Callable[[], object]) -> None:
-    delays_ms = []
+def row_of(name: str, send: Listener, receive: Callable[[], object]) -> list[str]:
+    delays_s = []
     for count in range(COUNT):
         time.sleep(1 / RATE_HZ)
         start_s = time.perf_counter()
         send(Sample(start_s, count, "tracking", 0.9, False, *[500.123] * 12))
         receive()
-        delays_ms.append(1000 * (time.perf_counter() - start_s))
-    print(
-        f"| {name} | {statistics.median(delays_ms):.2f} | {statistics.quantiles(delays_ms, n=100)[-1]:.2f} |"
-    )
+        delays_s.append(time.perf_counter() - start_s)
+    return [name, *median_and_tail_ms(delays_s)]
 
 
 @contextmanager
@@ -61,38 +58,42 @@ def flood(port: int) -> None:
             client.sendall(b"not a command\r\n" * 1000)
 
 
-def main(stack: ExitStack) -> None:
-    print("| Output | Median, ms | 99th percentile |\n|---|--:|--:|")
+def rows_of(stack: ExitStack, folder: Path) -> Iterator[list[str]]:
     network = stack.enter_context(closing(NetworkThread()))
     with (
         closing(OpenGazeOutput(network, ANY_PORT, SCREEN, print)) as opengaze,
         opengaze_client(opengaze.port) as read,
     ):
-        measure("Open Gaze", opengaze.send, read)
+        yield row_of("Open Gaze", opengaze.send, read)
         threading.Thread(target=flood, args=(opengaze.port,), daemon=True).start()
         with opengaze_client(opengaze.port):
-            measure("Open Gaze, beside a stalled client and a flooding one", opengaze.send, read)
+            yield row_of("Open Gaze, beside a stalled client and a flooding one", opengaze.send, read)
     web = stack.enter_context(closing(WebSocketOutput(network, ANY_PORT, SCREEN, print)))
     with connect(f"ws://127.0.0.1:{web.port}", proxy=None) as page:
         page.recv()
-        measure("WebSocket", web.send, page.recv)
+        yield row_of("WebSocket", web.send, page.recv)
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as udp:
         udp.bind(ANY_PORT)
         optikey = stack.enter_context(closing(OptiKeyOutput(SCREEN, udp.getsockname()[1])))
-        measure("OptiKey", optikey.send, lambda: udp.recv(99))
+        yield row_of("OptiKey", optikey.send, lambda: udp.recv(99))
     if [name for _, name in socket.if_nameindex()] == ["lo"]:
         import pylsl
 
         lsl = stack.enter_context(closing(LslOutput(SCREEN, announce=False)))
         inlet = pylsl.StreamInlet(pylsl.resolve_byprop("type", "Gaze")[0])
         inlet.open_stream()
-        measure("LSL", lsl.send, inlet.pull_sample)
+        yield row_of("LSL", lsl.send, inlet.pull_sample)
         inlet.close_stream()
-    path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "gaze.csv"
-    log = stack.enter_context(closing(LogWriter(path, SCREEN, None, None, live=True)))
-    measure("Gaze log, until the tracker is free again", log.send, lambda: None)
+    else:
+        print("LSL is left out: this network has more than loopback.", file=sys.stderr)
+    log = stack.enter_context(closing(LogWriter(folder / "gaze.csv", SCREEN, None, None, live=True)))
+    yield row_of("Gaze log, until the tracker is free again", log.send, lambda: None)
 
 
-if __name__ == "__main__":
-    with ExitStack() as resources:
-        main(resources)
+def measure(job: Job) -> None:
+    with ExitStack() as stack:
+        print_table(
+            "From the host to other programs, ms",
+            ["Output", "Median", "99%"],
+            rows_of(stack, job.studio.folder),
+        )
