@@ -43,7 +43,9 @@ class Client(Receiver):
     def require_gaze(self, method: str | None = None) -> Screen:
         """The calibrated screen. Raises GazeletError if there is none, or it is for another method."""
         if not self.screen:
-            step = "`gazelet calibrate`" + " with the same --source" * self.local
+            step = "`gazelet calibrate`" + " with the same --source" * bool(
+                self.local or self.info.simulated_screen
+            )
             step = "`gazelet train` on a recording" if "frame_count" in self.info.camera else step
             name = self.connection.transport.name
             raise GazeletError(

@@ -229,7 +229,8 @@ class Connection:
             return self._last_id
 
     def _lost(self, error: OSError) -> DeviceLostError:
-        return DeviceLostError(f"The link to {self.transport.name} broke ({error}). Check the cable.")
+        cause = f" ({error.strerror})" if error.strerror else ""  # pyserial's own wording only puzzles
+        return DeviceLostError(f"The link to {self.transport.name} broke{cause}. Check the cable.")
 
     def _fail(self, error: Exception) -> None:
         with self.changed:
