@@ -39,7 +39,7 @@ class EventStream(Service):
 
     def _report(self, event: Event, finished: bool) -> None:
         start_ns, end_ns = self._zero_ns + int(event.start_s * 1e9), self._zero_ns + int(event.end_s * 1e9)
-        self._device.host.stream(
+        self._device.host.stream_with_next(
             EventReport(
                 event.kind, finished, start_ns, end_ns, event.x, event.y, event.start_x, event.start_y
             )

@@ -29,6 +29,7 @@ class Host:
         self._clock = clock
         self._live = live
         self._report = report
+        self._held = b""
         self._routes: dict[int, tuple[type[Message], Callable[[Any], Message | None]]] = {}
         self._heartbeat_ns = self._heard_ns = clock.now_ns()
 
@@ -49,13 +50,20 @@ class Host:
         """Send at once, or within a moment, or never."""
         self._send(message, self.heartbeat.tag, STREAM_PATIENCE_NS)
 
+    def stream_with_next(self, message: "Message") -> None:
+        """A write of its own would wake the host, which may then hold up the gaze that follows."""
+        self._held += _packet(message, self.heartbeat.tag)
+
     def write(self, content: bytes, patience_ns: int = STREAM_PATIENCE_NS) -> None:
         now_ns = self._clock.now_ns()
+        content, self._held = self._held + content, b""
         self.outbox.put(content, now_ns + patience_ns if self._live else None)
         self.outbox.flush(now_ns)
 
     def serve(self) -> None:
         """Answer what has arrived, and send what is waiting."""
+        if self._held:
+            self.write(b"")
         now_ns = self._clock.now_ns()
         try:
             chunk = self._link.read()
@@ -80,7 +88,7 @@ class Host:
         self.outbox.clear()
 
     def _send(self, message: "Message", request_id: int, patience_ns: int) -> None:
-        self.write(framing.encode(framing.TO_HOST, message.KIND, request_id, message.pack()), patience_ns)
+        self.write(_packet(message, request_id), patience_ns)
 
     def _answer(self, packet: framing.Packet) -> "Message | None":
         if packet.version != framing.PROTOCOL_VERSION:
@@ -98,6 +106,10 @@ class Host:
                 problem = "No space left in the device's store. To make room, flash its card again."
             self._report(problem)
             return Refusal(problem)
+
+
+def _packet(message: "Message", request_id: int) -> bytes:
+    return framing.encode(framing.TO_HOST, message.KIND, request_id, message.pack())
 
 
 def explain(error: Exception) -> str:

@@ -5,7 +5,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gazelet_firmware import framing
-from gazelet_firmware.device.interfaces import Service
+from gazelet_firmware.device.interfaces import MemoryStore, Service
+from gazelet_firmware.event_message import EVENTS, EventReport
 from gazelet_firmware.messages import (
     CALIBRATING,
     GAZE,
@@ -24,7 +25,7 @@ from gazelet_firmware.messages import (
     Refusal,
 )
 from gazelet_firmware.reading import NO_HEAD, UNCALIBRATED
-from support.fakes import FRAME_NS, Bench
+from support.fakes import FRAME_NS, Bench, model_for
 
 pytestmark = pytest.mark.usefixtures("fake_tracking")
 
@@ -208,3 +209,15 @@ def test_a_frame_stamped_in_the_future_is_dropped():
     gazes = bench.run(5, Gaze)
     assert len(gazes) == 4
     assert max(gaze.captured_ns for gaze in gazes) <= bench.clock.now_ns()
+
+
+@pytest.mark.parametrize("wishes", [EVENTS | GAZE, EVENTS])
+def test_events_go_in_one_write_with_their_frames_gaze_and_also_without_it(wishes):
+    store = MemoryStore()
+    store.save("model", model_for())
+    bench, writes = Bench(store), []
+    bench.ask(Heartbeat(wishes, 7, 0), Pulse)
+    write = bench.link.write
+    bench.link.write = lambda content: writes.append(content) or write(content)
+    assert len(bench.run(20, EventReport)) > 10
+    assert len(writes) <= 20
