@@ -41,6 +41,9 @@ class Recording:
 
 
 def read_recording(folder: Path) -> Recording:
+    """Either of its two files names a recording too."""
+    if folder.name in (DESCRIPTION_NAME, INDEX_NAME):
+        folder = folder.parent
     if not (folder / DESCRIPTION_NAME).is_file():
         raise GazeletError(
             f"{folder} is not a recording: it has no {DESCRIPTION_NAME}. Make one with `gazelet record`."

@@ -62,3 +62,11 @@ def test_a_wrong_description_is_named(folder, text, cause):
     (folder / "recording.json").write_text(text)
     with pytest.raises(GazeletError, match=cause):
         read_recording(folder)
+
+
+def test_either_of_its_files_names_it(folder):
+    assert (
+        read_recording(folder / "frames.csv")
+        == read_recording(folder / "recording.json")
+        == read_recording(folder)
+    )
