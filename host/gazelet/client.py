@@ -46,7 +46,7 @@ class Client(Receiver):
             step = "`gazelet calibrate`" + " with the same --source" * bool(
                 self.local or self.info.simulated_screen
             )
-            step = "`gazelet train` on a recording" if "frame_count" in self.info.camera else step
+            step = "`gazelet train` on a recording" if self.info.plays_file else step
             name = self.connection.transport.name
             raise GazeletError(
                 self.info.model_problem

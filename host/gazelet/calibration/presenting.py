@@ -39,7 +39,7 @@ def perform(client: Client, choreography: Choreography, draw: Draw) -> Iterator[
 
 
 def require_watcher(client: Client) -> None:
-    if "frame_count" in client.info.camera:
+    if client.info.plays_file:
         raise GazeletError("A file cannot look at targets. Use `gazelet train` on a recording.")
 
 

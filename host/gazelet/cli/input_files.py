@@ -21,8 +21,8 @@ def recording_files(*recordings: Recording) -> Iterable[Path]:
 
 
 def source_files(client: Client) -> Iterable[Path]:
-    """None for a device or a live camera."""
-    if not client.local or "frame_count" not in client.info.camera:
+    """There are none for a device or a live camera."""
+    if not (client.local and client.info.plays_file):
         return ()
     path = Path(client.info.camera["name"])
     return chain([path], _with_index(path, picture_files(client)))

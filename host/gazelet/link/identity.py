@@ -27,6 +27,10 @@ class DeviceInfo:
     screen: Screen | None
 
     @property
+    def plays_file(self) -> bool:
+        return "frame_count" in self.camera
+
+    @property
     def simulated_screen(self) -> Screen | None:
         """What the person looks at, where that person is simulated."""
         return Document(self.camera, "The camera").screen() if self.camera.get("simulated") else None

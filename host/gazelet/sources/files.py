@@ -125,10 +125,8 @@ class Video(FileCamera):
 def open_files(path: Path) -> FileCamera:
     # Its warnings would bury our messages.
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-    if (path / INDEX_NAME).exists() or (path / DESCRIPTION_NAME).exists():
+    if any(path.name == name or (path / name).exists() for name in (INDEX_NAME, DESCRIPTION_NAME)):
         return Pictures.of_recording(read_recording(path))
-    if path.name in (INDEX_NAME, DESCRIPTION_NAME):
-        return Pictures.of_recording(read_recording(path.parent))
     if not path.is_dir():
         return Pictures(path, [path], [0.0]) if _is_picture(path) else Video(path)
     files = sorted((file for file in path.iterdir() if _is_picture(file)), key=_natural_order)

@@ -84,7 +84,7 @@ def show_live_view(window: Window, seconds: float | None = None) -> None:
         if any(each.state != "no_head" for each in moment.samples):
             seen_s = moment.elapsed_s
         window.present("Live view", partial(_paint, client, vitals, choices))
-        if "frame_count" in client.info.camera:
+        if client.info.plays_file:
             time.sleep(max(start_s + moment.elapsed_s - time.perf_counter(), 0.0))
         elif not client.info.simulated_screen:
             closing = [shut_eyes.completed(each) for each in moment.samples]

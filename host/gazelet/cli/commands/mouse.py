@@ -31,7 +31,7 @@ def command(
     """
     changes = parse_assignments(assignments or [])
     with connect(source, profile=profile) as client, suppress(KeyboardInterrupt), ExitStack() as cleanup:
-        if "frame_count" in client.info.camera:
+        if client.info.plays_file:
             raise GazeletError("A file's gaze would click at random. Watch it with `gazelet view`.")
         client.require_gaze()
         path = path_in_use(client, profile)

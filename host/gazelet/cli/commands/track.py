@@ -40,8 +40,7 @@ def command(
         client.stream(events=False)
         rows = _rows(take_samples(client, seconds, show_progress=out is not None))
         first = list(islice(rows, 1))  # a wrong camera shows here, before `out` is touched
-        endless = "frame_count" not in client.info.camera
-        write_rows(chain(first, rows), COLUMNS, out, form, live=endless)
+        write_rows(chain(first, rows), COLUMNS, out, form, live=not client.info.plays_file)
 
 
 def _rows(samples: Iterable[Sample]) -> Iterator[dict[str, Cell]]:
