@@ -16,6 +16,7 @@ import numpy as np
 from gazelet.errors import GazeletError
 from gazelet.pictures import GreyFirstFrame, Image, to_frame
 from gazelet.recording import DESCRIPTION_NAME, INDEX_NAME, Recording, read_recording
+from gazelet.sources.bgr_frame import BgrFrame
 from gazelet_firmware.device.interfaces import Camera
 from gazelet_firmware.frame import Frame
 
@@ -107,9 +108,9 @@ class Video(FileCamera):
         self._count += 1
         time_s = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         self._time_s = time_s if time_s > self._time_s else self._time_s + self._interval_s
-        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY, grey)
-        self._spent.append((picture, grey))
-        return GreyFirstFrame(to_frame(grey, round(self._time_s * 1e9)), lambda: picture[..., ::-1])
+        frame = BgrFrame(cast(Image, picture), round(self._time_s * 1e9), grey)
+        self._spent.append((picture, frame.grey))
+        return frame
 
     def _check_whole(self) -> None:
         if not self._count:

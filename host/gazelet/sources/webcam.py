@@ -10,7 +10,7 @@ from typing import Any
 import cv2
 
 from gazelet.errors import GazeletError
-from gazelet.pictures import GreyFirstFrame, to_frame
+from gazelet.sources.bgr_frame import BgrFrame
 from gazelet_firmware.device.interfaces import Camera
 from gazelet_firmware.frame import Frame
 
@@ -81,8 +81,7 @@ class Webcam(Camera):
         # Linux stamps each frame on the same clock as ours; other systems give something else.
         driver_ns = round(capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
         captured_ns = driver_ns if 0 <= arrived_ns - driver_ns < MAX_DRIVER_DELAY_NS else arrived_ns
-        grey = to_frame(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype("u1", copy=False), captured_ns)
-        return GreyFirstFrame(grey, lambda: picture[..., ::-1])
+        return BgrFrame(picture.astype("u1", copy=False), captured_ns)
 
     def _offer(self, newest: Frame | Exception) -> None:
         with self._arrived:

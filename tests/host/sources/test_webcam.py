@@ -38,18 +38,23 @@ def lens(monkeypatch):
     return levels
 
 
+def first_grey(frame):
+    frame.develop(0, 0, 1, 1)
+    return frame.pixels[0]
+
+
 def test_it_gives_the_newest_frame_once_and_reopens_after_a_failure(lens):
     webcam = Webcam(0)
     for level in (1, 2, 3):
         lens.put(level)
     lens.join()
-    assert webcam.read(0).pixels[0] == 3
+    assert first_grey(webcam.read(0)) == 3
     assert webcam.read(0) is None
     lens.put(None)
     with pytest.raises(GazeletError, match="stopped giving pictures"):
         webcam.read(60)
     lens.put(4)
-    assert webcam.read(60).pixels[0] == 4
+    assert first_grey(webcam.read(60)) == 4
     lens.put(None)
     webcam.close()
 

@@ -1,0 +1,34 @@
+"""OpenCV's colour pictures as frames."""
+
+import cv2
+import numpy as np
+
+from gazelet.pictures import Image, to_frame
+from gazelet_firmware.frame import Frame
+
+
+class BgrFrame(Frame):
+    """Only what is read turns grey, in `grey` if that is given: the whole would cost more than tracking."""
+
+    def __init__(self, bgr: Image, captured_ns: int, grey: Image | None = None) -> None:
+        self.bgr = bgr
+        self.grey = (
+            grey if grey is not None and grey.shape == bgr.shape[:2] else np.empty(bgr.shape[:2], np.uint8)
+        )
+        blank = to_frame(self.grey, captured_ns)
+        super().__init__(blank.pixels, blank.width, blank.height, blank.stride, captured_ns)
+        self.rgb = bgr[..., ::-1]
+        self.developed = False
+
+    def develop(self, left: int, top: int, right: int, bottom: int) -> None:
+        if not self.developed:
+            part = _span(top, bottom, self.height), _span(left, right, self.width)
+            grey = self.grey[part]
+            cv2.cvtColor(self.bgr[part], cv2.COLOR_BGR2GRAY, grey)
+            self.developed = grey.size == self.grey.size
+
+
+def _span(start: int, end: int, size: int) -> slice:
+    """Sampling beyond an edge reads the two pixels just inside it."""
+    start = max(0, min(start, size - 2))
+    return slice(start, max(end, start + 2))
