@@ -67,7 +67,7 @@ def _update_firmware(campaign: Campaign, state: Path, count: int) -> None:
         (campaign.folder / "starts").unlink(missing_ok=True)
         return firmware_id(slots.folder(launch.choose(slots, campaign.folder / "starts")))
 
-    def update(bundle: bytes) -> str:
+    def update(bundle: bytes) -> str | None:
         board = _start(state)
         slots = Slots(state)
         board.device.add(Updates(board.device, slots, slots.active, campaign.folder / "starts"))
@@ -80,7 +80,7 @@ def _update_firmware(campaign: Campaign, state: Path, count: int) -> None:
             running()
             Slots(state).confirm()
         except OSError:  # the launcher and the loop log it, and the old firmware returns
-            return "No space left, and no room"
+            return None
         return ""
 
     state.mkdir()
@@ -92,10 +92,12 @@ def _update_firmware(campaign: Campaign, state: Path, count: int) -> None:
     )
     for text in (b"older", b"old"):
         update(zipped([(ENTRY_POINT, text), ("gazelet_firmware/gone.py", text)]))
+    older = firmware_id(Slots(state).folder("a"))
     old, new, bundle = running(), firmware_id(package.parent), build_bundle(package)
     for label, done in interruptions(campaign, "a firmware update", state, lambda: update(bundle), count):
-        slots = Slots(state)
-        if "full" in label and not (slots.trial or done):
-            left = [path for path in slots.folder("a").rglob("*.py") if path.read_bytes() != b"older"]
-            campaign.require(not left, "half an update is left to fill the disk", label)
+        if "full" in label:
+            spare = Slots(state).folder("a")
+            campaign.require(
+                not spare.exists() or firmware_id(spare) in (older, new), "half an update is left", label
+            )
         campaign.require(running() in ([new] if done else [old, new]), "neither firmware is whole", label)

@@ -98,11 +98,18 @@ class _File(io.FileIO):
 
 
 def interruptions(
-    campaign: Campaign, what: str, folder: Path, write: Callable[[], str], count: int, *, kill: bool = True
+    campaign: Campaign,
+    what: str,
+    folder: Path,
+    write: Callable[[], str | None],
+    count: int,
+    *,
+    kill: bool = True,
 ) -> Iterator[tuple[str, bool]]:
     """Puts `folder` back as it is now, and interrupts `write`, at each moment or at `count` of them.
 
-    `write` returns what it told the user on failing. Yields a label, and whether it claimed success.
+    `write` returns "", or on failing what it told the user, if anything.
+    Yields a label, and whether it claimed success.
     """
     start = campaign.folder / "start"
     shutil.copytree(folder, start)

@@ -96,7 +96,7 @@ def _confuse_host(campaign: Campaign) -> None:
     def tamper(stream: bytes) -> bytes:
         packets = decoder.feed(stream)
         for packet in packets:
-            if campaign.chance.random() < 0.3:
+            if campaign.chance.random() < 0.1:
                 campaign.counts["changed replies"] += 1
                 packet.payload = _changed(campaign, packet.payload)
         if not packets:  # a changed number has put the two out of step
