@@ -15,7 +15,7 @@ from gazelet.simulator.rig import Rig
 from gazelet.training.face_classic import Course
 from gazelet.training.lessons import Flags, Lessons, gather_lessons
 from gazelet.training.quantize import Reals
-from gazelet.training.samples import TrainingSample
+from gazelet.training.samples import SampleSet, TrainingSample
 from gazelet_firmware.face.classic.mapper import ClassicFaceMapper
 from gazelet_firmware.tracker import Tracker
 
@@ -92,7 +92,9 @@ def main() -> None:
     count = parser.parse_args().frames
     recordings = [record(seed, count) for seed in range(PEOPLE)]
     together = [sample for samples in recordings for sample in samples]
-    sets = [gather_lessons(samples, RIG.screen) for samples in (*recordings, together)]
+    sets = [
+        gather_lessons(SampleSet("face-classic", RIG.screen, tuple(each))) for each in (*recordings, together)
+    ]
     errors = {}
     for stabilise, published in PUBLISHED.items():
         errors[stabilise, "published"] = list(published)

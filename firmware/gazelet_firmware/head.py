@@ -5,11 +5,11 @@ The camera's x runs right, y down and z forward. A place in the picture is given
 
 # It starts with a rotation matrix by rows, whose columns are the head's axes.
 ORIGIN = 9  # mm
-YAW, PITCH = 12, 13  # radians from facing the camera; positive toward the picture's right, and down
+# Radians from facing the camera, positive toward the picture's right and down. NaN if unknown.
+YAW, PITCH = 12, 13
 IRISES = 14  # left, then right: the centres of the observation's pictures
 STEP = 18  # one millimetre along those pictures' rows
 # In mm: a socket seen further than this from its place is believed over the pose.
-# It is 0 where the pose cannot place the sockets at all; yaw and pitch are then unknown too.
 SLACK = 20
 DOUBT = 21  # the variances of yaw and pitch
 SIZE = 23

@@ -13,24 +13,24 @@ MAX_MODEL_BYTES = 262144
 _MAGIC = b"GZLM"
 _HEADER = "<4sBBBBHHHH"
 
-# An eye's three seekers: columns, rows, and the step in an observation's picture.
-COARSE_PATCH, SOCKET_PATCH, IRIS_PATCH = (16, 9, 3.0), (24, 14, 2.0), (20, 12, 1.0)
-# Their outputs. Only the socket's has the looks: corrections of the gaze with both eyes, then alone.
+# An eye's patches: columns, rows, and the step in an observation's picture. Three are seekers.
+COARSE_PATCH, SOCKET_PATCH, IRIS_PATCH, LIDS_PATCH = (16, 9, 3.0), (24, 14, 2.0), (20, 12, 1.0), (28, 12, 2.0)
+# Their outputs. The iris and the lids have the looks: corrections of the gaze with both eyes, then alone.
 MOVE_X, MOVE_Y, LIKENESS, LOOKS = range(4)
 # face-classic has a template for each eye instead, as one linear unit's weights: columns and rows.
 EYE_TEMPLATE = (44, 22)
-# A bare face's patch, from brows to nose. Its looks are for both eyes, the left alone and the right alone.
-FACE_PATCH = (24, 16, 2.0)
+# A bare face's surface: how many points each band of detail has, and the numbers to a point.
+SURFACE_POINTS, POINT_SIZE = (640, 240, 120), 5
 
 _NETWORK = (layout.INPUTS, 2, VALUE_LIMIT)
-_SEEKERS = [
-    (columns * rows, outputs, PATCH_LIMIT)
-    for (columns, rows, _), outputs in ((COARSE_PATCH, LOOKS), (SOCKET_PATCH, LOOKS + 4), (IRIS_PATCH, LOOKS))
+_EYE = [
+    (columns * rows, LOOKS + looks, PATCH_LIMIT)
+    for (columns, rows, _), looks in ((COARSE_PATCH, 0), (SOCKET_PATCH, 0), (IRIS_PATCH, 4), (LIDS_PATCH, 4))
 ]
 _PROGRAMS = {
-    "strip": [_NETWORK] + 2 * _SEEKERS,
+    "strip": [_NETWORK] + 2 * _EYE,
     "strip-classic": [_NETWORK],
-    "face": [_NETWORK] + 2 * _SEEKERS + [(FACE_PATCH[0] * FACE_PATCH[1], LOOKS + 6, PATCH_LIMIT)],
+    "face": [_NETWORK] + 2 * _EYE,
     "face-classic": [(400, 100, VALUE_LIMIT)] + 2 * [(EYE_TEMPLATE[0] * EYE_TEMPLATE[1], 1, PATCH_LIMIT)],
 }
 
@@ -40,7 +40,7 @@ class ModelError(ValueError):
 
 
 class Model:
-    """`programs` are the network, then the left eye's seekers, then the right eye's, then the face's."""
+    """`programs` are the network, then the left eye's, then the right eye's. Only `face` has a `surface`."""
 
     def __init__(
         self,
@@ -50,6 +50,7 @@ class Model:
         frame_px: "tuple[int, int]",
         person: "array[float]",
         programs: "list[array[int]]",
+        surface: "array[float] | None" = None,
     ) -> None:
         self.method = method
         self.eyes = eyes
@@ -57,6 +58,7 @@ class Model:
         self.frame_width, self.frame_height = frame_px
         self.person = person
         self.programs = programs
+        self.surface = surface or array("f")
 
     def to_bytes(self) -> bytes:
         kinds = (VERSION, METHODS.index(self.method), EYE_CHOICES.index(self.eyes), len(self.programs))
@@ -64,6 +66,7 @@ class Model:
         body = struct.pack(_HEADER, _MAGIC, *(kinds + sizes)) + bytes(self.person)
         for program in self.programs:
             body += struct.pack("<I", len(program)) + bytes(program)
+        body += bytes(self.surface)
         return body + struct.pack("<I", crc32(body))
 
     @staticmethod
@@ -99,4 +102,10 @@ class Model:
                 check_program(programs[-1], inputs, outputs, limit)
             except ValueError as error:
                 raise ModelError(f"in the model, {error}")
-        return Model(METHODS[method], EYE_CHOICES[eyes], (width, height), (columns, rows), person, programs)
+        if end - at != 4 * POINT_SIZE * sum(SURFACE_POINTS) * (METHODS[method] == "face"):
+            raise ModelError("the model's length does not fit its method")
+        surface = array("f", packed[at:end])
+        if not all(abs(value) < 1e6 for value in surface):
+            raise ModelError("a number in the face's surface is out of range")
+        sizes = (width, height), (columns, rows)
+        return Model(METHODS[method], EYE_CHOICES[eyes], sizes[0], sizes[1], person, programs, surface)

@@ -10,9 +10,11 @@ from .buffers import floats
 VERSION = 1
 # A picture is centred on an iris, upright in the head's frame, in log tones.
 PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_STEP_MM = 68, 40, 0.75
-# A bare face has a third, from brows to nose: how far below the irises, and its steps along and down.
-FACE_BELOW_MM, FACE_STEP_MM, FACE_DROP_MM = 17.0, 1.4, 2.4
 PICTURE_SIZE = PICTURE_COLUMNS * PICTURE_ROWS
+# A bare face has a third, from brows to lips, centred so far below the irises.
+FACE_COLUMNS, FACE_ROWS, FACE_STEP_MM, FACE_BELOW_MM = 96, 84, 1.25, 14.0
+FACE_SIZE = FACE_COLUMNS * FACE_ROWS
+_PICTURE_SIZES = {"strip-classic": (), "face": (PICTURE_SIZE, PICTURE_SIZE, FACE_SIZE)}
 
 # Lengths are frame pixels. FOCAL is 0 where unknown; STEP is one millimetre along the head's x axis.
 WIDTH, HEIGHT, FOCAL, CENTRE_X, CENTRE_Y, STEP_X, STEP_Y = range(7)
@@ -34,13 +36,11 @@ class Observation:
         return Observation(floats(SIZE), pictures)
 
     @staticmethod
-    def from_bytes(packed: bytes) -> "Observation":
-        start = 2 + 8 * SIZE
-        if len(packed) < start or packed[0] != VERSION or len(packed) != start + packed[1] * PICTURE_SIZE:
-            raise ValueError("not an observation of version 1")
-        pictures = [
-            bytearray(packed[at : at + PICTURE_SIZE]) for at in range(start, len(packed), PICTURE_SIZE)
-        ]
+    def from_bytes(packed: bytes, method: str) -> "Observation":
+        start, sizes = 2 + 8 * SIZE, _PICTURE_SIZES.get(method, (PICTURE_SIZE, PICTURE_SIZE))
+        if len(packed) != start + sum(sizes) or packed[0] != VERSION or packed[1] != len(sizes):
+            raise ValueError(f"not an observation of version {VERSION} by the method {method}")
+        pictures = [bytearray(packed[start + i * PICTURE_SIZE :][:size]) for i, size in enumerate(sizes)]
         return Observation(array("d", packed[2:start]), pictures)
 
     def to_bytes(self) -> bytes:

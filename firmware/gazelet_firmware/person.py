@@ -23,8 +23,8 @@ TILT, PAN, ROLL, CAMERA_X, CAMERA_Y, CAMERA_Z, PX_PER_MM, PX_TALL = range(23, 31
 SOCKET_GAIN, LEFT_SHARE, NOISE_PX = range(31, 34)
 # What recentring adds to the gaze, in screen pixels.
 OFFSET_X, OFFSET_Y = range(34, 36)
-# 1 to take the looks between the socket, its place by the pose and the iris, whose errors then average out.
-BLENDED_LOOKS = 36
+# A bare face's usual likeness to its surface.
+FACE_LIKENESS = 36
 # Each eye's usual likeness to its own pictures; its upper lid's height in mm, and its change a screen row.
 EYE_HABITS = 37
 IRIS_LIKENESS, SOCKET_LIKENESS, LID, LID_SLOPE, HABITS_SIZE = range(5)
@@ -43,7 +43,7 @@ def usual_person(frame_width: int, frame_height: int) -> "array[float]":
     person[FOCAL_PX] = 0.95 * max(frame_width, frame_height)
     person[MARK_Y], person[MARK_Z] = MARK_Y_MM, -MARK_RAISE_MM
     person[EYES_Y], person[EYES_Z], person[EYES_APART], person[RADIUS] = 30.0, 28.0, 31.5, 11.0
-    for index in (OPTICS_KNOWN, MARK_USED, POSE_GAIN, PX_PER_MM, PX_TALL, NOISE_PX):
+    for index in (OPTICS_KNOWN, MARK_USED, POSE_GAIN, PX_PER_MM, PX_TALL, NOISE_PX, FACE_LIKENESS):
         person[index] = 1.0
     person[KAPPA_APART], person[SOCKET_GAIN], person[LEFT_SHARE] = -0.07, 0.7, 0.5
     return person

@@ -33,4 +33,4 @@ class GazeMapper(Protocol):
     misfit: float  # of the last observation to the calibration; above 1 is too much
 
     def map(self, observation: Observation, head: "array[float]", reading: Reading) -> None:
-        """Set the reading's state and, if that is TRACKING, its raw gaze."""
+        """Set the reading's state and, if that is TRACKING, its raw gaze. It may refine the head."""

@@ -17,7 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .roles import GazeMapper, Observer
 
-_BLINK_LAG_S = 0.25  # One lid can lead the other by this much. After it, one shut eye is a wink or a droop.
+# One lid can lead the other by this much. After it, one shut eye is a wink or a droop.
+_BLINK_LAG_NS = 250_000_000
 _DRIFT_MEMORY_S = 3.0
 
 
@@ -31,10 +32,10 @@ def make_observer(method: str) -> "Observer":
 
 
 def make_mapper(model: Model) -> "GazeMapper":
-    if model.method != "face-classic":
+    if model.method in ("strip", "strip-classic"):
         return ClassicMapper(model) if model.method == "strip-classic" else Mapper(model)
-    methods = __import__("gazelet_firmware.face.methods", None, None, ["make_classic_mapper"])
-    mapper: GazeMapper = methods.make_classic_mapper(model)
+    methods = __import__("gazelet_firmware.face.methods", None, None, ["make_mapper"])
+    mapper: GazeMapper = methods.make_mapper(model)
     return mapper
 
 
@@ -53,14 +54,14 @@ class Tracker:
         self._head = floats(pose.SIZE)
         self._size = (0, 0)
         self._observed = self._drifted = False
-        self._misfit = self._time_s = 0.0
-        self._both_open_s = -1e9
+        self._misfit, self._time_ns = 0.0, 0
+        self._both_open_ns: int | None = None
 
     def forget(self) -> None:
         """The next frame has nothing to do with the last."""
         self._observer.forget()
         self._steadier.forget()
-        self._both_open_s = -1e9
+        self._both_open_ns = None
 
     def observation(self) -> bytes:
         """The last frame's, for training; empty if it showed no eye."""
@@ -78,6 +79,12 @@ class Tracker:
             reading.state = OTHER_CAMERA
         elif self._observed and self._mapper:
             self._find_gaze(self._mapper, reading)
+        if self._observed:  # A mapper may have refined the head.
+            head = self._head
+            x, y, z = head[pose.ORIGIN : pose.ORIGIN + 3]
+            reading.distance_mm = math.sqrt(x * x + y * y + z * z)
+            reading.yaw_deg, reading.pitch_deg = math.degrees(head[pose.YAW]), math.degrees(head[pose.PITCH])
+            reading.roll_deg = math.degrees(math.atan2(head[3], head[0]))
         reading.drifted = self._drifted
         return reading
 
@@ -98,11 +105,6 @@ class Tracker:
         numbers[seen.CENTRE_X] = optics.centre_x if optics else (frame.width - 1) / 2
         numbers[seen.CENTRE_Y] = optics.centre_y if optics else (frame.height - 1) / 2
         self._observer.place_head(numbers, self._person, head)
-        x, y, z = head[pose.ORIGIN : pose.ORIGIN + 3]
-        reading.distance_mm = math.sqrt(x * x + y * y + z * z)
-        if head[pose.SLACK]:
-            reading.yaw_deg, reading.pitch_deg = math.degrees(head[pose.YAW]), math.degrees(head[pose.PITCH])
-        reading.roll_deg = math.degrees(math.atan2(head[3], head[0]))
         x, y, upper, lower, left_sure = numbers[seen.EYES : seen.EYES + seen.EYE_SIZE]
         if left_sure:
             reading.left_x, reading.left_y, reading.left_upper, reading.left_lower = x, y, upper, lower
@@ -120,18 +122,18 @@ class Tracker:
         return self._mapper.misfit
 
     def _find_gaze(self, mapper: "GazeMapper", reading: Reading) -> None:
-        time_s = reading.captured_ns / 1e9
+        time_ns = reading.captured_ns  # A board's single-precision floats could not hold a day in seconds.
         observation = self._observer.observation
         mapper.map(observation, self._head, reading)
         if not any(self._observer.shut):
             if observation.has_eye(0) and observation.has_eye(1):
-                self._both_open_s = time_s
-        elif 0 < time_s - self._both_open_s < _BLINK_LAG_S:
+                self._both_open_ns = time_ns
+        elif self._both_open_ns is not None and 0 < time_ns - self._both_open_ns < _BLINK_LAG_NS:
             reading.state, reading.raw_x, reading.raw_y = BLINK, NAN, NAN
         if reading.state == TRACKING:
-            reading.x, reading.y = self._steadier.steady(reading.raw_x, reading.raw_y, time_s)
+            reading.x, reading.y = self._steadier.steady(reading.raw_x, reading.raw_y, time_ns)
         else:
             reading.confidence = 0.0
-        elapsed_s, self._time_s = min(max(time_s - self._time_s, 0.0), 0.25), time_s
+        elapsed_s, self._time_ns = min(max((time_ns - self._time_ns) / 1e9, 0.0), 0.25), time_ns
         self._misfit += (mapper.misfit - self._misfit) * elapsed_s / _DRIFT_MEMORY_S
         self._drifted = self._misfit > (0.8 if self._drifted else 1.0)

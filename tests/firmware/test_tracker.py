@@ -63,10 +63,10 @@ def test_the_host_replays_exactly_what_the_tracker_gave(fresh):
 def test_an_observation_is_small_and_survives_the_wire(calibration):
     packed = calibration.sample_set.samples[5].observation
     assert 0 < len(packed) <= 6000
-    assert Observation.from_bytes(packed).to_bytes() == packed
+    assert Observation.from_bytes(packed, "strip").to_bytes() == packed
     for damaged in (b"", packed[:-1], packed + b"\0", b"\x09" + packed[1:]):
         with pytest.raises(ValueError, match="observation"):
-            Observation.from_bytes(damaged)
+            Observation.from_bytes(damaged, "strip")
 
 
 def test_a_blink_is_a_state_and_never_a_glance_down(calibration):

@@ -98,10 +98,12 @@ def _shots(random: np.random.Generator, turn_deg: float) -> list[Shot]:
     ]
 
 
-def _feature_errors(packed: bytes, truth: Truth) -> Vectors:
+def _feature_errors(method: str, packed: bytes, truth: Truth) -> Vectors:
     if not packed:
         return np.full((2, 4), np.nan)
-    eyes = np.reshape(Observation.from_bytes(packed).numbers[observation.EYES : observation.HEAD], (2, -1))
+    eyes = np.reshape(
+        Observation.from_bytes(packed, method).numbers[observation.EYES : observation.HEAD], (2, -1)
+    )
     errors = np.abs(eyes[:, : observation.SURE] - np.hstack([truth.pupils, truth.lid_gaps_px]))
     return np.where(eyes[:, observation.SURE, None] > 0, errors, np.nan)
 
@@ -133,5 +135,8 @@ def run_experiment(method: str, strip: StripKind, seed: int, turn_deg: float) ->
         user: _window_shares(SampleSet(method, RIG.screen, tuple(samples[: count * len(GRID)])), tests)
         for user, count in SET_COUNTS.items()
     }
-    errors = map(_feature_errors, (test.observation for test in tests), camera.truths[-TEST_COUNT:])
+    errors = [
+        _feature_errors(method, test.observation, truth)
+        for test, truth in zip(tests, camera.truths[-TEST_COUNT:], strict=True)
+    ]
     return Findings(np.array(list(errors)), shares)

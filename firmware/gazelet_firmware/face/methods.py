@@ -16,7 +16,11 @@ def make_observer(method: str) -> Observer:
     raise ValueError(f"there is no method {method}")
 
 
-def make_classic_mapper(model: Model) -> GazeMapper:
+def make_mapper(model: Model) -> GazeMapper:
+    if model.method == "face":
+        from .mapper import FaceMapper
+
+        return FaceMapper(model)
     from .classic.mapper import ClassicFaceMapper
 
     return ClassicFaceMapper(model)

@@ -13,7 +13,7 @@ from ..frame import Frame
 from ..observation import STEP_X, STEP_Y, Observation
 from ..patch import LOG_TONES, Patch
 from ..reading import BLINK, EYES_LOST, UNCALIBRATED, Reading
-from .detection import Face, FaceDetector
+from .detection import VIEWS, Face, FaceDetector
 from .pose import MIDDLE, place_heads
 
 Head = tuple[float, float, float, float]  # x and y between the irises, and a millimetre from left to right
@@ -22,18 +22,14 @@ _WINDOW = (0.0, 40, 36)  # mm below the head's origin, wide and high
 _OUTLINE = ((-70, -50), (70, -50), (70, 110), (-70, 110))
 _NOTHING_WORN_MM = -100.0
 _WIDEST_ROLL, _LEAST_STEP_PX = math.radians(40), 0.4
-_GUESSES = (
-    (0, 1),
-    (0, 0.86),
-    (0, 1.16),
-    (0.2, 1),
-    (-0.2, 1),
-)  # The detector knows no roll, and size roughly.
+# The detector knows roll and size only roughly.
+_GUESSES = ((0, 1), (0, 0.86), (0, 1.16), (0.2, 1), (-0.2, 1))
 # A pair of eyes' score is near the judge's log-odds for the worse of them.
-_SURE, _CERTAIN = 3.0, 6.0
+_SURE, _CERTAIN, _DROP = 3.0, 6.0, 2.0
 _LEAST = (4.0, 2.0, 0.5, -1.5)  # for a face with one hit of the detector, two...
 # In frames: between asking the slow detector again, the longest blink, and a wait before searching less.
 _PATIENCE, _LONGEST_BLINK, _IDLE = 4, 90, 30
+_LONG_GAP_NS = 120_000_000  # At so few frames a second, every doubt is worth a search.
 _STRANGER_MISFIT, _STRANGER_FRAMES = 0.5, 30
 
 
@@ -43,7 +39,7 @@ class FaceObserver:
     def __init__(self) -> None:
         self._detector = FaceDetector()
         self._finder = EyeFinder(*_WINDOW)
-        self._face = Patch(seen.PICTURE_COLUMNS, seen.PICTURE_ROWS, LOG_TONES)
+        self._face = Patch(seen.FACE_COLUMNS, seen.FACE_ROWS, LOG_TONES)
         self.observation = Observation.blank([*self._finder.pictures, self._face.pixels])
         self.shut = self._finder.shut
         self.misfit_of: Callable[[Frame], float] | None = None
@@ -51,11 +47,13 @@ class FaceObserver:
 
     def forget(self) -> None:
         self._head: Head | None = None
+        self._recent: Head | None = None  # outlasts the head, until the search goes idle
+        self._views, self._time_ns = list(VIEWS), 0  # the last to show a face first
         self._unsure_frames = self._empty_frames = self._followed_frames = 0
         self._finder.forget()
 
     def observe(self, frame: Frame, eyes: str, reading: Reading) -> None:
-        last = self._head
+        last, last_score = self._head, self._score()
         found = last is not None and self._follow(frame, last)
         steady = last and self._head and _change(last, self._head) < 0.1
         if last and found and steady and all(iris and iris.odds > _SURE for iris in self._finder.irises):
@@ -65,10 +63,14 @@ class FaceObserver:
                 found = self._search(frame, last, following=True, everyone=True)
         else:
             blinking = not found and any(self.shut)
-            if last is None or self._unsure_frames % (_PATIENCE if found else 2) == blinking:
+            due = self._unsure_frames % (_PATIENCE if found else 2) == blinking
+            worse = not blinking and not (steady and self._score() > last_score - _DROP)
+            if last is None or due or worse or frame.captured_ns - self._time_ns > _LONG_GAP_NS:
                 found = self._search(frame, last, following=found, everyone=False)
             self._unsure_frames += 1
+        self._time_ns = frame.captured_ns
         if self._head:
+            self._recent = self._head
             self._report(frame, self._head, eyes, reading, found=found)
 
     def place_head(self, numbers: "array[float]", person: "array[float]", head: "array[float]") -> None:
@@ -95,7 +97,7 @@ class FaceObserver:
         self._finder.record(numbers, _NOTHING_WORN_MM)
         x, y, step_x, step_y = head
         x, y, step = x - seen.FACE_BELOW_MM * step_y, y + seen.FACE_BELOW_MM * step_x, seen.FACE_STEP_MM
-        self._face.cut(frame, x, y, step * step_x, step * step_y, seen.FACE_DROP_MM / step)
+        self._face.cut(frame, x, y, step * step_x, step * step_y)
 
     def _misfit(self, frame: Frame) -> float:
         if not (self.misfit_of and self._head):
@@ -131,15 +133,11 @@ class FaceObserver:
             return False
         shut, followed, followed_score = list(self.shut), self._head, self._score()
         plain_eye = following and max(iris.odds for iris in self._finder.irises if iris) > _CERTAIN
-        faces = self._detector.faces(frame)
-        near = [
-            face for face in faces if last and math.hypot(face.x - last[0], face.y - last[1]) < face.apart
-        ]
+        faces = self._faces(frame, everyone=everyone)
+        near = [face for face in faces if last and math.dist(face[:2], last[:2]) < 1.5 * face.apart]
         best = followed if following and (near or plain_eye) else None
         # A face that the detector misses may still be followed at the wrong size.
-        for face in near or (
-            [Face(*best[:2], 2 * HALF_SPACING_MM * math.hypot(*best[2:]), 2)] if best else []
-        ):
+        for face in near or ([_as_face(best)] if best else []):
             best, followed_score = self._acquire(frame, face, best, followed_score if best else -math.inf)
         if everyone or not (best or near):
             heads = [self._acquire(frame, face, None, -math.inf)[0] for face in faces if face not in near]
@@ -153,6 +151,22 @@ class FaceObserver:
         self._head = last if near or (any(shut) and self._unsure_frames < _LONGEST_BLINK) else None
         return False
 
+    def _faces(self, frame: Frame, *, everyone: bool) -> list[Face]:
+        """Near the last head, or else in the usual view of the frame, or else in one of the others."""
+        detector, views = self._detector, self._views
+        if self._recent and self._empty_frames <= _IDLE and not everyone:
+            faces = detector.near(frame, _as_face(self._recent))
+            if any(face.hits > 1 for face in faces):
+                return faces
+        faces = detector.anywhere(frame, *views[0])
+        if any(face.hits > 1 for face in faces) or (self._empty_frames < 2 and not self._recent):
+            return faces
+        views.append(views.pop(1))
+        others = detector.anywhere(frame, *views[-1])
+        if any(face.hits > 1 for face in others):
+            views.insert(0, views.pop())
+        return others + faces
+
     def _acquire(
         self, frame: Frame, face: Face, best: Head | None, score: float
     ) -> tuple[Head | None, float]:
@@ -162,7 +176,7 @@ class FaceObserver:
             if score > _CERTAIN:
                 break
             step = size * face.apart / 2 / HALF_SPACING_MM
-            guess = (face.x, face.y, step * math.cos(roll), step * math.sin(roll))
+            guess = (face.x, face.y, step * math.cos(face.roll + roll), step * math.sin(face.roll + roll))
             self._finder.forget()
             if not (self._follow(frame, guess) and self._head and self._follow(frame, self._head)):
                 continue
@@ -180,6 +194,11 @@ class FaceObserver:
         if len(heads) > 1 and self.misfit_of:
             return min(heads, key=unlikeness)
         return max(heads, key=lambda head: head[2], default=None)
+
+
+def _as_face(head: Head) -> Face:
+    x, y, step_x, step_y = head
+    return Face(x, y, 2 * HALF_SPACING_MM * math.hypot(step_x, step_y), math.atan2(step_y, step_x), 2)
 
 
 def _change(old: Head, new: Head) -> float:

@@ -1,7 +1,7 @@
 """A head's place from its two irises.
 
-They give its direction, distance and roll, and move with the gaze. Where the eyeballs are behind them,
-at any yaw and pitch, is for the person's socket seekers to say.
+They give its direction, distance and roll only roughly, since they move with the gaze. A calibrated
+face's alignment starts from here.
 """
 
 import math
@@ -11,6 +11,7 @@ from ..kernels.viper import Floats, compiled
 from ..person import FOCAL_PX, OPTICS_KNOWN
 
 MIDDLE = observation.HEAD  # in an observation: x and y between the irises, even if one is hidden
+_SLACK_MM = 1.2
 
 
 @compiled
@@ -25,6 +26,8 @@ def place_heads(count: int, seen: Floats, person: Floats, heads: Floats) -> None
         step_x, step_y = seen[at + observation.STEP_X] / focal, seen[at + observation.STEP_Y] / focal
         for i in range(head.SIZE):
             heads[out + i] = 0.0
+        heads[out + head.YAW] = heads[out + head.PITCH] = math.nan
+        heads[out + head.SLACK] = _SLACK_MM
         heads[out + head.STEP], heads[out + head.STEP + 1] = step_x, step_y
         for side in range(2):
             eye = at + observation.EYES + side * observation.EYE_SIZE

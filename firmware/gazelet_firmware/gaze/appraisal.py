@@ -65,6 +65,5 @@ def appraise(
     x = left * eyes[SHIFT] + right * eyes[SIZE + SHIFT]
     y = left * eyes[SHIFT + 1] + right * eyes[SIZE + SHIFT + 1]
     slip_mm, likeness = math.sqrt(x * x + y * y) / (left + right), min(max(left, right), 1.0)
-    slip_mm = slip_mm if pose[head.SLACK] > 0 else 0.0
     misfit = max(slip_mm / _SLIP_MM, (1 - likeness) / _UNLIKENESS, disagreement / _DISAGREEMENT)
     return TRACKING, min(misfit, WORST_MISFIT), likeness

@@ -71,8 +71,7 @@ def place_sockets(count: int, heads: Floats, person: Floats, eyes: Floats) -> No
         x, y, z = _centre(heads, at, person, index % 2 * 2 - 1.0, _SOCKET_AHEAD_MM)
         x, y = x / z - heads[at + iris], y / z - heads[at + iris + 1]
         step_x, step_y = heads[at + head.STEP], heads[at + head.STEP + 1]
-        # Where the pose cannot place a socket, its seekers start from the iris.
-        square = step_x * step_x + step_y * step_y + 1e-18 if heads[at + head.SLACK] > 0 else 1e18
+        square = step_x * step_x + step_y * step_y + 1e-18
         eyes[index * SIZE + SOCKET] = (x * step_x + y * step_y) / square
         eyes[index * SIZE + SOCKET + 1] = (y * step_x - x * step_y) / square
 
@@ -106,9 +105,7 @@ def aim_eyes(count: int, heads: Floats, person: Floats, eyes: Floats) -> None:
         at, out, side = index // 2 * head.SIZE, index * SIZE, index % 2 * 2 - 1.0
         step_x, step_y = heads[at + head.STEP], heads[at + head.STEP + 1]
         x, y, z = _centre(heads, at, person, side, 0.0)
-        u, v = eyes[out + SHIFT], eyes[out + SHIFT + 1]
-        if heads[at + head.SLACK] > 0:
-            u, v = _believed_shift(heads, at, person, eyes, index // 2 * 2 * SIZE)
+        u, v = _believed_shift(heads, at, person, eyes, index // 2 * 2 * SIZE)
         u, v = u * z, v * z
         x, y = x + u * step_x - v * step_y, y + u * step_y + v * step_x
 

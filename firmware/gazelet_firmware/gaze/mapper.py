@@ -2,7 +2,6 @@
 
 from .. import person as layout
 from ..buffers import floats
-from ..head import SLACK
 from ..model import Model
 from ..observation import Observation
 from ..reading import TRACKING, Reading, eyes_in_use
@@ -11,7 +10,7 @@ from . import geometry
 from .appraisal import appraise, trust_eye
 from .inputs import gather_inputs
 from .network import GazeNetwork
-from .seekers import EyeSeekers, FaceLook
+from .seekers import EyeSeekers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,13 +36,9 @@ class Mapper:
     def __init__(self, model: Model) -> None:
         self._person = model.person
         self._network = GazeNetwork(model)
-        blended, programs = model.person[layout.BLENDED_LOOKS] > 0, model.programs
-        self._seekers = [
-            EyeSeekers(programs[at], programs[at + 1], programs[at + 2], blended) for at in (1, 4)
-        ]
+        self._seekers = [EyeSeekers(model.programs[at : at + 4]) for at in (1, 5)]
         self._rows = float(model.screen_height_px)
         self._sides = [side for side in (0, 1) if eyes_in_use(model.eyes)[side]]
-        self._face = FaceLook(model.programs[7]) if model.method == "face" else None
         self._inputs = floats(layout.INPUTS)
         self.eyes = floats(2 * geometry.SIZE)
         self.misfit = 0.0
@@ -54,15 +49,11 @@ class Mapper:
         eyes[geometry.TRUST] = eyes[geometry.SIZE + geometry.TRUST] = 0.0
         for side in self._sides:
             if observation.has_eye(side):
-                self._seekers[side].measure(
-                    observation.pictures[side], eyes, side * geometry.SIZE, head[SLACK] > 0
-                )
+                self._seekers[side].measure(observation.pictures[side], eyes, side * geometry.SIZE)
                 trust_eye(person, eyes, side)
         geometry.aim_eyes(1, head, person, eyes)
         reading.state, self.misfit, likeness = appraise(observation.numbers, head, person, eyes, self._rows)
         if reading.state == TRACKING:
-            if self._face:
-                self._face.add_looks(observation.pictures[2], eyes)
             gather_inputs(1, head, eyes, person, self._inputs)
             reading.raw_x, reading.raw_y = self._network.gaze(self._inputs)
             reading.confidence *= likeness

@@ -4,18 +4,11 @@ from ..buffers import ZERO32, halfwords
 from ..kernels.network import home_in
 from ..kernels.spots import blur
 from ..kernels.viper import Floats, compiled, ptr16, ptr32
-from ..model import COARSE_PATCH, FACE_PATCH, IRIS_PATCH, LIKENESS, LOOKS, SOCKET_PATCH
-from ..observation import (
-    FACE_DROP_MM,
-    FACE_STEP_MM,
-    PICTURE_COLUMNS,
-    PICTURE_ROWS,
-    PICTURE_SIZE,
-    PICTURE_STEP_MM,
-)
+from ..model import COARSE_PATCH, IRIS_PATCH, LIDS_PATCH, LIKENESS, LOOKS, SOCKET_PATCH
+from ..observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_SIZE, PICTURE_STEP_MM
 from ..patch import Seeker, lay_grid
 from . import geometry
-from .geometry import IRIS, LIKENESSES, SHIFT, SOCKET, TRUST
+from .geometry import IRIS, LIKENESSES, SHIFT, SOCKET
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,15 +63,17 @@ def _note_iris(shape: ptr16, grid: ptr32, sums: ptr32, eyes: Floats, at: int) ->
 
 
 @compiled
-def _note_looks(sums: ptr32, eyes: Floats, at: int) -> None:
+def _note_looks(iris_sums: ptr32, lids_sums: ptr32, eyes: Floats, at: int) -> None:
     for i in range(4):
-        eyes[at + geometry.LOOKS + i] = (sums[LOOKS + i] - ZERO32) / 65536 * LOOK_UNIT_PX
+        total = iris_sums[LOOKS + i] - ZERO32 + lids_sums[LOOKS + i] - ZERO32
+        eyes[at + geometry.LOOKS + i] = total / 65536 * LOOK_UNIT_PX
 
 
 @compiled
-def _start_between(shape: ptr16, grid: ptr32, eyes: Floats, at: int, shift: float) -> None:
-    x = 0.7 * (eyes[at + SOCKET] + shift * eyes[at + SHIFT]) + 0.3 * eyes[at + IRIS]
-    y = 0.7 * (eyes[at + SOCKET + 1] + shift * eyes[at + SHIFT + 1]) + 0.3 * eyes[at + IRIS + 1]
+def _start_between(shape: ptr16, grid: ptr32, eyes: Floats, at: int) -> None:
+    """Between the socket, its place by the pose and the iris, whose errors then average out."""
+    x = 0.65 * (eyes[at + SOCKET] + eyes[at + SHIFT] / 2) + 0.35 * eyes[at + IRIS]
+    y = 0.65 * (eyes[at + SOCKET + 1] + eyes[at + SHIFT + 1] / 2) + 0.35 * eyes[at + IRIS + 1]
     _start(shape, grid, x, y)
 
 
@@ -88,66 +83,37 @@ def _note_socket(shape: ptr16, grid: ptr32, sums: ptr32, eyes: Floats, at: int) 
     for axis in range(2):
         eyes[at + SHIFT + axis] = _place(shape, grid, axis) - eyes[at + SOCKET + axis]
     eyes[at + LIKENESSES + 1] = (sums[LIKENESS] - ZERO32) / 65536
-    _note_looks(sums, eyes, at)
     return abs(eyes[at + SHIFT]) + abs(eyes[at + SHIFT + 1])
 
 
 class EyeSeekers:
-    def __init__(self, coarse: "array[int]", socket: "array[int]", iris: "array[int]", blended: bool) -> None:
-        self._blended = blended
-        self._coarse = _make_seeker(COARSE_PATCH, coarse)
-        self._socket = _make_seeker(SOCKET_PATCH, socket)
-        self._iris = _make_seeker(IRIS_PATCH, iris)
+    def __init__(self, programs: "list[array[int]]") -> None:
+        self._coarse = _make_seeker(COARSE_PATCH, programs[0])
+        self._socket = _make_seeker(SOCKET_PATCH, programs[1])
+        self._iris = _make_seeker(IRIS_PATCH, programs[2])
+        self._lids = _make_seeker(LIDS_PATCH, programs[3])
         self._softener = Softener()
-        self.socket_patch = self._socket.patch  # the one that the looks come from
+        self.look_patches = (self._iris.patch, self._lids.patch)
 
-    def measure(self, picture: bytearray, eyes: "array[float]", at: int, placed: bool) -> None:
-        """From an eye record's SOCKET, set its IRIS, SHIFT, LIKENESSES and LOOKS.
-
-        `placed` says that the head's pose usually puts SOCKET about right.
-        """
-        iris, coarse = self._iris, self._coarse
+    def measure(self, picture: bytearray, eyes: "array[float]", at: int) -> None:
+        """From an eye record's SOCKET, set its IRIS, SHIFT, LIKENESSES and LOOKS."""
+        iris, coarse, lids = self._iris, self._coarse, self._lids
         _start(iris.shape, iris.grid, 0.0, 0.0)
         home_in(picture, *iris.parts, 4, _SETTLED)
         _note_iris(iris.shape, iris.grid, iris.sums, eyes, at)
         soft, x, y = self._softener.soften(picture), eyes[at + SOCKET], eyes[at + SOCKET + 1]
-        if not placed or self._seek_socket(soft, x, y, eyes, at) > _NEAR_MM:
+        if self._seek_socket(soft, x, y, eyes, at) > _NEAR_MM:
             _start(coarse.shape, coarse.grid, x, y)
             home_in(soft, *coarse.parts, 4, 5 * _SETTLED)
             self._seek_socket(
                 soft, _place(coarse.shape, coarse.grid, 0), _place(coarse.shape, coarse.grid, 1), eyes, at
             )
-        if self._blended:
-            socket = self._socket
-            _start_between(socket.shape, socket.grid, eyes, at, 0.5 if placed else 0.8)
-            home_in(soft, *socket.parts, 1, 0)
-            _note_looks(socket.sums, eyes, at)
+        _start_between(lids.shape, lids.grid, eyes, at)
+        home_in(soft, *lids.parts, 1, 0)
+        _note_looks(iris.sums, lids.sums, eyes, at)
 
     def _seek_socket(self, soft: bytearray, x: float, y: float, eyes: "array[float]", at: int) -> float:
         socket = self._socket
         _start(socket.shape, socket.grid, x, y)
         home_in(soft, *socket.parts, 3, _SETTLED)
         return _note_socket(socket.shape, socket.grid, socket.sums, eyes, at)
-
-
-class FaceLook:
-    """Sees the head's yaw and pitch in where a bare face's nose and brows lie from its sockets."""
-
-    def __init__(self, program: "array[int]") -> None:
-        self._seeker = _make_seeker(FACE_PATCH, program)
-        self._softener = Softener()
-        self.patch = self._seeker.patch
-
-    def add_looks(self, picture: bytearray, eyes: "array[float]") -> None:
-        """To both eye records' LOOKS, given their SHIFT and TRUST."""
-        seeker, right = self._seeker, geometry.SIZE
-        share = 0.0 if not eyes[TRUST] else 0.5 if eyes[right + TRUST] else 1.0
-        x = share * eyes[SHIFT] + (1 - share) * eyes[right + SHIFT]
-        y = share * eyes[SHIFT + 1] + (1 - share) * eyes[right + SHIFT + 1]
-        _start(
-            seeker.shape, seeker.grid, x * PICTURE_STEP_MM / FACE_STEP_MM, y * PICTURE_STEP_MM / FACE_DROP_MM
-        )
-        home_in(self._softener.soften(picture), *seeker.parts, 1, 0)
-        for look in range(6):
-            at = geometry.LOOKS + look if look < 4 else right + geometry.LOOKS + look - 2
-            eyes[at] += seeker.output(LOOKS + look) * LOOK_UNIT_PX

@@ -12,15 +12,15 @@ class Steadier:
 
     def __init__(self, noise_px: float) -> None:
         self._least_px = self._noise_px = noise_px
-        self._x = self._y = self._time_s = 0.0
+        self._x, self._y, self._time_ns = 0.0, 0.0, 0
         self.forget()
 
     def forget(self) -> None:
         self._count = 0
         self._waiting = False
 
-    def steady(self, x: float, y: float, time_s: float) -> "tuple[float, float]":
-        elapsed_s, self._time_s = time_s - self._time_s, time_s
+    def steady(self, x: float, y: float, time_ns: int) -> "tuple[float, float]":
+        elapsed_s, self._time_ns = (time_ns - self._time_ns) / 1e9, time_ns
         distance = math.sqrt((x - self._x) ** 2 + (y - self._y) ** 2)
         if not 0 < elapsed_s < 2 * _MEMORY_S:
             self._count = 0

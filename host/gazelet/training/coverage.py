@@ -23,8 +23,7 @@ def advice(lessons: Lessons, heads: Reals, screen: Screen, eyes: str) -> tuple[s
     cells = np.clip(lessons.targets * 3 // [screen.width_px, screen.height_px], 0, 2).astype(int)
     visited = {_AREAS[row][column] for column, row in cells}
     areas = [area for row in _AREAS for area in row if area not in visited]
-    known = _MOVES if heads[0, head.SLACK] else _MOVES[2:]
-    moves = [name for field, least, name in known if np.ptp(np.percentile(heads[:, field], [5, 95])) < least]
+    moves = [name for field, least, name in _MOVES if np.ptp(np.percentile(heads[:, field], [5, 95])) < least]
     sentences = []
     if areas:
         sentences.append(f"No samples in these parts of the screen: {', '.join(areas)}. Add some there.")

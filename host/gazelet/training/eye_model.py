@@ -20,15 +20,21 @@ _USUAL_SCREEN_MM = 400.0
 _LOOKS_A_TARGET = 3  # A target's frames are worth about this many independent ones.
 _LEAST_NOISE = 0.015  # of the screen's width
 _SITTING_MM = 3.0
+_SHIFT_MM = 0.6  # how far a socket is expected from where the pose puts it
 # How far each number may be expected to stray from its usual value.
 _LEEWAY = {
     p.EYES_X: 5.0,
     p.EYES_Y: 6.0,
+    p.EYES_Z: 5.0,
     p.EYES_APART: 2.5,
     p.EYES_SKEW: 2.0,
+    p.EYES_TWIST: 1.5,
+    p.SOCKET_GAIN: 0.3,
     p.RADIUS: 1.0,
     p.KAPPA_X: 0.04,
     p.KAPPA_Y: 0.06,
+    p.KAPPA_APART: 0.04,
+    p.KAPPA_SKEW: 0.02,
     p.TILT: 0.15,
     p.PAN: 0.08,
     p.ROLL: 0.03,
@@ -49,8 +55,6 @@ class Sightings:
 
 class EyeModel:
     """A method supplies `place_heads`, and may add to `leeway` and change `person` before the first fit."""
-
-    shift_mm = np.inf  # how far a socket is expected from where the pose puts it
 
     def __init__(self, lessons: Lessons, sample_set: SampleSet) -> None:
         self.person = np.array(p.usual_person(*lessons.frame_px))
@@ -84,21 +88,26 @@ class EyeModel:
         geometry.aim_eyes(len(heads), heads, self.person, eyes)
         return eyes
 
+    def seat_eyes(self, lessons: Lessons) -> None:
+        """Put the sockets under the irises, as a start."""
+        sockets = self.eyes(lessons, None)[..., SOCKET : SOCKET + 2]
+        self.person[[p.EYES_X, p.EYES_Y]] -= np.median(sockets[lessons.usable], axis=0)
+
     def gaze(self, lessons: Lessons, sightings: Sightings | None) -> Reals:
         weights = (lessons.usable / self.noise_px**2)[..., None]
         by_eye = self.eyes(lessons, sightings)[..., GAZE : GAZE + 2]
         return np.asarray((by_eye * weights).sum(axis=1) / weights.sum(axis=1))
 
-    def on_target(self, lessons: Lessons, eyes: Reals, field: int) -> Reals:
-        """What each eye's IRIS or SHIFT must be if it is on the target, by Newton's method."""
+    def on_target(self, lessons: Lessons, eyes: Reals) -> Reals:
+        """Where each iris must be if it is on the target, by Newton's method."""
         heads, eyes = self.heads(lessons), eyes.copy()
 
         def gaze_at(places: Reals) -> Reals:
-            eyes[..., field : field + 2] = places
+            eyes[..., IRIS : IRIS + 2] = places
             geometry.aim_eyes(len(heads), heads, self.person, eyes)
             return eyes[..., GAZE : GAZE + 2].copy()
 
-        places = eyes[..., field : field + 2].copy()
+        places = eyes[..., IRIS : IRIS + 2].copy()
         for _ in range(5):
             here = gaze_at(places)
             slopes = np.stack([gaze_at(places + nudge) - here for nudge in 0.01 * np.eye(2)], axis=-1) / 0.01
@@ -129,7 +138,7 @@ class EyeModel:
             self.slips_mm[:-1] = _SITTING_MM * strays[len(free) :].reshape(-1, 3)
             eyes = self.eyes(lessons, sightings, self._slipped(placed[key], lessons, self.slips_mm))
             misses = (eyes[..., GAZE : GAZE + 2] - lessons.targets[:, None]) / noise_px[:, None]
-            return np.concatenate([misses, eyes[..., SHIFT : SHIFT + 2] / self.shift_mm], axis=-1)
+            return np.concatenate([misses, eyes[..., SHIFT : SHIFT + 2] / _SHIFT_MM], axis=-1)
 
         def residuals(strays: Reals) -> Reals:
             misses = errors(strays)

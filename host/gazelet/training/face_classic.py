@@ -60,7 +60,7 @@ class Course:
 
 def train_face_classic(sample_set: SampleSet) -> Training:
     screen = sample_set.screen
-    seen = gather_lessons(sample_set.samples, screen)
+    seen = gather_lessons(sample_set)
     course = Course(seen, screen, stabilise=True)
     lessons = course.lessons
     misses = -lessons.targets.astype(float)

@@ -1,11 +1,18 @@
-"""What the fits of `strip` and `face` share: which eyes to use, and what a fit ends with."""
+"""What the fits of `strip` and `face` share: which eyes to use, and fitting them to the targets.
 
+The head's pose places the sockets, so the targets can place the irises.
+"""
+
+from array import array
 from dataclasses import dataclass, replace
 
 from gazelet.errors import GazeletError
 from gazelet.training.eye_model import EyeModel
-from gazelet.training.lessons import Lessons
+from gazelet.training.lessons import Lessons, require_enough
+from gazelet.training.samples import SampleSet
+from gazelet.training.screening import drop_off_target
 from gazelet.training.seekers import Findings, SeekerSchool
+from gazelet_firmware.gaze.geometry import IRIS
 from gazelet_firmware.reading import eyes_in_use
 
 _WORSE_EYE = 2.5  # An eye that misses by this many times the other's error is left out.
@@ -20,7 +27,7 @@ class Fit:
     model: EyeModel
     school: SeekerSchool
     findings: Findings
-    uses_face: bool = False  # its picture, for the looks
+    surface: "array[float] | None" = None
 
 
 def only(lessons: Lessons, eyes: str) -> Lessons:
@@ -30,7 +37,7 @@ def only(lessons: Lessons, eyes: str) -> Lessons:
     return replace(lessons, usable=usable).take(usable[:, 0] | usable[:, 1])
 
 
-def choose_eyes(lessons: Lessons, model: EyeModel) -> str:
+def _choose_eyes(lessons: Lessons, model: EyeModel) -> str:
     """Leave out an eye that is mostly hidden, or does not follow the targets."""
     seen = lessons.usable.mean(axis=0)
     if seen.min() < _RARELY:
@@ -38,3 +45,25 @@ def choose_eyes(lessons: Lessons, model: EyeModel) -> str:
     if model.noise_px.max() > _WORSE_EYE * model.noise_px.min():
         return "left" if model.noise_px[0] < model.noise_px[1] else "right"
     return "auto"
+
+
+def fit_eyes(lessons: Lessons, model: EyeModel, sample_set: SampleSet, eyes: str) -> Fit:
+    """From a rough fit of `model` to its last, with the seekers."""
+    if eyes == "auto":
+        eyes = _choose_eyes(lessons, model)
+        lessons = only(lessons, eyes)
+    kept, dropped = drop_off_target(lessons, model.gaze(lessons, None), sample_set.screen)
+    lessons = lessons.take(kept)
+    require_enough(lessons, sample_set.screen)
+
+    model.fit(lessons, None)
+    sightings = None
+    for last in (False, True):
+        marks = model.eyes(lessons, sightings)
+        marks[..., IRIS : IRIS + 2] = model.on_target(lessons, marks)
+        school = SeekerSchool(lessons, marks)
+        findings = school.examine(lessons, marks)
+        # Sockets taught from a rough model would hold the next fit to it.
+        sightings = findings.sightings if last else replace(findings.sightings, sockets=None)
+        model.fit(lessons, sightings)
+    return Fit(lessons, dropped, eyes, model, school, findings)

@@ -21,3 +21,4 @@ class Inputs:
     heads: Reals
     eyes: str = "auto"
     programs: "list[array[int]]" = field(default_factory=list)
+    surface: "array[float] | None" = None

@@ -1,7 +1,6 @@
 """Calibration samples as arrays, grouped by target."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from gazelet.errors import GazeletError
 from gazelet.screen import Screen
 from gazelet.training.quantize import Reals
-from gazelet.training.samples import TrainingSample
+from gazelet.training.samples import SampleSet
 from gazelet_firmware import observation
 from gazelet_firmware.observation import Observation
 
@@ -87,9 +86,9 @@ class Lessons:
         return medians
 
 
-def read_observation(packed: bytes) -> Observation:
+def read_observation(packed: bytes, method: str) -> Observation:
     try:
-        seen = Observation.from_bytes(packed)
+        seen = Observation.from_bytes(packed, method)
     except ValueError as error:
         raise GazeletError(f"A stored sample is {error}. Update gazelet, or calibrate again.") from error
     if not np.all(np.abs(seen.numbers) < 1e9):
@@ -97,7 +96,8 @@ def read_observation(packed: bytes) -> Observation:
     return seen
 
 
-def gather_lessons(samples: Sequence[TrainingSample], screen: Screen) -> Lessons:
+def gather_lessons(sample_set: SampleSet) -> Lessons:
+    samples, screen = sample_set.samples, sample_set.screen
     diagonal_px = float(np.hypot(screen.width_px, screen.height_px))
     places: dict[tuple[float, float], int] = {}
     rows = []
@@ -114,9 +114,8 @@ def gather_lessons(samples: Sequence[TrainingSample], screen: Screen) -> Lessons
         last = target
         if sample.observation:
             early = sample.time_s - jumped_s < _ARRIVAL_S
-            rows.append(
-                (read_observation(sample.observation), target, group, sample.sitting, jump_px * early)
-            )
+            found = read_observation(sample.observation, sample_set.method)
+            rows.append((found, target, group, sample.sitting, jump_px * early))
     if not rows:
         raise GazeletError(
             f"No eyes were found in any of the {len(samples)} frames with a target. Check that the face is "

@@ -77,8 +77,8 @@ def _fit_rest(inputs: Reals, rest: Reals, lessons: Lessons) -> tuple[list[Layer]
 def fit_network(
     inputs: Reals, outputs: Reals, lessons: Lessons, expected: Reals, strengths: Sequence[float]
 ) -> FittedNetwork:
-    """The linear fit is drawn toward the weights in `expected`, with one of `strengths`."""
-    line, held_out = Ridge(inputs, outputs - inputs @ expected, lessons.folds).choose(strengths)
+    """The linear fit is drawn toward the weights in `expected`, with `strengths`."""
+    line, held_out = Ridge(inputs, outputs - inputs @ expected, lessons.folds).blend(strengths)
     held_out += inputs @ expected
     (first, second), rest = _fit_rest(inputs, outputs - held_out, lessons)
     hidden = Layer(

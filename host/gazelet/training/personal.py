@@ -10,15 +10,15 @@ from gazelet.training.inputs import Inputs
 from gazelet.training.lessons import Lessons
 from gazelet.training.quantize import Layer, Reals
 from gazelet.training.ridge import Ridge
-from gazelet.training.seekers import FACE_SIZE, SOCKET_SIZE, Findings, face_patches, face_program
+from gazelet.training.seekers import IRIS_SIZE, LOOKS_SIZE, Findings, as_inputs
 from gazelet_firmware import person as p
 from gazelet_firmware.gaze.geometry import GAZE, LOOKS, TURN
 from gazelet_firmware.gaze.inputs import CORRECTION, MODEL_GAZE, SPREADS, gather_inputs
 
-_LOOK_STRENGTHS = (0.0003, 0.001, 0.004, 0.02, 0.1, 1.0, 1e7)
-# Sockets taught from the targets make the looks seem worse on held-out targets than they are.
-_TURNING_FACE = (0.01,)
-_MODEL_SCALE = 50.0  # Beside a patch's pixels, the eye model's own gaze and turn are hardly held back.
+_LOOK_STRENGTHS = (0.0003, 0.001, 0.004, 0.02, 0.1, 0.3, 1.0, 5.0, 1e7)
+_IRIS_SCALE = 0.25  # The iris's patch is sharper than the lids', and noisier.
+_MODEL_SCALE = 120.0  # Beside a patch's pixels, the eye model's own gaze and turn are hardly held back.
+_COMPONENTS, _MOST_ROWS = 150, 1500  # An eye's patches vary in far fewer ways than they have pixels.
 _LINE_STRENGTHS = (0.03, 0.3, 1e3)
 
 
@@ -26,38 +26,41 @@ _LINE_STRENGTHS = (0.03, 0.3, 1e3)
 class _Looks:
     """Corrections of the gaze, in pixels."""
 
-    sockets: list[Layer]  # by eye
-    face: Layer
+    patches: list[Layer]  # by eye
     turn_weights: Reals
     held_out: Reals
 
 
-def _learn_looks(fit: Fit, faces: Reals, eyes: Reals, left_share: float, width_px: int) -> _Looks:
-    """One regression for both eyes and one for each alone. `faces` has no columns for the strip."""
-    lessons = fit.lessons
+def _components(patches: Reals) -> Reals:
+    """From a patch's pixels to its leading principal components."""
+    scales = np.where(np.arange(LOOKS_SIZE) < IRIS_SIZE, _IRIS_SCALE, 1.0)
+    centred = (patches - patches.mean(axis=0)) * scales
+    return np.asarray(scales[:, None] * np.linalg.eigh(centred.T @ centred)[1][:, -_COMPONENTS:])
+
+
+def _learn_looks(fit: Fit, eyes: Reals, left_share: float, width_px: int) -> _Looks:
+    """One regression for both eyes and one for each alone."""
+    lessons, patches = fit.lessons, fit.findings.patches
+    bases = [_components(as_inputs(patches[lessons.spread(_MOST_ROWS), side])) for side in (0, 1)]
+    reduced = np.stack([as_inputs(patches[:, side]) @ bases[side] for side in (0, 1)], axis=1)
     scales = _MODEL_SCALE / np.repeat([width_px, 1], 2)
-    features = np.concatenate([fit.findings.patches, scales * eyes[..., GAZE : TURN + 2]], axis=-1)
+    features = np.concatenate([reduced, scales * eyes[..., GAZE : TURN + 2]], axis=-1)
     misses = lessons.targets[:, None] - eyes[..., GAZE : GAZE + 2]
-    weights, biases = np.zeros((2, SOCKET_SIZE + 4, 4)), np.zeros((2, 4))
-    face_weights, held_out = np.zeros((faces.shape[1], 6)), np.zeros((len(lessons), 2, 4))
+    weights, biases = np.zeros((2, _COMPONENTS + 4, 4)), np.zeros((2, 4))
+    held_out = np.zeros((len(lessons), 2, 4))
     for mode, (sides, shares) in enumerate(
         (([0, 1], [left_share, 1 - left_share]), ([0], [1.0]), ([1], [1.0]))
     ):
         rows, outputs = lessons.usable[:, sides].all(axis=1), slice(2, 4) if mode else slice(0, 2)
         if not rows.any():
             continue
-        own = features[rows][:, sides].reshape(rows.sum(), -1)
         miss = np.einsum("s,nsk->nk", shares, misses[rows][:, sides])
-        ridge = Ridge(np.hstack([own, faces[rows]]), miss, lessons.folds[rows])
-        layer, held_out[rows, sides[0], outputs] = ridge.choose(
-            _TURNING_FACE if fit.uses_face else _LOOK_STRENGTHS
-        )
-        weights[sides, :, outputs] = layer.weights[: own.shape[1]].reshape(len(sides), -1, 2)
-        face_weights[:, 2 * mode : 2 * mode + 2] = layer.weights[own.shape[1] :]
+        ridge = Ridge(features[rows][:, sides].reshape(rows.sum(), -1), miss, lessons.folds[rows])
+        layer, held_out[rows, sides[0], outputs] = ridge.blend(_LOOK_STRENGTHS)
+        weights[sides, :, outputs] = layer.weights.reshape(len(sides), -1, 2)
         biases[sides[0], outputs] = layer.biases
-    sockets = [Layer(weights[side, :SOCKET_SIZE], biases[side]) for side in (0, 1)]
-    turn_weights = (scales * weights[:, SOCKET_SIZE:].transpose(0, 2, 1)).ravel()
-    return _Looks(sockets, Layer(face_weights, np.zeros(6)), turn_weights, held_out)
+    layers = [Layer(bases[side] @ weights[side, :_COMPONENTS], biases[side]) for side in (0, 1)]
+    return _Looks(layers, (scales * weights[:, _COMPONENTS:].transpose(0, 2, 1)).ravel(), held_out)
 
 
 def _note_habits(lessons: Lessons, findings: Findings, eyes: Reals, person: Reals) -> None:
@@ -77,11 +80,7 @@ def prepare_personal(fit: Fit, screen: Screen) -> Inputs:
     eyes = model.eyes(lessons, findings.sightings, heads)
     person[p.LEFT_SHARE] = model.noise_px[1] ** 2 / (model.noise_px @ model.noise_px)
     _note_habits(lessons, findings, eyes, person)
-    bare = len(lessons.observations[0].pictures) > 2
-    faces = (
-        face_patches(lessons, eyes) if fit.uses_face else np.zeros((len(lessons), FACE_SIZE if bare else 0))
-    )
-    looks = _learn_looks(fit, faces, eyes, person[p.LEFT_SHARE], screen.width_px)
+    looks = _learn_looks(fit, eyes, person[p.LEFT_SHARE], screen.width_px)
     eyes[..., LOOKS : LOOKS + 4] = looks.held_out
     values = np.empty((len(lessons), p.INPUTS))
     gather_inputs(len(lessons), heads, eyes, person, values)
@@ -91,8 +90,7 @@ def prepare_personal(fit: Fit, screen: Screen) -> Inputs:
     means[: CORRECTION + 2] = screen.width_px / 2, screen.height_px / 2, 0, 0
     expected[MODEL_GAZE : MODEL_GAZE + 2] = expected[CORRECTION : CORRECTION + 2] = np.eye(2)
     scales = 1 / np.array([max(screen.width_px, screen.height_px) / 2] * 4 + list(SPREADS))
-    programs = fit.school.programs(0, looks.sockets[0]) + fit.school.programs(1, looks.sockets[1])
-    programs += [face_program(looks.face)] if bare else []
+    programs = fit.school.programs(0, looks.patches[0]) + fit.school.programs(1, looks.patches[1])
     return Inputs(
         lessons,
         fit.dropped_counts,
@@ -105,9 +103,5 @@ def prepare_personal(fit: Fit, screen: Screen) -> Inputs:
         heads,
         fit.eyes,
         programs,
+        fit.surface,
     )
-
-
-def held_out_miss(inputs: Inputs) -> float:
-    gaze = inputs.values[:, MODEL_GAZE : MODEL_GAZE + 2] + inputs.values[:, CORRECTION : CORRECTION + 2]
-    return float(np.hypot(*(gaze - inputs.lessons.targets).T).mean())

@@ -10,7 +10,6 @@ from gazelet.training.lessons import read_observation
 from gazelet.training.quantize import Reals
 from gazelet.training.replay import Replay, read_model
 from gazelet.training.samples import TrainingSample
-from gazelet_firmware import head
 from gazelet_firmware import person as p
 from gazelet_firmware.gaze import geometry
 from gazelet_firmware.gaze.mapper import Mapper
@@ -28,8 +27,7 @@ _WIDEST_SCATTER = 0.08  # of the screen's width
 def _reseat(model: Model, looks: Sequence[tuple[TrainingSample, Observation]]) -> None:
     """Move the eyeballs in the head's frame until the eye model alone looks at the target."""
     replay, person = Replay(model), model.person
-    if not isinstance(replay.mapper, Mapper):
-        return
+    assert isinstance(replay.mapper, Mapper)
     heads, records, found, targets = [], [], [], []
     for sample, seen in looks:
         replay.gaze(seen)
@@ -38,7 +36,7 @@ def _reseat(model: Model, looks: Sequence[tuple[TrainingSample, Observation]]) -
         found.append([seen.has_eye(0), seen.has_eye(1)])
         targets.append([(sample.target_x, sample.target_y)] * 2)
     usable = np.array(found, bool).reshape(-1, 2) & eyes_in_use(model.eyes)
-    if not usable.any() or not replay.head[head.SLACK]:  # A bare face has nothing that can slip.
+    if not usable.any():
         return
     eyes, poses, start = np.array(records), np.array(heads), person[p.EYES_X : p.EYES_Z + 1]
     eyes[..., geometry.SHIFT : geometry.SHIFT + 2] = 0
@@ -55,8 +53,13 @@ def _reseat(model: Model, looks: Sequence[tuple[TrainingSample, Observation]]) -
 def recenter(model: bytes, samples: Sequence[TrainingSample]) -> bytes:
     corrected = read_model(model)
     settled = [sample for sample in samples if sample.time_s >= samples[0].time_s + _ARRIVAL_S]
-    looks = [(sample, read_observation(sample.observation)) for sample in settled if sample.observation]
-    _reseat(corrected, looks)
+    looks = [
+        (sample, read_observation(sample.observation, corrected.method))
+        for sample in settled
+        if sample.observation
+    ]
+    if corrected.method == "strip":
+        _reseat(corrected, looks)
     replay = Replay(corrected)
     misses = [
         (sample.target_x - gaze[0], sample.target_y - gaze[1])

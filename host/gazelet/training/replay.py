@@ -40,5 +40,6 @@ class Replay:
 
 
 def gaze_of(model: bytes, observations: Iterable[bytes]) -> list[tuple[float, float] | None]:
-    replay = Replay(read_model(model))
-    return [replay.gaze(read_observation(packed)) if packed else None for packed in observations]
+    read = read_model(model)
+    replay = Replay(read)
+    return [replay.gaze(read_observation(packed, read.method)) if packed else None for packed in observations]

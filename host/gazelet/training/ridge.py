@@ -1,4 +1,4 @@
-"""Ridge regression whose strength is chosen on held-out targets."""
+"""Ridge regression whose strength is set by held-out targets."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from scipy.linalg import cho_factor, cho_solve
 from gazelet.training.lessons import Indices
 from gazelet.training.quantize import Layer, Reals
 
-_CLEARLY = 0.95
+_KEENNESS = 8  # A fit that misses by 9% more than the best has half its share.
 
 
 class Ridge:
@@ -39,16 +39,16 @@ class Ridge:
             predicted[rows] = self._inputs[rows] @ layer.weights + layer.biases
         return predicted
 
-    def choose(self, strengths: Sequence[float]) -> tuple[Layer, Reals]:
-        """For each output, the best fit on held-out rows, and its held-out predictions.
+    def blend(self, strengths: Sequence[float]) -> tuple[Layer, Reals]:
+        """For each output, a mean of the fits that favours the best on held-out rows; its predictions there.
 
-        `strengths` rise. The last is the fallback, which a weaker one must clearly beat.
+        With a few dozen targets, which strength is the very best is mostly chance.
         """
         trials = np.array([self.held_out(strength) for strength in strengths])
-        misses = np.abs(trials - self._outputs).mean(axis=1)
-        misses[-1] *= _CLEARLY
-        best = misses.argmin(axis=0)
-        fits = [self.solve(strengths[choice]) for choice in best]
-        weights = np.column_stack([fit.weights[:, output] for output, fit in enumerate(fits)])
-        biases = np.array([fit.biases[output] for output, fit in enumerate(fits)])
-        return Layer(weights, biases), trials[best, :, np.arange(len(best))].T
+        misses = np.abs(trials - self._outputs).mean(axis=1) + 1e-12
+        shares = (misses.min(axis=0) / misses) ** _KEENNESS
+        shares /= shares.sum(axis=0)
+        fits = [self.solve(strength) for strength in strengths]
+        weights = np.einsum("sik,sk->ik", [fit.weights for fit in fits], shares)
+        biases = np.einsum("sk,sk->k", [fit.biases for fit in fits], shares)
+        return Layer(weights, biases), np.einsum("snk,sk->nk", trials, shares)

@@ -1,50 +1,36 @@
-"""Fitting a wearer of the strip. Its pose places the sockets, so the targets can place the irises."""
+"""Fitting a wearer of the strip."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from scipy.optimize import least_squares
 
 from gazelet.training.eye_model import MOST_ROWS, EyeModel, slopes_of
-from gazelet.training.fitting import Fit, choose_eyes, only
-from gazelet.training.lessons import Lessons, require_enough
+from gazelet.training.fitting import Fit, fit_eyes, only
+from gazelet.training.lessons import Lessons
 from gazelet.training.quantize import Reals
 from gazelet.training.samples import SampleSet
-from gazelet.training.screening import drop_off_target
-from gazelet.training.seekers import SeekerSchool
 from gazelet_firmware import head
 from gazelet_firmware import person as p
-from gazelet_firmware.gaze.geometry import IRIS, SOCKET
 from gazelet_firmware.strip import pose
 
-_LEEWAY = {
-    p.DISTORTION: 0.04,
-    p.EYES_Z: 5.0,
-    p.EYES_TWIST: 1.5,
-    p.KAPPA_APART: 0.04,
-    p.KAPPA_SKEW: 0.02,
-}
 _FLAT_LEEWAY = {p.STRIP_HEIGHT: 0.03, p.STRIP_TAPER: 0.02}
 _MARK_LEEWAY = {p.MARK_X: 1.0, p.MARK_Y: 1.5, p.MARK_Z: 2.0}
 _LOOSE_STRIP = 0.96  # If ignoring the strip's yaw and pitch cuts the error to this, they are not the head's.
 
 
 class StripModel(EyeModel):
-    shift_mm = 0.6
-
     def __init__(self, lessons: Lessons, sample_set: SampleSet, pose_gain: float = 1.0) -> None:
         super().__init__(lessons, sample_set)
         person = self.person
         person[p.MARK_USED] = marked = lessons.numbers[:, pose.HAS_MARK].mean() > 0.5
-        self.leeway |= _LEEWAY | (_MARK_LEEWAY if marked else _FLAT_LEEWAY)
+        self.leeway |= {p.DISTORTION: 0.04} | (_MARK_LEEWAY if marked else _FLAT_LEEWAY)
         heads = self.heads(lessons)
         person[p.REST_YAW], person[p.REST_PITCH] = np.median(heads[:, [head.YAW, head.PITCH]], axis=0)
-        sockets = self.eyes(lessons, None, heads)[..., SOCKET : SOCKET + 2]
-        person[[p.EYES_X, p.EYES_Y]] -= np.median(sockets[lessons.usable], axis=0)  # under the irises
-        person[p.POSE_GAIN], person[p.BLENDED_LOOKS] = pose_gain, not pose_gain
-        # Without the strip's yaw and pitch, the sockets have to be believed.
-        self.leeway[p.SOCKET_GAIN] = 0.3 if pose_gain else 0.1
+        self.seat_eyes(lessons)
+        person[p.POSE_GAIN] = pose_gain
+        if not pose_gain:  # Without the strip's yaw and pitch, the sockets have to be believed.
+            self.leeway[p.SOCKET_GAIN] = 0.1
 
     def place_heads(self, numbers: Reals, heads: Reals) -> None:
         pose.place_heads(len(heads), numbers, self.person, heads, np.empty(pose.SCRATCH_SIZE))
@@ -79,22 +65,6 @@ def _first_fit(lessons: Lessons, sample_set: SampleSet) -> StripModel:
 def fit_strip(lessons: Lessons, sample_set: SampleSet, eyes: str) -> Fit:
     lessons = only(lessons, eyes)
     model = _first_fit(lessons, sample_set)
-    if eyes == "auto":
-        eyes = choose_eyes(lessons, model)
-        lessons = only(lessons, eyes)
-    kept, dropped = drop_off_target(lessons, model.gaze(lessons, None), sample_set.screen)
-    lessons = lessons.take(kept)
-    require_enough(lessons, sample_set.screen)
-
-    model.fit(lessons, None)
-    sightings = None
-    for last in (False, True):
-        marks = model.eyes(lessons, sightings)
-        marks[..., IRIS : IRIS + 2] = model.on_target(lessons, marks, IRIS)
-        school = SeekerSchool(lessons, marks)
-        findings = school.examine(lessons, marks, placed=True, blended=bool(model.person[p.BLENDED_LOOKS]))
-        # Sockets taught from a rough model would hold the next fit to it.
-        sightings = findings.sightings if last else replace(findings.sightings, sockets=None)
-        model.fit(lessons, sightings)
-    model.fit_bands_to_mark(lessons)
-    return Fit(lessons, dropped, eyes, model, school, findings)
+    fit = fit_eyes(lessons, model, sample_set, eyes)
+    model.fit_bands_to_mark(fit.lessons)
+    return fit

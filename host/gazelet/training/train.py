@@ -9,7 +9,7 @@ from gazelet.training.inputs import Inputs
 from gazelet.training.lessons import Lessons, gather_lessons, require_enough
 from gazelet.training.network import fit_network
 from gazelet.training.outcome import conclude, require_following
-from gazelet.training.personal import held_out_miss, prepare_personal
+from gazelet.training.personal import prepare_personal
 from gazelet.training.quantize import quantize, run_floats
 from gazelet.training.samples import SampleSet, Training
 from gazelet.training.strip_fit import fit_strip
@@ -28,10 +28,7 @@ def _prepare(seen: Lessons, sample_set: SampleSet, eyes: str) -> Inputs:
         return prepare_personal(fit_strip(seen, sample_set, eyes), sample_set.screen)
     from gazelet.training.bare_fit import fit_face  # compiles the face's kernels
 
-    return min(
-        (prepare_personal(fit, sample_set.screen) for fit in fit_face(seen, sample_set, eyes)),
-        key=held_out_miss,
-    )
+    return prepare_personal(fit_face(seen, sample_set, eyes), sample_set.screen)
 
 
 def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
@@ -40,7 +37,7 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
 
         return train_face_classic(sample_set)
     screen = sample_set.screen
-    seen = gather_lessons(sample_set.samples, screen)
+    seen = gather_lessons(sample_set)
     require_enough(seen, screen)
     inputs = _prepare(seen, sample_set, eyes)
     lessons, person = inputs.lessons, inputs.person
@@ -55,7 +52,8 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
 
     person[p.INPUT_MEANS : p.INPUT_SCALES], person[p.INPUT_SCALES :] = inputs.means, inputs.scales
     programs = [quantize(network.layers, patch_inputs=False), *inputs.programs]
-    model = Model(sample_set.method, inputs.eyes, screen_px, lessons.frame_px, array("d", person), programs)
+    sizes = screen_px, lessons.frame_px
+    model = Model(sample_set.method, inputs.eyes, *sizes, array("d", person), programs, inputs.surface)
     integers = GazeNetwork(model)
     gaps = [integers.gaze(row) for row in inputs.values] - (
         centre_px + unit_px * run_floats(network.layers, scaled)

@@ -8,7 +8,9 @@ NOISE_PX = 4.0
 
 def steadied(points, rate_hz=30):
     steadier = Steadier(NOISE_PX)
-    return np.array([steadier.steady(x, y, index / rate_hz) for index, (x, y) in enumerate(points)])
+    return np.array(
+        [steadier.steady(x, y, int(1e9 * index / rate_hz)) for index, (x, y) in enumerate(points)]
+    )
 
 
 def jitter(count, scale=1.0):
@@ -45,5 +47,5 @@ def test_a_slow_pursuit_is_not_left_behind():
 def test_it_starts_afresh_after(time_s):
     steadier = Steadier(NOISE_PX)
     for index in range(10):
-        steadier.steady(0, 0, index / 30)
-    assert steadier.steady(8, 300, time_s) == (8, 300)
+        steadier.steady(0, 0, index * 10**9 // 30)
+    assert steadier.steady(8, 300, int(1e9 * time_s)) == (8, 300)

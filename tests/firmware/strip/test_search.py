@@ -114,7 +114,7 @@ def test_the_mark_is_recognised_only_where_there_is_one(strip, yaw_deg, pitch_de
         Tracker("strip"),
     )
     assert tracker.process(to_frame(camera.image, 0, 900)).state == UNCALIBRATED
-    numbers = Observation.from_bytes(tracker.observation()).numbers
+    numbers = Observation.from_bytes(tracker.observation(), "strip").numbers
     assert numbers[HAS_MARK] == (strip == "marked")
     if strip == "marked":
         assert tuple(numbers[MARK : MARK + 2]) == pytest.approx(camera.truth.mark, abs=0.25)

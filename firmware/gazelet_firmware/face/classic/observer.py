@@ -94,7 +94,6 @@ class ClassicFaceObserver:
             head[record.ORIGIN + axis] = (middle - numbers[centre]) / px
         head[record.ORIGIN + 2] = focal_px * math.cos(numbers[YAW]) / px
         head[record.YAW], head[record.PITCH] = yaw, pitch = numbers[YAW], numbers[PITCH]
-        head[record.SLACK] = 1.0  # Any but 0 says that they were measured.
         cos_a, sin_a, cos_b, sin_b = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
         # Each axis as its part in the picture's plane, which the roll turns, and its depth.
         axes = (

@@ -71,7 +71,9 @@ def test_nostrils_and_lip_corners_are_found(tracker):
     camera.head_motion = HeadPose()
     reading = tracker.process(camera.render(1.0))
     face, px = camera.person.face, camera.rig.lens.focal_px / camera.rig.distance_mm
-    points = np.reshape(Observation.from_bytes(tracker.observation()).numbers[LOWER_POINTS:][:8], (4, 2))
+    points = np.reshape(
+        Observation.from_bytes(tracker.observation(), "face-classic").numbers[LOWER_POINTS:][:8], (4, 2)
+    )
     middle = ((reading.left_x + reading.right_x) / 2, reading.left_y)
     nostril, lip = (
         (0.52 * face.nose_half_width_mm, face.nose_length_mm - 4),

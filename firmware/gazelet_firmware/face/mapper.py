@@ -1,0 +1,54 @@
+"""Gaze from a bare face, whose own surface stands in for the strip."""
+
+from array import array
+
+from .. import head as record
+from ..buffers import floats
+from ..gaze.appraisal import WORST_MISFIT
+from ..gaze.mapper import Mapper
+from ..model import Model
+from ..observation import Observation
+from ..person import FACE_LIKENESS, REST_PITCH, REST_YAW
+from ..reading import EYES_LOST, Reading
+from .alignment import SCRATCH_SIZE, align
+from .bands import Bands
+
+# Yaw and pitch from the resting pose, in radians. Most frames need only the first.
+_GUESSES = ((0.0, 0.0), (0.3, 0.2), (-0.3, 0.2), (0.3, -0.2), (-0.3, -0.2))
+# Shares of the usual likeness: enough to stop guessing, the least to go on with, and that of a misfit of 1.
+_GOOD, LEAST_LIKENESS, _UNLIKE = 0.9, 0.6, 0.7
+
+
+class HeadPlacer:
+    def __init__(self, surface: "array[float]", person: "array[float]") -> None:
+        self._surface = array("d", surface)
+        self._guesses = [(person[REST_YAW] + yaw, person[REST_PITCH] + pitch) for yaw, pitch in _GUESSES]
+        self._usual = max(person[FACE_LIKENESS], 0.1)
+        self._bands = Bands()
+        self._scratch, self._pose = floats(SCRATCH_SIZE), floats(record.SIZE)
+
+    def place(self, picture: bytearray, head: "array[float]") -> float:
+        """Refine the head that the irises gave. Returns the face's likeness, as a share of the usual."""
+        self._bands.split(picture)
+        rough, best = head[:], 0.0
+        for yaw, pitch in self._guesses:
+            likeness = align(self._bands.tones, rough, yaw, pitch, self._surface, self._pose, self._scratch)
+            if likeness > best:
+                best, head[:] = likeness, self._pose
+            if best > _GOOD * self._usual:
+                break
+        return best / self._usual
+
+
+class FaceMapper(Mapper):
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self._placer = HeadPlacer(model.surface, model.person)
+
+    def map(self, observation: Observation, head: "array[float]", reading: Reading) -> None:
+        likeness = self._placer.place(observation.pictures[2], head)
+        if likeness < LEAST_LIKENESS:
+            reading.state, self.misfit = EYES_LOST, WORST_MISFIT
+            return
+        super().map(observation, head, reading)
+        self.misfit = max(self.misfit, (1 - likeness) / (1 - _UNLIKE))
