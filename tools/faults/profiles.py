@@ -48,6 +48,7 @@ NOTES = {
 
 
 def run(campaign: Campaign, count: int) -> None:
+    campaign.patch.setattr("os.fsync", lambda _: None)
     method_count = min(len(METHODS), math.ceil(count / LEAST_A_METHOD))
     with warnings.catch_warnings(action="ignore"):  # numpy's, of absurd numbers
         for index in range(method_count):
@@ -56,62 +57,59 @@ def run(campaign: Campaign, count: int) -> None:
 
 def _fuzz(campaign: Campaign, calibration: Any, count: int) -> None:
     chance, path, taught = campaign.chance, campaign.folder / "fuzzed.gazelet", calibration.sample_set
-    camera = calibration.camera("still")
+    camera, method = calibration.camera("still"), taught.method
     pictures = [camera.image.copy() for _ in range(2) if camera.read()]
-    model, seen = calibration.training.model, [sample for sample in taught.samples if sample.observation]
-    profile = Profile(taught.method, taught.screen, model, distance_mm=500, notes=NOTES)
-    save_profile(path, profile, seen[:2])
+    profile = Profile(method, taught.screen, calibration.training.model, distance_mm=500, notes=NOTES)
+    seen = [sample for sample in taught.samples if sample.observation]
+    for index in range(count):
+        part = chance.choice(("file", "description", "model", "model", "samples"))
+        _write_changed(chance, path, profile, chance.choice(seen), part)
+        checked = part in ("model", "samples") and not index % CHECKED_EVERY
+        with campaign.attempt(f"changes to the {part}", GazeletError, method):
+            if part == "description":
+                _handle(campaign, path)
+            _track(campaign, path, pictures, int(index % CHECKED_EVERY**2 > 0) if checked else None)
+    for _ in range(count // TRAINED_EVERY):
+        samples = [_sample(chance, method, each) if chance.random() < 0.01 else each for each in seen]
+        save_profile(path, profile, samples)
+        with campaign.attempt("trainings on changed samples", GazeletError, method):
+            Model.from_bytes(train(replace(taught, samples=load_samples(path))).model)
+
+
+def _track(campaign: Campaign, path: Path, pictures: list[Any], checked_from: int | None) -> None:
+    profile, samples = load_profile(path), load_samples(path)
+    tracker = gazelet.Tracker(profile, focal_px=campaign.chance.choice(FOCALS_PX))
+    with pytest.MonkeyPatch.context() as patch:
+        for number, picture in enumerate(pictures):
+            if number == checked_from:
+                campaign.counts["profiles with every index checked"] += 1
+                check_every_kernel(patch)
+            try:
+                sample = tracker.process(picture, number / 30)
+            except ZeroDivisionError:
+                if checked_from is None:
+                    raise
+                campaign.counts["checks cut short where compiled code divides to infinity"] += 1
+                return
+            sound = not sample.valid or math.isfinite(sample.x_px + sample.y_px)
+            campaign.require(sound, "gaze that is no number", profile.method)
+        gaze_of(profile.model, [sample.observation for sample in samples])
+
+
+def _write_changed(chance: Random, path: Path, profile: Profile, sample: TrainingSample, part: str) -> None:
+    if part == "model":
+        profile = replace(profile, model=_model(chance, profile.model), eyes=chance.choice(EYE_CHOICES))
+    save_profile(path, profile, [_sample(chance, profile.method, sample) if part == "samples" else sample])
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
-
-    for index in range(count):
-        kind = chance.choice(("file", "description", "model", "model", "samples"))
-        if kind == "file":
-            name = chance.choice(list(members))
-            changed = members | {name: mutated(chance, members[name])}
-            path.write_bytes(
-                chance.choice((mutated(chance, zipped(members.items())), zipped(changed.items())))
-            )
-        elif kind == "description":
-            description = json.dumps(mutated_json(chance, json.loads(members["profile.json"])))
-            path.write_bytes(zipped((members | {"profile.json": description.encode()}).items()))
-        elif kind == "model":
-            save_profile(
-                path, replace(profile, model=_model(chance, model), eyes=chance.choice(EYE_CHOICES)), ()
-            )
-        else:
-            save_profile(path, profile, [_sample(chance, chance.choice(seen))])
-        with (
-            campaign.attempt(f"changes to the {kind}", GazeletError, (taught.method, kind)),
-            pytest.MonkeyPatch.context() as patch,
-        ):
-            if kind == "description":
-                _handle(campaign, path)
-            loaded, samples = load_profile(path), load_samples(path)
-            tracker = gazelet.Tracker(loaded, focal_px=chance.choice(FOCALS_PX))
-            for number, picture in enumerate(pictures):
-                if (
-                    kind in ("model", "samples")
-                    and not index % CHECKED_EVERY
-                    and number == bool(index % CHECKED_EVERY**2)
-                ):
-                    campaign.counts["profiles with every index checked"] += 1
-                    check_every_kernel(patch)
-                sample = tracker.process(picture, number / 30)
-                campaign.require(
-                    not sample.valid or math.isfinite(sample.x_px + sample.y_px),
-                    "gaze that is no number",
-                    index,
-                )
-            if kind != "model":
-                gaze_of(loaded.model, [sample.observation for sample in samples])
-
-    for _ in range(count // TRAINED_EVERY):
-        save_profile(
-            path, profile, [_sample(chance, each) if chance.random() < 0.02 else each for each in seen]
-        )
-        with campaign.attempt("trainings on changed samples", GazeletError, taught.method):
-            Model.from_bytes(train(replace(taught, samples=load_samples(path))).model)
+    if part == "description":
+        description = mutated_json(chance, json.loads(members["profile.json"]))
+        members["profile.json"] = json.dumps(description).encode()
+    target = chance.choice((*members, "the archive")) if part == "file" else ""
+    if target in members:
+        members[target] = mutated(chance, members[target])
+    content = zipped(members.items())
+    path.write_bytes(mutated(chance, content) if target == "the archive" else content)
 
 
 def _model(chance: Random, packed: bytes) -> bytes:
@@ -120,8 +118,8 @@ def _model(chance: Random, packed: bytes) -> bytes:
         body = mutated(chance, packed[:end]) + packed[end:-4]
         return body + struct.pack("<I", zlib.crc32(body))
     model = Model.from_bytes(packed)
-    if chance.random() < 0.5:
-        _spoil(chance, model.person)
+    if chance.random() < 0.6:
+        _spoil(chance, model.surface if model.surface and chance.random() < 0.3 else model.person)
     else:
         program = chance.choice(model.programs)
         # Its layout, or its first unit's shift and bias.
@@ -129,8 +127,8 @@ def _model(chance: Random, packed: bytes) -> bytes:
     return model.to_bytes()
 
 
-def _sample(chance: Random, sample: TrainingSample) -> TrainingSample:
-    seen, draw = Observation.from_bytes(sample.observation), chance.random()
+def _sample(chance: Random, method: str, sample: TrainingSample) -> TrainingSample:
+    seen, draw = Observation.from_bytes(sample.observation, method), chance.random()
     if draw < 0.1:
         change: dict[str, Any] = {
             chance.choice(("time_s", "target_x", "target_y")): chance.choice(ODD_NUMBERS)
