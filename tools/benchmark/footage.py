@@ -84,7 +84,7 @@ class Studio:
 
     def _learn(self, method: str, title: str, calibration: Path, test: Path, empty: list[Path]) -> Footage:
         profile = self.folder / f"{method} {title}.gazelet"
-        run(*GAZELET, "train", calibration, "--method", method, "--out", profile, OMP_NUM_THREADS="1")
+        run(*GAZELET, "train", calibration, "--method", method, "--out", profile)
         shown = read_recording(test)
         film = [row.file for row in shown.rows[:MAX_FILM_FRAMES]]
         frame_rate = 1 / float(np.median(np.diff([row.time_s for row in shown.rows])))

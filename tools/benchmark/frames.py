@@ -21,6 +21,7 @@ COLOURS = ("grey", "RGB")
 TURN_FRAMES = 24
 TURNS = {"tracked": 20, "cold": 6, "empty": 6}
 MIN_TURNS = 2
+SETTLING_FRAMES = 16  # the face methods search every frame just after losing the user
 PATIENCE_S = 2.0  # for one row, after which it has no more turns
 
 
@@ -49,9 +50,9 @@ class Own:
 def race(runners: Sequence[Peer | Own], picture_count: int, turns: int) -> dict[str, list[Timing]]:
     order = to_and_fro(range(picture_count))
     timings = defaultdict[str, list[Timing]](list)
-    first = list(islice(order, 4))
+    settling = list(islice(order, SETTLING_FRAMES))
     for runner in runners:
-        runner.run(first)
+        runner.run(settling)
     deadline_s = time.perf_counter() + PATIENCE_S
     for turn in range(turns):
         indices = list(islice(order, TURN_FRAMES))

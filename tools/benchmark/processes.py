@@ -35,8 +35,8 @@ def run(*words: object, **variables: str) -> str:
     return done.stdout
 
 
-def cost_of(*words: object) -> Cost:
-    *printed, last = run(sys.executable, "-S", PROGRAMS / "metered.py", *words).splitlines()
+def cost_of(*words: object, **variables: str) -> Cost:
+    *printed, last = run(sys.executable, "-S", PROGRAMS / "metered.py", *words, **variables).splitlines()
     seconds, cpu_s, peak_mb = json.loads(last)
     return Cost(seconds, cpu_s, peak_mb, "\n".join(printed))
 

@@ -17,6 +17,8 @@ COMMANDS = Path(__file__).with_name("commands")
 
 
 def main(words: Sequence[str] | None = None) -> None:
+    # Training's matrices are small. More threads only spin, which slows it severalfold on a busy computer.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     words = list(sys.argv[1:] if words is None else words)
     try:
         try:
