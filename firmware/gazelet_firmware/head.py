@@ -9,7 +9,5 @@ ORIGIN = 9  # mm
 YAW, PITCH = 12, 13
 IRISES = 14  # left, then right: the centres of the observation's pictures
 STEP = 18  # one millimetre along those pictures' rows
-# In mm: a socket seen further than this from its place is believed over the pose.
-SLACK = 20
-DOUBT = 21  # the variances of yaw and pitch
-SIZE = 23
+DOUBT = 20  # the variances of yaw and pitch
+SIZE = 22

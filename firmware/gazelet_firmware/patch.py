@@ -6,13 +6,20 @@ from array import array
 from .buffers import ZERO32, halfwords, words
 from .frame import Frame
 from .kernels.network import home_in, resample
-from .kernels.viper import compiled, ptr32
+from .kernels.viper import compiled, ptr8, ptr16, ptr32
 from .network import MAX_WIDTH
 
 _TOE = 12  # grey levels; below them a logarithm would mostly stretch noise
 _LOG_GAIN = 255 / math.log(1 + 255 / _TOE)
+
+
+def log_tones(toe: int) -> bytearray:
+    gain = 255 / math.log(1 + 255 / toe)
+    return bytearray(min(int(gain * math.log(1 + step / 4 / toe) + 0.5), 255) for step in range(1024))
+
+
 PLAIN_TONES = bytearray(min((step + 2) >> 2, 255) for step in range(1024))
-LOG_TONES = bytearray(int(_LOG_GAIN * math.log(1 + step / 4 / _TOE) + 0.5) for step in range(1024))
+LOG_TONES = log_tones(_TOE)
 
 
 def grey_of(log_tone: int) -> float:
@@ -58,6 +65,32 @@ class Patch:
         return x / 16384, y / 16384
 
 
+@compiled
+def _move_seeker(
+    pixels: ptr8,
+    width: int,
+    height: int,
+    stride: int,
+    x: float,
+    y: float,
+    step_x: float,
+    step_y: float,
+    shape: ptr16,
+    grid: ptr32,
+    tones: ptr8,
+    program: ptr16,
+    patch: ptr8,
+    values: ptr16,
+    sums: ptr32,
+) -> "tuple[float, float, int]":
+    """Where one move takes the patch's centre, and the patch's mean."""
+    lay_grid(grid, x, y, step_x, step_y, 1.0, shape[3], shape[4])
+    shape[0], shape[1], shape[2] = width, height, stride
+    left, top = grid[0], grid[1]
+    mean = home_in(pixels, shape, grid, tones, program, patch, values, sums, 1, 0)
+    return x + (grid[0] - left) / 16384, y + (grid[1] - top) / 16384, mean
+
+
 class Seeker:
     """A patch and a network whose first two outputs say which way, in samples, the patch should move."""
 
@@ -66,21 +99,19 @@ class Seeker:
     ) -> None:
         self.mean = 0  # of the last patch
         self.patch = bytearray(columns * rows)
-        self.shape = array("H", [0, 0, 0, columns, rows])
-        self.grid = words(6)
         self.sums = words(max(MAX_WIDTH, 2 * columns * rows))
-        self.parts = (self.shape, self.grid, tones, program, self.patch, halfwords(MAX_WIDTH), self.sums)
+        self._size, self._grid = (columns, rows), words(6)
+        shape, values = array("H", [0, 0, 0, columns, rows]), halfwords(MAX_WIDTH)
+        self._parts = (shape, self._grid, tones, program, self.patch, values, self.sums)
 
     def look(self, frame: Frame, x: float, y: float, step_x: float, step_y: float) -> "tuple[float, float]":
         """Where one move takes the patch's centre."""
-        grid, shape = self.grid, self.shape
-        box = lay_grid(grid, x, y, step_x, step_y, 1.0, shape[3], shape[4])
         if not frame.developed:
-            frame.develop(*box)
-        shape[0], shape[1], shape[2] = frame.width, frame.height, frame.stride
-        left, top = grid[0], grid[1]
-        self.mean = home_in(frame.pixels, *self.parts, 1, 0)
-        return x + (grid[0] - left) / 16384, y + (grid[1] - top) / 16384
+            frame.develop(*lay_grid(self._grid, x, y, step_x, step_y, 1.0, *self._size))
+        x, y, self.mean = _move_seeker(
+            frame.pixels, frame.width, frame.height, frame.stride, x, y, step_x, step_y, *self._parts
+        )
+        return x, y
 
     def output(self, index: int) -> float:
         return (self.sums[index] - ZERO32) / 65536

@@ -19,6 +19,11 @@ def eyes_in_use(choice: str) -> "tuple[bool, bool]":
     return choice != "right", choice != "left"
 
 
+def state_without_eyes(shut: "list[bool]", choice: str) -> int:
+    left, right = eyes_in_use(choice)
+    return BLINK if (left and shut[0]) or (right and shut[1]) else EYES_LOST
+
+
 class Reading:
     """NaN stands for all that was not measured. Left and right are the picture's.
 

@@ -3,7 +3,8 @@
     python -m tools.accuracy.people
 
 Each has the standard 45 s calibration at 30 Hz with a freely moving head, through a distorting lens.
-The strip has its raised mark and is bent by 1.5 mm. Then it slips, and they recenter.
+The strip has its raised mark and is bent by 1.5 mm. Then it slips, and they recenter;
+or, with --minutes, they go on looking at targets for that long, at 10 Hz throughout.
 Seeds 1000 to 1019 are kept for this measurement. To tune anything, choose others with --first-seed.
 """
 
@@ -65,10 +66,11 @@ class WitnessedSource(SimulatedSource):
         return Score(float(np.mean(errors)) if errors else np.nan, float(np.mean(tracked)))
 
 
-def measure(method: str, spectacles: bool, seed: int) -> tuple[Score, Score]:
-    """Before the slip, and after the slip and recentering."""
+def measure(method: str, spectacles: bool, minutes: float, seed: int) -> tuple[Score, Score]:
+    """At first; and after the slip and recentering, or after the minutes."""
     rig = Rig(strip="marked" if method.startswith("strip") else "absent", strip_sagitta_mm=SAGITTA_MM)
-    simulator = SimulatedCamera(replace(Person.from_seed(seed), spectacles=spectacles), rig)
+    person = replace(Person.from_seed(seed), spectacles=spectacles)
+    simulator = SimulatedCamera(person, rig, frame_rate=10 if minutes else 30)
     simulator.head_motion = "free"
     source, screen = WitnessedSource(simulator), rig.screen
     with gazelet.connect(source, method=method) as client:
@@ -77,15 +79,19 @@ def measure(method: str, spectacles: bool, seed: int) -> tuple[Score, Score]:
         fresh = validation_plan(trained_places(learned))
         client.install(learned.profile)
         before = source.score(show(fresh))
-        simulator.slip(SLIP_MM)
-        client.install(recentered(learned.profile, show(RECENTER)))
+        end_s = simulator.truth.time_s + 60 * minutes
+        while simulator.truth.time_s < end_s:
+            show(fresh)
+        if not minutes:
+            simulator.slip(SLIP_MM)
+            client.install(recentered(learned.profile, show(RECENTER)))
         return before, source.score(show(fresh))
 
 
-def attempt(method: str, spectacles: bool, seed: int) -> list[float] | str:
+def attempt(method: str, spectacles: bool, minutes: float, seed: int) -> list[float] | str:
     """One row of the table, or why there is none."""
     try:
-        before, after = measure(method, spectacles, seed)
+        before, after = measure(method, spectacles, minutes, seed)
     except gazelet.GazeletError as error:
         return str(error)
     return [*before, *after, after.error_deg - before.error_deg]
@@ -101,16 +107,15 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--people", type=int, default=20)
     parser.add_argument("--spectacles", action="store_true", help="draw their rims round the eyes")
+    parser.add_argument("--minutes", type=float, default=0, help="measure drift instead of a slip")
     parser.add_argument("--jobs", type=int, default=1, help="people measured at once")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.people)
-    print(
-        f"| Simulated person, {options.method} | Error, deg | Tracked | Recentered, deg | Tracked | Change |"
-    )
+    print(f"| Simulated person, {options.method} | Error, deg | Tracked | Later, deg | Tracked | Change |")
     print("|---|--:|--:|--:|--:|--:|")
     rows = []
     with ProcessPoolExecutor(options.jobs) as pool:
-        results = pool.map(partial(attempt, options.method, options.spectacles), seeds)
+        results = pool.map(partial(attempt, options.method, options.spectacles, options.minutes), seeds)
         for seed, row in zip(seeds, results, strict=True):
             if isinstance(row, str):
                 print(f"| {seed} | failed: {row} |", flush=True)

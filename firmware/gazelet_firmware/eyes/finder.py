@@ -7,9 +7,10 @@ from ..buffers import ZERO32
 from ..frame import Frame
 from ..kernels.spots import plain_pupil
 from ..kernels.viper import compiled, ptr8, ptr32
-from ..observation import EYE_SIZE, EYES, PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_STEP_MM
-from ..patch import LOG_TONES, Patch, grey_of
+from ..observation import EYE_SIZE, EYES
+from ..patch import grey_of
 from . import judge
+from .picture import EyePicture
 from .proposals import Proposals
 
 TYPE_CHECKING = False
@@ -36,27 +37,21 @@ class Iris:
 
 
 @compiled
-def _verdict(sums: ptr32) -> "tuple[float, float, float, float, float]":
-    """The judge's outputs: how far it moved, its odds of an open and a shut eye, and the lids."""
+def _verdict(
+    sums: ptr32, patch: ptr8, mean: int, x: float, y: float, step_x: float, step_y: float
+) -> "tuple[float, float, float, float, float, float, float]":
+    """How far the judge moved, its odds of an open and a shut eye, the lids, and any plain pupil's place."""
+    pupil = plain_pupil(patch, judge.COLUMNS, judge.ROWS, mean)
+    u, v = pupil % judge.COLUMNS - (judge.COLUMNS - 1) / 2, pupil // judge.COLUMNS - (judge.ROWS - 1) / 2
     return (
         (abs(sums[judge.MOVE_X] - ZERO32) + abs(sums[judge.MOVE_Y] - ZERO32)) / 65536,
         (sums[judge.OPEN] - ZERO32) / 65536,
         (sums[judge.SHUT] - ZERO32) / 65536,
         (sums[judge.UPPER] - ZERO32) / 65536,
         (sums[judge.LOWER] - ZERO32) / 65536,
+        x + u * step_x - v * step_y if pupil >= 0 else -1.0,
+        y + u * step_y + v * step_x,
     )
-
-
-@compiled
-def _blank_top(picture: ptr8, hidden_mm: float) -> None:
-    """Down to so far below the picture's centre, with the mean of the row beneath."""
-    end = min(int(hidden_mm / PICTURE_STEP_MM + PICTURE_ROWS / 2), PICTURE_ROWS // 2) * PICTURE_COLUMNS
-    if end > 0:
-        total = 0
-        for at in range(end, end + PICTURE_COLUMNS):
-            total += picture[at]
-        for at in range(end):
-            picture[at] = total // PICTURE_COLUMNS
 
 
 def _pair_odds(left: Iris, right: Iris) -> float:
@@ -94,7 +89,7 @@ class EyeFinder:
         self._reach_u, self._reach_v = window_width_mm / 2 + 2, window_height_mm / 2 + 2
         self._judge = judge.make_judge()
         self._proposals = Proposals(window_width_mm, window_height_mm)
-        self._pictures = [Patch(PICTURE_COLUMNS, PICTURE_ROWS, LOG_TONES) for _ in range(2)]
+        self._pictures = [EyePicture(), EyePicture()]
         self.pictures = [picture.pixels for picture in self._pictures]
         self.irises: list[Iris | None] = [None, None]
         self.shut = [False, False]
@@ -149,15 +144,14 @@ class EyeFinder:
         px = math.sqrt(step_x * step_x + step_y * step_y)
         for side in (0, 1):
             iris, at = self.irises[side], EYES + side * EYE_SIZE
+            numbers[at + observation.SURE] = 0.0
             if iris is None or iris.v < clear_mm + _CLEAR_OF_PUPIL_MM:
-                numbers[at + observation.SURE] = 0.0
                 continue
-            numbers[at], numbers[at + 1] = x, y = iris.x, iris.y
-            numbers[at + observation.UPPER] = iris.upper_mm * px
-            numbers[at + observation.LOWER] = iris.lower_mm * px
-            numbers[at + observation.SURE] = 1 / (1 + math.exp(-iris.odds))
-            self._pictures[side].cut(self._frame, x, y, PICTURE_STEP_MM * step_x, PICTURE_STEP_MM * step_y)
-            _blank_top(self.pictures[side], clear_mm - iris.v)
+            if self._pictures[side].cut(self._frame, iris.x, iris.y, step_x, step_y, clear_mm - iris.v):
+                numbers[at], numbers[at + 1] = iris.x, iris.y
+                numbers[at + observation.UPPER] = iris.upper_mm * px
+                numbers[at + observation.LOWER] = iris.lower_mm * px
+                numbers[at + observation.SURE] = 1 / (1 + math.exp(-iris.odds))
 
     def brightness(self) -> float:
         return grey_of(self._judge.mean)
@@ -189,11 +183,13 @@ class EyeFinder:
     def _consider(self, side: int, place: "tuple[float, float]", found: "list[Iris]") -> float:
         """Add the iris at `place`, if it could be one. Returns its odds."""
         _, _, step_x, step_y = self._head
-        frame, (x, y) = self._frame, place
+        frame, seeker, (x, y) = self._frame, self._judge, place
         for attempt in (0, 1, 2):
-            place = x, y
-            x, y = self._judge.look(frame, x, y, step_x, step_y)
-            moved, odds, shut_odds, upper_mm, lower_mm = _verdict(self._judge.sums)
+            moved_x, moved_y = seeker.look(frame, x, y, step_x, step_y)
+            moved, odds, shut_odds, upper_mm, lower_mm, pupil_x, pupil_y = _verdict(
+                seeker.sums, seeker.patch, seeker.mean, x, y, step_x, step_y
+            )
+            x, y = moved_x, moved_y
             if shut_odds > 1.0 and not attempt:
                 self.shut[side] = True
             if odds < _VOUCHED_FOR:
@@ -203,15 +199,8 @@ class EyeFinder:
         else:
             odds -= 2  # It never settled.
         # A very pale iris can mislead the judge, but then its pupil is plain to see.
-        pupil = plain_pupil(self._judge.patch, judge.COLUMNS, judge.ROWS, self._judge.mean)
-        if pupil >= 0:
-            u, v = (
-                pupil % judge.COLUMNS - (judge.COLUMNS - 1) / 2,
-                pupil // judge.COLUMNS - (judge.ROWS - 1) / 2,
-            )
-            pupil_x, pupil_y = place[0] + u * step_x - v * step_y, place[1] + u * step_y + v * step_x
-            if (pupil_x - x) ** 2 + (pupil_y - y) ** 2 > _MISLED_MM**2 * (step_x * step_x + step_y * step_y):
-                x, y = pupil_x, pupil_y
+        if pupil_x >= 0 and (pupil_x - x) ** 2 + (pupil_y - y) ** 2 > _MISLED_MM**2 * (step_x**2 + step_y**2):
+            x, y = pupil_x, pupil_y
         u, v = self._in_head(x, y)
         aside = (u if side else -u) - HALF_SPACING_MM
         in_window = abs(aside) < self._reach_u and abs(v - self._below_mm) < self._reach_v

@@ -4,19 +4,24 @@ from array import array
 
 from .. import head as record
 from ..buffers import floats
+from ..gaze import geometry
 from ..gaze.appraisal import WORST_MISFIT
+from ..gaze.geometry import TRUST
 from ..gaze.mapper import Mapper
 from ..model import Model
 from ..observation import Observation
 from ..person import FACE_LIKENESS, REST_PITCH, REST_YAW
-from ..reading import EYES_LOST, Reading
+from ..reading import EYES_LOST, NAN, Reading
 from .alignment import SCRATCH_SIZE, align
 from .bands import Bands
 
 # Yaw and pitch from the resting pose, in radians. Most frames need only the first.
 _GUESSES = ((0.0, 0.0), (0.3, 0.2), (-0.3, 0.2), (0.3, -0.2), (-0.3, -0.2))
-# Shares of the usual likeness: enough to stop guessing, the least to go on with, and that of a misfit of 1.
-_GOOD, LEAST_LIKENESS, _UNLIKE = 0.9, 0.6, 0.7
+# Shares of the usual likeness.
+_GOOD = 0.9  # enough to stop guessing
+_WHOLE = 0.85  # Below this, part of the face may be hidden, and both eyes must vouch for the pose.
+_UNLIKE = 0.7  # a misfit of 1
+LEAST_LIKENESS = 0.6  # Most strangers fall short of this.
 
 
 class HeadPlacer:
@@ -51,4 +56,7 @@ class FaceMapper(Mapper):
             reading.state, self.misfit = EYES_LOST, WORST_MISFIT
             return
         super().map(observation, head, reading)
+        vouched_for = self.eyes[TRUST] and self.eyes[geometry.SIZE + TRUST] and self.misfit < 1
+        if likeness < _WHOLE and not vouched_for:
+            reading.state, reading.raw_x, reading.raw_y = EYES_LOST, NAN, NAN
         self.misfit = max(self.misfit, (1 - likeness) / (1 - _UNLIKE))

@@ -12,7 +12,7 @@ from ..eyes.finder import HALF_SPACING_MM, EyeFinder, window_corners
 from ..frame import Frame
 from ..observation import STEP_X, STEP_Y, Observation
 from ..patch import LOG_TONES, Patch
-from ..reading import BLINK, EYES_LOST, UNCALIBRATED, Reading
+from ..reading import UNCALIBRATED, Reading, state_without_eyes
 from .detection import VIEWS, Face, FaceDetector
 from .pose import MIDDLE, place_heads
 
@@ -89,7 +89,7 @@ class FaceObserver:
             reading.state = UNCALIBRATED
             self._record(frame, head)
         else:
-            reading.state = BLINK if any(self.shut) else EYES_LOST
+            reading.state = state_without_eyes(self.shut, eyes)
 
     def _record(self, frame: Frame, head: Head) -> None:
         numbers = self.observation.numbers

@@ -11,7 +11,6 @@ from ..kernels.viper import Floats, compiled
 from ..person import FOCAL_PX, OPTICS_KNOWN
 
 MIDDLE = observation.HEAD  # in an observation: x and y between the irises, even if one is hidden
-_SLACK_MM = 1.2
 
 
 @compiled
@@ -27,7 +26,6 @@ def place_heads(count: int, seen: Floats, person: Floats, heads: Floats) -> None
         for i in range(head.SIZE):
             heads[out + i] = 0.0
         heads[out + head.YAW] = heads[out + head.PITCH] = math.nan
-        heads[out + head.SLACK] = _SLACK_MM
         heads[out + head.STEP], heads[out + head.STEP + 1] = step_x, step_y
         for side in range(2):
             eye = at + observation.EYES + side * observation.EYE_SIZE

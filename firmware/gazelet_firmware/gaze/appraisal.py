@@ -6,7 +6,7 @@ from .. import head, observation
 from ..kernels.viper import Floats, compiled
 from ..person import EYE_HABITS, HABITS_SIZE, IRIS_LIKENESS, LID, LID_SLOPE, PX_PER_MM, SOCKET_LIKENESS
 from ..reading import BLINK, EYES_LOST, TRACKING
-from .geometry import GAZE, IRIS, LIKENESSES, SHIFT, SIZE, SOCKET, TRUST
+from .geometry import GAZE, IRIS, LIKENESSES, SHIFT, SIZE, SOCKET, TRUST, aim_eyes
 
 WORST_MISFIT = 2.0
 _FARTHEST_SOCKET_MM, _FARTHEST_SHIFT_MM, _FARTHEST_IRIS_MM = 16.0, 9.0, 3.0
@@ -16,12 +16,14 @@ _LEAST_IRIS_LIKENESS, _LEAST_SOCKET_LIKENESS = (
 )  # of the usual; an iris far aside changes its socket
 _LID_DROP_MM, _PUPIL_MM = 1.3, 0.5  # A falling lid would otherwise pass for a glance down.
 _WIDEST_DISAGREEMENT = 0.2  # between the eyes, in radians
+# A slip moves both sockets alike. If they part, or one strays with no witness, the pose is wrong.
+_STRETCH_MM, _LONE_SLIP_MM = 3.0, 3.5
 # Each of these alone makes a frame's misfit 1.
 _SLIP_MM, _UNLIKENESS, _DISAGREEMENT = 1.5, 0.25, 0.08
 
 
 @compiled
-def trust_eye(person: Floats, eyes: Floats, side: int) -> None:
+def _trust_eye(person: Floats, eyes: Floats, side: int) -> None:
     """Set a measured eye's TRUST."""
     at, habits = side * SIZE, EYE_HABITS + side * HABITS_SIZE
     iris = eyes[at + LIKENESSES] / max(person[habits + IRIS_LIKENESS], 0.1)
@@ -40,7 +42,14 @@ def trust_eye(person: Floats, eyes: Floats, side: int) -> None:
 def appraise(
     seen: Floats, pose: Floats, person: Floats, eyes: Floats, rows: float
 ) -> "tuple[int, float, float]":
-    """The state, misfit and likeness of a frame whose eyes have been aimed, on a screen of so many rows."""
+    """The state, misfit and likeness of a frame, on a screen of so many rows.
+
+    Eyes whose TRUST is set have been measured. This settles their TRUST, and aims them.
+    """
+    for side in range(2):
+        if eyes[side * SIZE + TRUST] > 0:
+            _trust_eye(person, eyes, side)
+    aim_eyes(1, pose, person, eyes)
     left, right = eyes[TRUST], eyes[SIZE + TRUST]
     if left + right <= 0:
         return EYES_LOST, WORST_MISFIT, 0.0
@@ -60,10 +69,13 @@ def appraise(
     if min(left, right) > 0:
         x, y = eyes[GAZE] - eyes[SIZE + GAZE], eyes[GAZE + 1] - eyes[SIZE + GAZE + 1]
         disagreement = math.sqrt(x * x + y * y) / max(person[PX_PER_MM] * pose[head.ORIGIN + 2], 1.0)
-        if not disagreement < _WIDEST_DISAGREEMENT:
+        x, y = eyes[SHIFT] - eyes[SIZE + SHIFT], eyes[SHIFT + 1] - eyes[SIZE + SHIFT + 1]
+        if not (disagreement < _WIDEST_DISAGREEMENT and x * x + y * y < _STRETCH_MM**2):
             return EYES_LOST, WORST_MISFIT, 0.0
     x = left * eyes[SHIFT] + right * eyes[SIZE + SHIFT]
     y = left * eyes[SHIFT + 1] + right * eyes[SIZE + SHIFT + 1]
     slip_mm, likeness = math.sqrt(x * x + y * y) / (left + right), min(max(left, right), 1.0)
+    if min(left, right) <= 0 and slip_mm > _LONE_SLIP_MM:
+        return EYES_LOST, WORST_MISFIT, 0.0
     misfit = max(slip_mm / _SLIP_MM, (1 - likeness) / _UNLIKENESS, disagreement / _DISAGREEMENT)
     return TRACKING, min(misfit, WORST_MISFIT), likeness

@@ -42,6 +42,7 @@ LOOKS = 13  # corrections of the gaze in screen pixels, x and y with both eyes, 
 SIZE = 17
 
 _SEEKER_DOUBT = 1e-4  # A seeker's error of 0.2 mm, as the variance of a turn that moves a socket as far.
+_SLACK_MM = 1.0  # A socket seen further than this from its place is believed over the pose.
 _SOCKET_AHEAD_MM = 8.0  # The lids and corners lie about this far in front of the eyeball's centre.
 
 
@@ -87,7 +88,7 @@ def _believed_shift(heads: Floats, at: int, person: Floats, eyes: Floats, left: 
     share = left_say / (left_say + right_say + 1e-12)
     u = eyes[right + SHIFT] + share * (eyes[left + SHIFT] - eyes[right + SHIFT])
     v = eyes[right + SHIFT + 1] + share * (eyes[left + SHIFT + 1] - eyes[right + SHIFT + 1])
-    far = (u * u + v * v) / (heads[at + head.SLACK] * heads[at + head.SLACK])
+    far = (u * u + v * v) / (_SLACK_MM * _SLACK_MM)
     odds, unheeded = 1 + far * far * far * far, 1 - person[SOCKET_GAIN]
     return (
         u * (1 - unheeded / (odds + heads[at + head.DOUBT] / _SEEKER_DOUBT)),

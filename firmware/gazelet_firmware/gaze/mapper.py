@@ -4,10 +4,10 @@ from .. import person as layout
 from ..buffers import floats
 from ..model import Model
 from ..observation import Observation
-from ..reading import TRACKING, Reading, eyes_in_use
-from ..strip.classic import classic_inputs
+from ..reading import EYES_LOST, TRACKING, Reading, eyes_in_use
+from ..strip.classic import classic_inputs, pupils_agree
 from . import geometry
-from .appraisal import appraise, trust_eye
+from .appraisal import appraise
 from .inputs import gather_inputs
 from .network import GazeNetwork
 from .seekers import EyeSeekers
@@ -22,10 +22,13 @@ class ClassicMapper:
 
     def __init__(self, model: Model) -> None:
         self._network = GazeNetwork(model)
-        self._inputs = floats(layout.INPUTS)
+        self._inputs, self._usual = floats(layout.INPUTS), model.person[layout.INPUT_MEANS :]
 
     def map(self, observation: Observation, head: "array[float]", reading: Reading) -> None:
         classic_inputs(observation.numbers, self._inputs)
+        if not pupils_agree(self._inputs, self._usual):
+            reading.state = EYES_LOST
+            return
         reading.raw_x, reading.raw_y = self._network.gaze(self._inputs)
         reading.state = TRACKING
 
@@ -50,8 +53,7 @@ class Mapper:
         for side in self._sides:
             if observation.has_eye(side):
                 self._seekers[side].measure(observation.pictures[side], eyes, side * geometry.SIZE)
-                trust_eye(person, eyes, side)
-        geometry.aim_eyes(1, head, person, eyes)
+                eyes[side * geometry.SIZE + geometry.TRUST] = 1.0
         reading.state, self.misfit, likeness = appraise(observation.numbers, head, person, eyes, self._rows)
         if reading.state == TRACKING:
             gather_inputs(1, head, eyes, person, self._inputs)

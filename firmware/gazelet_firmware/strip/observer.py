@@ -7,7 +7,7 @@ from ..eyes.finder import EyeFinder, window_corners
 from ..frame import Frame
 from ..kernels.viper import Floats
 from ..observation import STEP_X, STEP_Y, Observation
-from ..reading import BLINK, EYES_LOST, UNCALIBRATED, Reading
+from ..reading import EYES_LOST, UNCALIBRATED, Reading, state_without_eyes
 from . import classic, pose
 from .card import WIDTH_MM
 from .mark import MarkSearch
@@ -56,8 +56,7 @@ class StripObserver:
         reading.windows = window_corners(*window, -1.0) + window_corners(*window, 1.0)
         reading.brightness = self._finder.brightness()
         if not found:
-            wanted = self.shut if eyes == "auto" else [self.shut[eyes == "right"]]
-            reading.state = BLINK if any(wanted) else EYES_LOST
+            reading.state = state_without_eyes(self.shut, eyes)
             return
         numbers = self.observation.numbers
         numbers[STEP_X], numbers[STEP_Y] = step_x, step_y

@@ -166,7 +166,6 @@ def place_heads(count: int, seen: Floats, person: Floats, heads: Floats, scratch
             scratch[i], scratch[i + 1] = (x * xx + y * xy + xz) / depth, (x * yx + y * yy + yz) / depth
 
         yaw, pitch, length = _solve(seen, at, person, scratch)
-        heads[out + head.SLACK] = 2.2 if seen[at + HAS_MARK] * person[MARK_USED] > 0 else 1.2
         heads[out + head.DOUBT], heads[out + head.DOUBT + 1] = scratch[_DOUBT], scratch[_DOUBT + 1]
         heads[out + head.YAW], heads[out + head.PITCH] = yaw, pitch
         cos_a, sin_a, cos_b, sin_b = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)

@@ -6,6 +6,7 @@ from array import array
 from ..buffers import floats, halfwords, words
 from ..frame import Frame
 from ..kernels.bands import band_phases, dark_runs, follow_bands, match_bands
+from ..kernels.viper import Floats, compiled, ptr8, ptr16, ptr32
 from ..patch import Patch
 from . import ends, lines
 
@@ -45,15 +46,55 @@ class Strip:
         return ax - lx, ay - ly, cx - rx, cy - ry, dx + rx, dy + ry, bx + lx, by + ly
 
 
+@compiled
+def _find_seeds(pixels: ptr8, stride: int, x: int, box: ptr16, darkest: ptr16, seeds: ptr32) -> int:
+    runs = dark_runs(pixels, stride, x, box[1], box[3], darkest)
+    return match_bands(pixels, stride, x, box[1], box[3], darkest, runs, seeds)
+
+
+@compiled
+def _trace(
+    pixels: ptr8,
+    stride: int,
+    height: int,
+    seed: int,
+    box: ptr16,
+    seeds: ptr32,
+    sine: ptr16,
+    course: Floats,
+    path: ptr32,
+    places: Floats,
+    plan: ptr32,
+) -> bool:
+    """Follow the bands from a seed and fit their course. Says whether they could be the strip's."""
+    length, patience = 0.0, 1
+    for _ in range(2):
+        count = follow_bands(pixels, stride, box, seeds, seed, patience, path, _ROOM)
+        length = 0.0 if count else 2.0 * _LONGEST  # None at all: they ran out of the box.
+        if count >= 12:
+            length = lines.course_from_path(path, count, places, course)
+        if length > _LONGEST or (length > _PLAIN and not lines.is_straight(course, 0.06)):
+            patience = 0
+        elif 0 < length < _SHORTEST:
+            patience = 12
+        else:
+            break
+    if not (_SHORTEST <= length <= _LONGEST and lines.is_straight(course, 0.15)):
+        return False
+    columns, skip = lines.plan_segments(course, plan)
+    band_phases(pixels, stride, height, plan, lines.SEGMENTS, columns, skip, sine)
+    lines.course_from_phases(plan, (columns - 1) * skip / 2, places, course)
+    return lines.is_straight(course, 0.025)
+
+
 class StripSearch:
     def __init__(self) -> None:
         self._box = halfwords(4)
         self._darkest = halfwords(_MAX_SIDE // 2)
         self._seeds = words(4 * 8)
-        self._path = words(4 * _ROOM + 9)
-        self._places = floats(4 * _ROOM)
-        self._plan = words(8 * lines.SEGMENTS)
         self._course = floats(lines.COURSE_SIZE)
+        scratch = (words(4 * _ROOM + 9), floats(4 * _ROOM), words(8 * lines.SEGMENTS))
+        self._tracing = (self._box, self._seeds, _SINE, self._course) + scratch
         self._end = Patch(ends.COLUMNS, ends.ROWS)
         self._overview = Patch(16, 9)  # a row a band
         self._profile = floats(ends.SCRATCH_SIZE)
@@ -122,40 +163,17 @@ class StripSearch:
         right: int,
         bottom: int,
     ) -> "Iterator[Strip]":
-        pixels, stride, box, seeds = frame.pixels, frame.stride, self._box, self._seeds
+        pixels, stride, box = frame.pixels, frame.stride, self._box
         box[0], box[1], box[2], box[3] = left, top, right, bottom
         for x in columns:
-            runs = dark_runs(pixels, stride, x, top, bottom, self._darkest)
-            if runs < 2:
-                continue
-            for seed in range(match_bands(pixels, stride, x, top, bottom, self._darkest, runs, seeds)):
-                length = self._walk(frame, seed, 1)
-                if length > _LONGEST or (length > _PLAIN and not lines.is_straight(self._course, 0.06)):
-                    length = self._walk(frame, seed, 0)
-                elif 0 < length < _SHORTEST:
-                    length = self._walk(frame, seed, 12)
-                strip = self._measure(frame) if _SHORTEST <= length <= _LONGEST else None
-                if strip:
-                    yield strip
-
-    def _walk(self, frame: Frame, seed: int, patience: int) -> float:
-        """Follow the bands and fit their course. Returns its length in bands, or 0 if it is tiny."""
-        count = follow_bands(
-            frame.pixels, frame.stride, self._box, self._seeds, seed, patience, self._path, _ROOM
-        )
-        if count < 12:
-            return 0.0 if count else 2.0 * _LONGEST  # None at all: they ran out of the box.
-        return lines.course_from_path(self._path, count, self._places, self._course)
+            for seed in range(_find_seeds(pixels, stride, x, box, self._darkest, self._seeds)):
+                if _trace(pixels, stride, frame.height, seed, *self._tracing):
+                    strip = self._measure(frame)
+                    if strip:
+                        yield strip
 
     def _measure(self, frame: Frame) -> "Strip | None":
-        course, plan, end = self._course, self._plan, self._end
-        if not lines.is_straight(course, 0.15):
-            return None
-        columns, skip = lines.plan_segments(course, plan)
-        band_phases(frame.pixels, frame.stride, frame.height, plan, lines.SEGMENTS, columns, skip, _SINE)
-        lines.course_from_phases(plan, (columns - 1) * skip / 2, self._places, course)
-        if not lines.is_straight(course, 0.025):
-            return None
+        course, end = self._course, self._end
         end.cut(frame, *ends.aim_at_end(course, -1))
         ax, ay, bx, by, left_doubt = ends.find_corners(end.pixels, course, -1, self._profile)
         end.cut(frame, *ends.aim_at_end(course, 1))

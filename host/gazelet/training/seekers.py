@@ -16,11 +16,12 @@ from gazelet.training.ridge import Ridge
 from gazelet.training.shading import unshading
 from gazelet_firmware.frame import Frame
 from gazelet_firmware.gaze.geometry import IRIS, LIKENESSES, SHIFT, SOCKET
-from gazelet_firmware.gaze.seekers import LOOK_UNIT_PX, EyeSeekers, Softener
+from gazelet_firmware.gaze.seekers import BLUR_SCRATCH_SIZE, LOOK_UNIT_PX, EyeSeekers
 from gazelet_firmware.kernels.network import normalise
+from gazelet_firmware.kernels.spots import blur
 from gazelet_firmware.model import COARSE_PATCH, IRIS_PATCH, LIDS_PATCH, LOOKS, SOCKET_PATCH
 from gazelet_firmware.network import PATCH_BITS, ZERO16
-from gazelet_firmware.observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_STEP_MM
+from gazelet_firmware.observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_SIZE, PICTURE_STEP_MM
 from gazelet_firmware.patch import Patch
 
 _PATCHES = 2400
@@ -40,8 +41,8 @@ class _Kind:
 
 _KINDS = (
     _Kind(COARSE_PATCH, SOCKET, 2.2, 0.05, 1000.0),
-    _Kind(SOCKET_PATCH, SOCKET, 0.5, 0.03, 100.0),
-    _Kind(IRIS_PATCH, IRIS, 0.3, 0.02, 0.0),
+    _Kind(SOCKET_PATCH, SOCKET, 0.5, 0.04, 300.0),
+    _Kind(IRIS_PATCH, IRIS, 0.3, 0.05, 30.0),
 )
 
 
@@ -71,9 +72,12 @@ class _Course:
         chosen, offsets_mm = np.tile(chosen, 2), np.vstack([offsets_mm, -offsets_mm])
         places = (eyes[chosen, side, kind.mark : kind.mark + 2] + offsets_mm) / PICTURE_STEP_MM
         patch, values = Patch(columns, rows), np.empty((_PATCHES, columns * rows), np.uint16)
-        softener = Softener()
+        soft, across = bytearray(PICTURE_SIZE), np.empty(BLUR_SCRATCH_SIZE, np.uint16)
         for seen, (x, y), out in zip(lessons.observations[chosen], places.tolist(), values, strict=True):
-            pixels = softener.soften(seen.pictures[side]) if kind.mark == SOCKET else seen.pictures[side]
+            pixels = seen.pictures[side]
+            if kind.mark == SOCKET:
+                blur(pixels, PICTURE_COLUMNS, PICTURE_ROWS, across, soft)
+                pixels = soft
             picture = Frame(pixels, PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_COLUMNS, 0)
             patch.cut(picture, (PICTURE_COLUMNS - 1) / 2 + x, (PICTURE_ROWS - 1) / 2 + y, step, 0.0)
             normalise(patch.pixels, len(out), out)
@@ -130,8 +134,8 @@ class SeekerSchool:
                     record = array("d", eyes[row, side].tobytes())
                     seekers.measure(lessons.observations[row].pictures[side], record, 0)
                     eyes[row, side] = record
-                    normalise(iris, len(iris), values[row, side])
-                    normalise(lids, len(lids), values[row, side, IRIS_SIZE:])
+                    normalise(iris, IRIS_SIZE, values[row, side])
+                    normalise(lids, LOOKS_SIZE - IRIS_SIZE, values[row, side, IRIS_SIZE:])
         sockets = eyes[..., SOCKET : SOCKET + 2] + eyes[..., SHIFT : SHIFT + 2]
         return Findings(
             Sightings(eyes[..., IRIS : IRIS + 2], sockets), eyes[..., LIKENESSES : LIKENESSES + 2], values

@@ -17,6 +17,6 @@ def unshading(patch: tuple[int, int, float], odds: float) -> Reals:
     columns, rows, step = patch
     down, along = np.indices((rows, columns)) / (2 * step * PICTURE_STEP_MM)
     power = np.exp(-2 * (_FINEST_MM * np.hypot(down / rows, along / columns)) ** 2).ravel()
-    cosines = idctn(np.eye(rows * columns).reshape(-1, rows, columns), axes=(1, 2), norm="ortho")
-    cosines = cosines.reshape(rows * columns, -1)
+    pictures = idctn(np.eye(rows * columns).reshape(-1, rows, columns), axes=(1, 2), norm="ortho")
+    cosines = pictures.reshape(rows * columns, -1)
     return np.asarray(cosines.T / np.sqrt(1 + odds * power) @ cosines)

@@ -7,7 +7,7 @@ from gazelet.pictures import to_frame
 from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.rig import Rig
 from gazelet.training.recenter import recenter
-from gazelet_firmware.reading import BLINK, NO_HEAD, TRACKING, UNCALIBRATED
+from gazelet_firmware.reading import BLINK, EYES_LOST, NO_HEAD, TRACKING, UNCALIBRATED, state_without_eyes
 from gazelet_firmware.tracker import Tracker
 from support.calibrated import (
     FRESH,
@@ -24,6 +24,9 @@ from support.calibrated import (
 from support.simulated import unblinking
 
 BARE = Rig(strip="absent")
+FAR_AND_WIDE = replace(
+    BARE, frame_width=1280, frame_height=720, focal_px=500, distortion=0
+)  # eyes 65 px apart
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +54,18 @@ def test_blank_and_noisy_frames_show_no_head(shape):
     noise = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
     for picture in (noise, np.zeros_like(noise), np.full_like(noise, 255)):
         assert read_still(picture, "face").state == NO_HEAD
+
+
+@pytest.mark.parametrize(("rig", "pose"), [(BARE, {"roll_deg": 28}), (FAR_AND_WIDE, {})])
+def test_a_rolled_or_small_face_is_found_within_a_few_frames(rig, pose):
+    camera, tracker = posed(2, rig, **pose), Tracker("face")
+    readings = [tracker.process(camera.read()) for _ in range(6)]
+    assert pupils_of(readings[-1]) == pytest.approx(np.array(camera.truth.pupils), abs=3)
+
+
+def test_only_the_eye_in_use_can_blink():
+    assert state_without_eyes([True, False], "right") == EYES_LOST
+    assert state_without_eyes([True, False], "left") == state_without_eyes([False, True], "auto") == BLINK
 
 
 def test_a_still_head_is_tracked_by_a_new_tracker(calibration):

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.ndimage import convolve1d
 
 from gazelet_firmware.buffers import halfwords
-from gazelet_firmware.kernels import spots
+from gazelet_firmware.kernels import smooth, spots
 from support.patches import pictures
 
 quick = settings(max_examples=25)
@@ -21,6 +22,19 @@ def test_soften_is_a_binomial_filter_down_the_columns(picture):
     soft = np.zeros_like(picture)
     spots.soften(picture, *picture.shape[::-1], soft)
     assert (soft == (convolve1d(picture.astype(int), [1, 2, 1], axis=0) + 2) // 4)[1:-1].all()
+
+
+@quick
+@given(pictures(least=(9, 9)), st.integers(0, 3))
+def test_smooth_is_a_binomial_filter_with_gaps_on_a_box(picture, gap):
+    width, box = picture.shape[1], picture[gap : len(picture) - gap, 1:]
+    soft, expected, taps = np.zeros_like(box), picture.astype(float), np.zeros(2 * gap + 1)
+    smooth.smooth(picture, width, gap * width + 1, *box.shape[::-1], gap, bytearray(box.size + 2 * gap), soft)
+    np.add.at(taps, [0, gap, 2 * gap], [0.25, 0.5, 0.25])
+    for axis in (0, 1):
+        expected = convolve1d(expected, taps, axis=axis)
+    misses = soft - expected[gap : len(picture) - gap, 1:]
+    assert np.abs(misses[:, gap : width - 1 - gap]).max() <= 1
 
 
 @quick

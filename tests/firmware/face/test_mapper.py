@@ -1,0 +1,83 @@
+"""A bare face that moves freely."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from gazelet.pictures import to_frame
+from gazelet.simulator.rig import Light, Rig
+from gazelet_firmware.model import Model, ModelError
+from gazelet_firmware.reading import EYES_LOST, TRACKING
+from support.calibrated import (
+    FRESH,
+    WORST_PERSON_DEG,
+    calibrated,
+    error_deg,
+    make_camera,
+    settled,
+    stare,
+    tracked_share,
+    watch,
+)
+from support.simulated import unblinking
+
+BARE = Rig(strip="absent")
+
+
+@pytest.fixture(scope="module")
+def calibration():
+    return calibrated(4, "face", BARE)
+
+
+@pytest.fixture(scope="module")
+def moments(calibration):
+    return watch(calibration.camera(), calibration.tracker(), FRESH)
+
+
+def test_a_moving_head_is_tracked(moments):
+    assert tracked_share(moments) > 0.95
+    assert error_deg(moments) < WORST_PERSON_DEG
+
+
+def test_yaw_and_pitch_are_measured(moments):
+    misses = []
+    for truth, reading, *_ in settled(moments):
+        u, v, w = truth.scene.head.axes.T @ truth.scene.head.origin
+        wanted = np.degrees([np.arctan2(u, np.hypot(v, w)), np.arctan2(v, w)])
+        misses.append((reading.yaw_deg, reading.pitch_deg) - wanted)
+    assert np.nanstd(misses, axis=0).max() < 1.5
+
+
+def test_a_low_resolution_face_with_spectacles_is_tracked():
+    small = replace(BARE, frame_width=376, frame_height=282, focal_px=500, known_optics=False)
+    calibration = calibrated(1, "face", small, spectacles=True)
+    moments = watch(calibration.camera(frame_rate=2), calibration.tracker(), FRESH)
+    assert tracked_share(moments) > 0.9
+    assert error_deg(moments) < 2.5
+
+
+def test_a_lamp_on_the_other_side_does_not_lose_the_sockets(calibration):
+    camera = make_camera(calibration.person, replace(BARE, light=Light(azimuth_deg=25)), "free")
+    moments = watch(camera, calibration.tracker(), FRESH)
+    assert tracked_share(moments) > 0.9
+    assert error_deg(moments) < 3
+
+
+def test_a_face_hidden_below_the_eyes_and_above_them_gives_no_gaze(calibration):
+    camera, tracker = make_camera(unblinking(4), BARE, "still"), calibration.tracker()
+    assert stare(camera, tracker, 1)[-1].reading.state == TRACKING
+    picture, row = camera.image.copy(), round(camera.truth.pupils[0][1])
+    picture[: row - 18] = picture[row + 18 :] = np.median(picture[row + 30])
+    assert tracker.process(to_frame(picture, 2 * 10**9, 900)).state == EYES_LOST
+
+
+@pytest.mark.parametrize(("change", "cause"), [(slice(None, -1), "length"), (None, "out of range")])
+def test_a_wrong_surface_is_refused(calibration, change, cause):
+    model = Model.from_bytes(calibration.training.model)
+    if change:
+        model.surface = model.surface[change]
+    else:
+        model.surface[7] = np.nan
+    with pytest.raises(ModelError, match=cause):
+        Model.from_bytes(model.to_bytes())

@@ -1,0 +1,62 @@
+"""A face's bands and alignment, on pictures, surfaces and heads that no calibration would give."""
+
+from array import array
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.ndimage import convolve1d
+from scipy.spatial.transform import Rotation
+
+from gazelet_firmware import head
+from gazelet_firmware.buffers import floats
+from gazelet_firmware.face import alignment, bands
+from gazelet_firmware.model import POINT_SIZE
+from gazelet_firmware.observation import FACE_COLUMNS, FACE_ROWS, FACE_SIZE
+from support.patches import pictures, seeds
+
+SHAPE = (FACE_ROWS, FACE_COLUMNS)
+POINTS = 30
+
+
+def head_ahead(distance_mm):
+    record = floats(head.SIZE)
+    record[0] = record[4] = record[8] = 1.0
+    record[head.ORIGIN + 2], record[head.STEP] = distance_mm, 1 / 500
+    return record
+
+
+@settings(max_examples=3)
+@given(pictures(SHAPE, SHAPE))
+def test_bands_are_differences_of_ever_wider_blurs(picture):
+    split, blurs = bands.Bands(), [picture.astype(float)]
+    split.split(picture)
+    for gap in (1, 2, 4, 8):
+        taps = np.kron([1, 4, 6, 4, 1], np.eye(gap)[0])[: 4 * gap + 1] / 16
+        blurs.append(convolve1d(convolve1d(blurs[-1], taps, axis=0, mode="nearest"), taps, axis=1))
+    got = (np.reshape(split.tones, (3, *SHAPE)).astype(float) - bands.ZERO) / bands.STEPS_A_TONE
+    assert np.abs(got + np.diff(blurs[1:], axis=0))[..., 30:-30].max() < 0.25  # The sides wrap.
+
+
+@settings(max_examples=25)
+@given(seeds, st.sampled_from([1.0, 60.0, 1e6]), st.sampled_from([-400.0, 2.0, 500.0]), st.integers(0, 2))
+def test_no_surface_or_head_reads_outside_the_picture(seed, spread_mm, distance_mm, band):
+    random = np.random.default_rng(seed)
+    tones = random.integers(0, 2**16, 3 * FACE_SIZE, np.uint16)
+    points, samples = random.normal(0, spread_mm, (POINTS, POINT_SIZE)), np.empty((POINTS, 8))
+    alignment.sample_surface(
+        tones, band, head_ahead(500), head_ahead(distance_mm), points, 0, POINTS, samples
+    )
+    assert not samples[samples[:, alignment.IN_VIEW] == 0].any()
+
+
+@settings(max_examples=25)
+@given(seeds)
+def test_a_move_is_a_shift_and_a_rotation_about_the_cameras_axes(seed):
+    move, pose = np.random.default_rng(seed).uniform(-0.1, 0.1, 6).tolist(), head_ahead(500)
+    alignment.move_head(pose, *move)
+    axes = np.reshape(pose[:9], (3, 3))
+    assert axes @ axes.T == pytest.approx(np.eye(3), abs=1e-12)
+    assert Rotation.from_matrix(axes).as_rotvec() == pytest.approx(move[3:], abs=1e-3)
+    assert pose[head.ORIGIN : head.ORIGIN + 3] == array("d", np.add(move[:3], [0, 0, 500]))
