@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import least_squares
 
 from gazelet.errors import GazeletError
 from gazelet.training.lessons import read_observation
-from gazelet.training.quantize import Reals
 from gazelet.training.replay import Replay, read_model
 from gazelet.training.samples import TrainingSample
 from gazelet_firmware import person as p
-from gazelet_firmware.gaze import geometry
+from gazelet_firmware.gaze.geometry import SHIFT
 from gazelet_firmware.gaze.mapper import Mapper
 from gazelet_firmware.model import Model
 from gazelet_firmware.observation import Observation
@@ -19,35 +17,25 @@ from gazelet_firmware.reading import eyes_in_use
 
 _ARRIVAL_S = 0.6
 _FEWEST_FRAMES = 3
-_FARTHEST_SLIP_MM = 8.0
 _NOSE_SLOPE = 0.5  # Spectacles that slide down a nose also move forward, by about half as much.
 _WIDEST_SCATTER = 0.08  # of the screen's width
 
 
-def _reseat(model: Model, looks: Sequence[tuple[TrainingSample, Observation]]) -> None:
-    """Move the eyeballs in the head's frame until the eye model alone looks at the target."""
-    replay, person = Replay(model), model.person
+def _reseat(model: Model, observations: Sequence[Observation]) -> None:
+    """Move the eyeballs in the head's frame to where the sockets are seen."""
+    replay, person, in_use = Replay(model), model.person, eyes_in_use(model.eyes)
     assert isinstance(replay.mapper, Mapper)
-    heads, records, found, targets = [], [], [], []
-    for sample, seen in looks:
-        replay.gaze(seen)
-        heads.append(np.array(replay.head))
-        records.append(np.reshape(replay.mapper.eyes.tolist(), (2, -1)))
-        found.append([seen.has_eye(0), seen.has_eye(1)])
-        targets.append([(sample.target_x, sample.target_y)] * 2)
-    usable = np.array(found, bool).reshape(-1, 2) & eyes_in_use(model.eyes)
-    if not usable.any():
-        return
-    eyes, poses, start = np.array(records), np.array(heads), person[p.EYES_X : p.EYES_Z + 1]
-    eyes[..., geometry.SHIFT : geometry.SHIFT + 2] = 0
-
-    def miss(slip: Reals) -> Reals:
-        person[p.EYES_X], person[p.EYES_Y] = start[0] + slip[0], start[1] + slip[1]
-        person[p.EYES_Z] = start[2] - _NOSE_SLOPE * slip[1]
-        geometry.aim_eyes(len(eyes), poses, person, eyes)
-        return np.asarray(np.median((eyes[..., geometry.GAZE : geometry.GAZE + 2] - targets)[usable], axis=0))
-
-    miss(least_squares(miss, np.zeros(2), bounds=(-_FARTHEST_SLIP_MM, _FARTHEST_SLIP_MM)).x)
+    eyes = np.frombuffer(replay.mapper.eyes).reshape(2, -1)
+    for _ in range(3):
+        shifts = []
+        for seen in observations:
+            replay.gaze(seen)
+            sides = [side for side in (0, 1) if in_use[side] and seen.has_eye(side)]
+            shifts += eyes[sides, SHIFT : SHIFT + 2].tolist()
+        across, down = np.median(shifts or [(0, 0)], axis=0)
+        person[p.EYES_X] += across
+        person[p.EYES_Y] += down
+        person[p.EYES_Z] -= _NOSE_SLOPE * down
 
 
 def recenter(model: bytes, samples: Sequence[TrainingSample]) -> bytes:
@@ -59,7 +47,7 @@ def recenter(model: bytes, samples: Sequence[TrainingSample]) -> bytes:
         if sample.observation
     ]
     if corrected.method == "strip":
-        _reseat(corrected, looks)
+        _reseat(corrected, [seen for _, seen in looks])
     replay = Replay(corrected)
     misses = [
         (sample.target_x - gaze[0], sample.target_y - gaze[1])
