@@ -10,14 +10,13 @@ from .geometry import GAZE, IRIS, LIKENESSES, SHIFT, SIZE, SOCKET, TRUST, aim_ey
 
 WORST_MISFIT = 2.0
 _FARTHEST_SOCKET_MM, _FARTHEST_SHIFT_MM, _FARTHEST_IRIS_MM = 16.0, 9.0, 3.0
-_LEAST_IRIS_LIKENESS, _LEAST_SOCKET_LIKENESS = (
-    0.55,
-    0.25,
-)  # of the usual; an iris far aside changes its socket
+# Shares of the usual. An iris far aside changes its socket's look.
+_LEAST_IRIS_LIKENESS, _LEAST_SOCKET_LIKENESS = 0.55, 0.25
 _LID_DROP_MM, _PUPIL_MM = 1.3, 0.5  # A falling lid would otherwise pass for a glance down.
 _WIDEST_DISAGREEMENT = 0.2  # between the eyes, in radians
+_CLEARLY_WORSE = 0.78  # of the other iris's likeness
 # A slip moves both sockets alike. If they part, or one strays with no witness, the pose is wrong.
-_STRETCH_MM, _LONE_SLIP_MM = 3.0, 3.5
+_STRETCH_MM, _LONE_SLIP_MM = 4.0, 3.5
 # Each of these alone makes a frame's misfit 1.
 _SLIP_MM, _UNLIKENESS, _DISAGREEMENT = 1.5, 0.25, 0.08
 
@@ -39,6 +38,14 @@ def _trust_eye(person: Floats, eyes: Floats, side: int) -> None:
 
 
 @compiled
+def _disagreement(pose: Floats, person: Floats, eyes: Floats) -> float:
+    if min(eyes[TRUST], eyes[SIZE + TRUST]) <= 0:
+        return 0.0
+    x, y = eyes[GAZE] - eyes[SIZE + GAZE], eyes[GAZE + 1] - eyes[SIZE + GAZE + 1]
+    return math.sqrt(x * x + y * y) / max(person[PX_PER_MM] * pose[head.ORIGIN + 2], 1.0)
+
+
+@compiled
 def appraise(
     seen: Floats, pose: Floats, person: Floats, eyes: Floats, rows: float
 ) -> "tuple[int, float, float]":
@@ -50,6 +57,11 @@ def appraise(
         if eyes[side * SIZE + TRUST] > 0:
             _trust_eye(person, eyes, side)
     aim_eyes(1, pose, person, eyes)
+    if _disagreement(pose, person, eyes) > _DISAGREEMENT:
+        for side in range(2):
+            if eyes[side * SIZE + LIKENESSES] < _CLEARLY_WORSE * eyes[(1 - side) * SIZE + LIKENESSES]:
+                eyes[side * SIZE + TRUST] = 0.0  # Its iris was missed, as can happen in the eye's corner.
+                aim_eyes(1, pose, person, eyes)
     left, right = eyes[TRUST], eyes[SIZE + TRUST]
     if left + right <= 0:
         return EYES_LOST, WORST_MISFIT, 0.0
@@ -65,10 +77,8 @@ def appraise(
     if lids_mm < 0:
         return BLINK, 0.0, 0.0
 
-    disagreement = 0.0
+    disagreement = _disagreement(pose, person, eyes)
     if min(left, right) > 0:
-        x, y = eyes[GAZE] - eyes[SIZE + GAZE], eyes[GAZE + 1] - eyes[SIZE + GAZE + 1]
-        disagreement = math.sqrt(x * x + y * y) / max(person[PX_PER_MM] * pose[head.ORIGIN + 2], 1.0)
         x, y = eyes[SHIFT] - eyes[SIZE + SHIFT], eyes[SHIFT + 1] - eyes[SIZE + SHIFT + 1]
         if not (disagreement < _WIDEST_DISAGREEMENT and x * x + y * y < _STRETCH_MM**2):
             return EYES_LOST, WORST_MISFIT, 0.0
