@@ -16,8 +16,6 @@ _MOST_FACES = 4
 _SHORT_SIDE_PX = 84  # A face a quarter of the picture's height is then as large as the cascade's window.
 _EYES_DOWN, _EYES_APART = 0.40, 0.39  # of a detection's side
 _NEAR_SIDE_PX, _NEAR_FACE_PX = 60, 27
-# Ways to see a whole frame, as a zoom and a roll. The cascade knows only upright faces.
-VIEWS = ((1.0, 0.0), (1.0, 0.35), (1.0, -0.35), (2.0, 0.0))
 
 
 class Face(NamedTuple):

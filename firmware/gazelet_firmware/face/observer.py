@@ -13,8 +13,9 @@ from ..frame import Frame
 from ..observation import STEP_X, STEP_Y, Observation
 from ..patch import LOG_TONES, Patch
 from ..reading import UNCALIBRATED, Reading, state_without_eyes
-from .detection import VIEWS, Face, FaceDetector
+from .detection import Face
 from .pose import MIDDLE, place_heads
+from .scout import Scout
 
 Head = tuple[float, float, float, float]  # x and y between the irises, and a millimetre from left to right
 
@@ -27,8 +28,8 @@ _GUESSES = ((0, 1), (0, 0.86), (0, 1.16), (0.2, 1), (-0.2, 1))
 # A pair of eyes' score is near the judge's log-odds for the worse of them.
 _SURE, _CERTAIN, _DROP = 3.0, 6.0, 2.0
 _LEAST = (4.0, 2.0, 0.5, -1.5)  # for a face with one hit of the detector, two...
-# In frames: between asking the slow detector again, the longest blink, and a wait before searching less.
-_PATIENCE, _LONGEST_BLINK, _IDLE = 4, 90, 30
+# In frames: between asking the slow detector again, and the longest blink.
+_PATIENCE, _LONGEST_BLINK = 4, 90
 _LONG_GAP_NS = 120_000_000  # At so few frames a second, every doubt is worth a search.
 _STRANGER_MISFIT, _STRANGER_FRAMES = 0.5, 30
 
@@ -37,7 +38,7 @@ class FaceObserver:
     """`misfit_of`, if set, says how unlike the calibrated person the current observation is."""
 
     def __init__(self) -> None:
-        self._detector = FaceDetector()
+        self._scout = Scout()
         self._finder = EyeFinder(*_WINDOW)
         self._face = Patch(seen.FACE_COLUMNS, seen.FACE_ROWS, LOG_TONES)
         self.observation = Observation.blank([*self._finder.pictures, self._face.pixels])
@@ -47,9 +48,9 @@ class FaceObserver:
 
     def forget(self) -> None:
         self._head: Head | None = None
-        self._recent: Head | None = None  # outlasts the head, until the search goes idle
-        self._views, self._time_ns = list(VIEWS), 0  # the last to show a face first
-        self._unsure_frames = self._empty_frames = self._followed_frames = 0
+        self._recent: Head | None = None  # outlasts the head
+        self._unsure_frames = self._followed_frames = self._time_ns = 0
+        self._scout.forget()
         self._finder.forget()
 
     def observe(self, frame: Frame, eyes: str, reading: Reading) -> None:
@@ -128,12 +129,11 @@ class FaceObserver:
 
     def _search(self, frame: Frame, last: Head | None, *, following: bool, everyone: bool) -> bool:
         """Ask the detector. Unless `everyone` is to be compared, a face at the last place has first claim."""
-        self._empty_frames += 1
-        if self._empty_frames > _IDLE and self._empty_frames % 3:
+        if self._scout.rests():
             return False
         shut, followed, followed_score = list(self.shut), self._head, self._score()
         plain_eye = following and max(iris.odds for iris in self._finder.irises if iris) > _CERTAIN
-        faces = self._faces(frame, everyone=everyone)
+        faces = self._scout.faces(frame, None if everyone else self._recent and _as_face(self._recent))
         near = [face for face in faces if last and math.dist(face[:2], last[:2]) < 1.5 * face.apart]
         best = followed if following and (near or plain_eye) else None
         # A face that the detector misses may still be followed at the wrong size.
@@ -143,29 +143,13 @@ class FaceObserver:
             heads = [self._acquire(frame, face, None, -math.inf)[0] for face in faces if face not in near]
             best = self._likeliest(frame, [head for head in (best, *heads) if head])
         if best or near:
-            self._empty_frames = 0
+            self._scout.succeed()
         self._finder.forget()
         if best and self._follow(frame, best):
             return True
         self.shut[:] = shut
         self._head = last if near or (any(shut) and self._unsure_frames < _LONGEST_BLINK) else None
         return False
-
-    def _faces(self, frame: Frame, *, everyone: bool) -> list[Face]:
-        """Near the last head, or else in the usual view of the frame, or else in one of the others."""
-        detector, views = self._detector, self._views
-        if self._recent and self._empty_frames <= _IDLE and not everyone:
-            faces = detector.near(frame, _as_face(self._recent))
-            if any(face.hits > 1 for face in faces):
-                return faces
-        faces = detector.anywhere(frame, *views[0])
-        if any(face.hits > 1 for face in faces) or (self._empty_frames < 2 and not self._recent):
-            return faces
-        views.append(views.pop(1))
-        others = detector.anywhere(frame, *views[-1])
-        if any(face.hits > 1 for face in others):
-            views.insert(0, views.pop())
-        return others + faces
 
     def _acquire(
         self, frame: Frame, face: Face, best: Head | None, score: float

@@ -14,6 +14,7 @@ _FARTHEST_SOCKET_MM, _FARTHEST_SHIFT_MM, _FARTHEST_IRIS_MM = 16.0, 9.0, 3.0
 _LEAST_IRIS_LIKENESS, _LEAST_SOCKET_LIKENESS = 0.55, 0.25
 _LID_DROP_MM, _PUPIL_MM = 1.3, 0.5  # A falling lid would otherwise pass for a glance down.
 _WIDEST_DISAGREEMENT = 0.2  # between the eyes, in radians
+_LONE_LIKENESS = 0.85  # for an eye whose fellow was seen and refused
 _CLEARLY_WORSE = 0.78  # of the other iris's likeness
 # A slip moves both sockets alike. If they part, or one strays with no witness, the pose is wrong.
 _STRETCH_MM, _LONE_SLIP_MM = 4.0, 3.5
@@ -53,6 +54,7 @@ def appraise(
 
     Eyes whose TRUST is set have been measured. This settles their TRUST, and aims them.
     """
+    both_measured = min(eyes[TRUST], eyes[SIZE + TRUST]) > 0
     for side in range(2):
         if eyes[side * SIZE + TRUST] > 0:
             _trust_eye(person, eyes, side)
@@ -85,7 +87,7 @@ def appraise(
     x = left * eyes[SHIFT] + right * eyes[SIZE + SHIFT]
     y = left * eyes[SHIFT + 1] + right * eyes[SIZE + SHIFT + 1]
     slip_mm, likeness = math.sqrt(x * x + y * y) / (left + right), min(max(left, right), 1.0)
-    if min(left, right) <= 0 and slip_mm > _LONE_SLIP_MM:
+    if min(left, right) <= 0 and (slip_mm > _LONE_SLIP_MM or (both_measured and likeness < _LONE_LIKENESS)):
         return EYES_LOST, WORST_MISFIT, 0.0
     misfit = max(slip_mm / _SLIP_MM, (1 - likeness) / _UNLIKENESS, disagreement / _DISAGREEMENT)
     return TRACKING, min(misfit, WORST_MISFIT), likeness

@@ -4,8 +4,8 @@ from .. import person as layout
 from ..buffers import floats
 from ..model import Model
 from ..observation import Observation
-from ..reading import EYES_LOST, TRACKING, Reading, eyes_in_use
-from ..strip.classic import classic_inputs, pupils_agree
+from ..reading import TRACKING, Reading, eyes_in_use
+from ..strip.classic import classic_inputs
 from . import geometry
 from .appraisal import appraise
 from .inputs import gather_inputs
@@ -22,13 +22,10 @@ class ClassicMapper:
 
     def __init__(self, model: Model) -> None:
         self._network = GazeNetwork(model)
-        self._inputs, self._usual = floats(layout.INPUTS), model.person[layout.INPUT_MEANS :]
+        self._inputs = floats(layout.INPUTS)
 
     def map(self, observation: Observation, head: "array[float]", reading: Reading) -> None:
         classic_inputs(observation.numbers, self._inputs)
-        if not pupils_agree(self._inputs, self._usual):
-            reading.state = EYES_LOST
-            return
         reading.raw_x, reading.raw_y = self._network.gaze(self._inputs)
         reading.state = TRACKING
 

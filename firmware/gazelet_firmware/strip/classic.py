@@ -1,8 +1,8 @@
 """The eyes and the twelve inputs as Piratla and Jayasumana (2002) published them.
 
-Four things differ. The windows are 1/4 by 1/6 of the strip, since theirs lose the eyes of a turned
-head. The pupil's window is 1/15 of it, reading their "1/300th" as 1/30th. The eye judge may veto
-an eye, though never move it, since their steps find a pupil in anything. And pupils that part give no gaze.
+Three things differ. The windows are 1/4 by 1/6 of the strip, since theirs lose the eyes of a turned
+head. The pupil's window is 1/15 of it, reading their "1/300th" as 1/30th. And the eye judge may veto
+an eye, though never move it, since their steps find a pupil in anything.
 """
 
 import math
@@ -16,7 +16,6 @@ from ..kernels import classic
 from ..kernels.viper import Floats
 from ..observation import EYE_SIZE, EYES, LOWER, UPPER
 from ..patch import Patch, grey_of
-from .card import WIDTH_MM
 from .pose import CORNERS
 
 TYPE_CHECKING = False
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
 
 WINDOW = BELOW_MM, WINDOW_WIDTH_MM, WINDOW_HEIGHT_MM = 29.0, 35, 23
 _STEP_MM = 0.5
-_PARTING_MM = 4.0
 _REACH = 9  # half the pupil's window, in steps
 
 
@@ -102,9 +100,3 @@ def classic_inputs(numbers: Floats, inputs: Floats) -> None:
         inputs[out] = numbers[at + observation.X] - left_x - along * inputs[2] + below * inputs[3]
         inputs[out + 1] = numbers[at + observation.Y] - left_y - along * inputs[3] - below * inputs[2]
         inputs[out + 2], inputs[out + 3] = numbers[at + UPPER], numbers[at + LOWER]
-
-
-def pupils_agree(inputs: Floats, usual: Floats) -> bool:
-    """Eyes move together. If they seem to part, a pupil or an end of the strip is misread."""
-    x, y = inputs[8] - inputs[4] - usual[8] + usual[4], inputs[9] - inputs[5] - usual[9] + usual[5]
-    return bool(x * x + y * y < (_PARTING_MM / WIDTH_MM) ** 2 * (inputs[2] ** 2 + inputs[3] ** 2))

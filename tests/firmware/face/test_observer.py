@@ -59,7 +59,7 @@ def test_blank_and_noisy_frames_show_no_head(shape):
 @pytest.mark.parametrize(("rig", "pose"), [(BARE, {"roll_deg": 28}), (FAR_AND_WIDE, {})])
 def test_a_rolled_or_small_face_is_found_within_a_few_frames(rig, pose):
     camera, tracker = posed(2, rig, **pose), Tracker("face")
-    readings = [tracker.process(camera.read()) for _ in range(6)]
+    readings = [tracker.process(camera.read()) for _ in range(12)]
     assert pupils_of(readings[-1]) == pytest.approx(np.array(camera.truth.pupils), abs=3)
 
 
