@@ -10,7 +10,7 @@ from ..kernels.viper import compiled, ptr8, ptr32
 from ..observation import EYE_SIZE, EYES
 from ..patch import grey_of
 from . import judge
-from .picture import EyePicture
+from .picture import PictureCutter
 from .proposals import Proposals
 
 TYPE_CHECKING = False
@@ -89,8 +89,8 @@ class EyeFinder:
         self._reach_u, self._reach_v = window_width_mm / 2 + 2, window_height_mm / 2 + 2
         self._judge = judge.make_judge()
         self._proposals = Proposals(window_width_mm, window_height_mm)
-        self._pictures = [EyePicture(), EyePicture()]
-        self.pictures = [picture.pixels for picture in self._pictures]
+        self._cutter = PictureCutter()
+        self.pictures = [bytearray(observation.PICTURE_SIZE) for _ in range(2)]
         self.irises: list[Iris | None] = [None, None]
         self.shut = [False, False]
         self.forget()
@@ -147,7 +147,8 @@ class EyeFinder:
             numbers[at + observation.SURE] = 0.0
             if iris is None or iris.v < clear_mm + _CLEAR_OF_PUPIL_MM:
                 continue
-            if self._pictures[side].cut(self._frame, iris.x, iris.y, step_x, step_y, clear_mm - iris.v):
+            hidden_mm, picture = clear_mm - iris.v, self.pictures[side]
+            if self._cutter.cut(self._frame, iris.x, iris.y, step_x, step_y, hidden_mm, picture):
                 numbers[at], numbers[at + 1] = iris.x, iris.y
                 numbers[at + observation.UPPER] = iris.upper_mm * px
                 numbers[at + observation.LOWER] = iris.lower_mm * px

@@ -42,11 +42,11 @@ def _cut(
     rows: int,
     gap: int,
     hidden_mm: float,
+    picture: ptr8,
     down: ptr8,
     soft: ptr8,
     grid: ptr32,
     tones: ptr8,
-    picture: ptr8,
     scratch: ptr32,
 ) -> None:
     smooth(pixels, stride, top * stride + left, columns, rows, gap, down, soft)
@@ -62,14 +62,22 @@ def _cut(
             picture[at] = total // PICTURE_COLUMNS
 
 
-class EyePicture:
+class PictureCutter:
     def __init__(self) -> None:
-        self.pixels = bytearray(PICTURE_SIZE)
         self._grid = words(6)
-        self._parts = (self._grid, _TONES, self.pixels, words(2 * PICTURE_SIZE))
+        self._parts = (self._grid, _TONES, words(2 * PICTURE_SIZE))
         self._down = self._soft = bytearray(0)  # They grow with the eye.
 
-    def cut(self, frame: Frame, x: float, y: float, step_x: float, step_y: float, hidden_mm: float) -> bool:
+    def cut(
+        self,
+        frame: Frame,
+        x: float,
+        y: float,
+        step_x: float,
+        step_y: float,
+        hidden_mm: float,
+        into: bytearray,
+    ) -> bool:
         """A step is a millimetre. Down to `hidden_mm` below the centre, the row beneath is repeated flat.
 
         Fails in a frame too small to blur.
@@ -83,5 +91,5 @@ class EyePicture:
             self._down, self._soft = bytearray(size * 5 // 4), bytearray(size * 5 // 4)
         if not frame.developed:
             frame.develop(left, top - gap, left + columns, top + rows + gap)
-        _cut(frame.pixels, frame.stride, *box, hidden_mm, self._down, self._soft, *self._parts)
+        _cut(frame.pixels, frame.stride, *box, hidden_mm, into, self._down, self._soft, *self._parts)
         return True

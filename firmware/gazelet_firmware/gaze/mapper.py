@@ -36,7 +36,7 @@ class Mapper:
     def __init__(self, model: Model) -> None:
         self._person = model.person
         self._network = GazeNetwork(model)
-        self._seekers = [EyeSeekers(model.programs[at : at + 4]) for at in (1, 5)]
+        self._seekers, self._programs = EyeSeekers(), (model.programs[1:5], model.programs[5:])
         self._rows = float(model.screen_height_px)
         self._sides = [side for side in (0, 1) if eyes_in_use(model.eyes)[side]]
         self._inputs = floats(layout.INPUTS)
@@ -49,8 +49,9 @@ class Mapper:
         eyes[geometry.TRUST] = eyes[geometry.SIZE + geometry.TRUST] = 0.0
         for side in self._sides:
             if observation.has_eye(side):
-                self._seekers[side].measure(observation.pictures[side], eyes, side * geometry.SIZE)
-                eyes[side * geometry.SIZE + geometry.TRUST] = 1.0
+                at = side * geometry.SIZE
+                self._seekers.measure(self._programs[side], observation.pictures[side], eyes, at)
+                eyes[at + geometry.TRUST] = 1.0
         reading.state, self.misfit, likeness = appraise(observation.numbers, head, person, eyes, self._rows)
         if reading.state == TRACKING:
             gather_inputs(1, head, eyes, person, self._inputs)

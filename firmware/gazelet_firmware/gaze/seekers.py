@@ -93,18 +93,17 @@ def _measure(
 
 
 class EyeSeekers:
-    """`programs` are for the coarse, socket, iris and lids patches."""
-
-    def __init__(self, programs: "list[array[int]]") -> None:
-        # Each starts with the patch that the looks came from: the iris's, and the lids'.
+    def __init__(self) -> None:
+        # Each starts with the patch that the last looks came from: the iris's, and the lids'.
         self.look_patches = (bytearray(MAX_WIDTH), bytearray(MAX_WIDTH))
         blurring = (bytearray(PICTURE_SIZE), halfwords(BLUR_SCRATCH_SIZE))
         shape = array("H", [PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_COLUMNS, 0, 0])
         seeking = (shape, words(6), PLAIN_TONES, halfwords(MAX_WIDTH), words(2 * MAX_WIDTH))
-        self._parts = (
-            (programs[0], programs[1], programs[2], programs[3]) + self.look_patches + blurring + seeking
-        )
+        self._parts = self.look_patches + blurring + seeking
 
-    def measure(self, picture: bytearray, eyes: "array[float]", at: int) -> None:
+    def measure(
+        self, programs: "list[array[int]]", picture: bytearray, eyes: "array[float]", at: int
+    ) -> None:
         """From an eye record's SOCKET, set its IRIS, SHIFT, LIKENESSES and LOOKS."""
-        _measure(picture, eyes, at, *self._parts)
+        coarse, socket, iris, lids = programs
+        _measure(picture, eyes, at, coarse, socket, iris, lids, *self._parts)

@@ -124,15 +124,15 @@ class SeekerSchool:
         return [quantize([layer], patch_inputs=True) for layer in (coarse, socket, iris, lids)]
 
     def examine(self, lessons: Lessons, eyes: Reals) -> Findings:
-        eyes, folds = eyes.copy(), lessons.folds
+        eyes, folds, seekers = eyes.copy(), lessons.folds, EyeSeekers()
+        iris, lids = seekers.look_patches
         values = np.full((len(lessons), 2, LOOKS_SIZE), ZERO16, np.uint16)
         for side in self._courses:
             for fold in np.unique(folds).tolist():
-                seekers = EyeSeekers(self.programs(side, without_fold=fold))
-                iris, lids = seekers.look_patches
+                programs = self.programs(side, without_fold=fold)
                 for row in np.flatnonzero((folds == fold) & lessons.usable[:, side]).tolist():
                     record = array("d", eyes[row, side].tobytes())
-                    seekers.measure(lessons.observations[row].pictures[side], record, 0)
+                    seekers.measure(programs, lessons.observations[row].pictures[side], record, 0)
                     eyes[row, side] = record
                     normalise(iris, IRIS_SIZE, values[row, side])
                     normalise(lids, LOOKS_SIZE - IRIS_SIZE, values[row, side, IRIS_SIZE:])
