@@ -12,9 +12,11 @@ VERSION = 1
 PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_STEP_MM = 68, 40, 0.75
 PICTURE_SIZE = PICTURE_COLUMNS * PICTURE_ROWS
 # A bare face has a third, from brows to lips, centred so far below the irises.
+# Profiles leave it out, and keep the head's pose instead.
 FACE_COLUMNS, FACE_ROWS, FACE_STEP_MM, FACE_BELOW_MM = 96, 84, 1.25, 14.0
 FACE_SIZE = FACE_COLUMNS * FACE_ROWS
-_PICTURE_SIZES = {"strip-classic": (), "face": (PICTURE_SIZE, PICTURE_SIZE, FACE_SIZE)}
+_PICTURE_SIZES = (PICTURE_SIZE, PICTURE_SIZE, FACE_SIZE)
+_PICTURE_COUNTS = {"strip": (2,), "strip-classic": (0,), "face": (2, 3), "face-classic": (2,)}
 
 # Lengths are frame pixels. FOCAL is 0 where unknown; STEP is one millimetre along the head's x axis.
 WIDTH, HEIGHT, FOCAL, CENTRE_X, CENTRE_Y, STEP_X, STEP_Y = range(7)
@@ -37,8 +39,9 @@ class Observation:
 
     @staticmethod
     def from_bytes(packed: bytes, method: str) -> "Observation":
-        start, sizes = 2 + 8 * SIZE, _PICTURE_SIZES.get(method, (PICTURE_SIZE, PICTURE_SIZE))
-        if len(packed) != start + sum(sizes) or packed[0] != VERSION or packed[1] != len(sizes):
+        start, count = 2 + 8 * SIZE, packed[1] if len(packed) > 1 else -1
+        sizes = _PICTURE_SIZES[:count]
+        if count not in _PICTURE_COUNTS[method] or packed[0] != VERSION or len(packed) != start + sum(sizes):
             raise ValueError(f"not an observation of version {VERSION} by the method {method}")
         pictures = [bytearray(packed[start + i * PICTURE_SIZE :][:size]) for i, size in enumerate(sizes)]
         return Observation(array("d", packed[2:start]), pictures)

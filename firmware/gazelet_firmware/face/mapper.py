@@ -9,19 +9,31 @@ from ..gaze.appraisal import WORST_MISFIT
 from ..gaze.geometry import TRUST
 from ..gaze.mapper import Mapper
 from ..model import Model
-from ..observation import Observation
+from ..observation import HEAD, Observation
 from ..person import FACE_LIKENESS, REST_PITCH, REST_YAW
 from ..reading import EYES_LOST, NAN, Reading
-from .alignment import SCRATCH_SIZE, align
+from .alignment import SCRATCH_SIZE, align, note_angles
 from .bands import Bands
 
 # Yaw and pitch from the resting pose, in radians. Most frames need only the first.
 _GUESSES = ((0.0, 0.0), (0.3, 0.2), (-0.3, 0.2), (0.3, -0.2), (-0.3, -0.2))
+_POSE_SIZE = record.ORIGIN + 3
 # Shares of the usual likeness.
-_GOOD = 0.9  # enough to stop guessing
+GOOD_LIKENESS = 0.9  # enough to stop guessing
 _WHOLE = 0.85  # Below this, part of the face may be hidden, and both eyes must vouch for the pose.
 _UNLIKE = 0.7  # a misfit of 1
 LEAST_LIKENESS = 0.6  # Most strangers fall short of this.
+
+
+def shows_face(observation: Observation) -> bool:
+    return len(observation.pictures) > 2
+
+
+def without_face(observation: Observation, head: "array[float]") -> Observation:
+    """With the pose that was found in the face's picture, in place of that picture."""
+    numbers = observation.numbers[:]
+    numbers[HEAD : HEAD + _POSE_SIZE] = head[:_POSE_SIZE]
+    return Observation(numbers, observation.pictures[:2])
 
 
 class HeadPlacer:
@@ -32,15 +44,19 @@ class HeadPlacer:
         self._bands = Bands()
         self._scratch, self._pose = floats(SCRATCH_SIZE), floats(record.SIZE)
 
-    def place(self, picture: bytearray, head: "array[float]") -> float:
+    def place(self, observation: Observation, head: "array[float]") -> float:
         """Refine the head that the irises gave. Returns the face's likeness, as a share of the usual."""
-        self._bands.split(picture)
+        if not shows_face(observation):
+            head[:_POSE_SIZE] = observation.numbers[HEAD : HEAD + _POSE_SIZE]
+            note_angles(head)
+            return 1.0
+        self._bands.split(observation.pictures[2])
         rough, best = head[:], 0.0
         for yaw, pitch in self._guesses:
             likeness = align(self._bands.tones, rough, yaw, pitch, self._surface, self._pose, self._scratch)
             if likeness > best:
                 best, head[:] = likeness, self._pose
-            if best > _GOOD * self._usual:
+            if best > GOOD_LIKENESS * self._usual:
                 break
         return best / self._usual
 
@@ -51,7 +67,7 @@ class FaceMapper(Mapper):
         self._placer = HeadPlacer(model.surface, model.person)
 
     def map(self, observation: Observation, head: "array[float]", reading: Reading) -> None:
-        likeness = self._placer.place(observation.pictures[2], head)
+        likeness = self._placer.place(observation, head)
         if likeness < LEAST_LIKENESS:
             reading.state, self.misfit = EYES_LOST, WORST_MISFIT
             return

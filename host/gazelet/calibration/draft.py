@@ -38,7 +38,8 @@ def save_draft(path: Path, draft: Draft) -> None:
         "monitor": draft.monitor,
         "done_count": draft.done_count,
     }
-    profile = Profile(learned.method, learned.screen, NO_MODEL, draft.eyes, learned.distance_mm, notes=notes)
+    model = learned.model or NO_MODEL
+    profile = Profile(learned.method, learned.screen, model, draft.eyes, learned.distance_mm, notes=notes)
     shelf.make_room(path)
     save_profile(shelf.beside(path, shelf.UNFINISHED), profile, learned.samples)
 
@@ -49,8 +50,9 @@ def load_draft(path: Path) -> Draft:
         raise GazeletError(f"No calibration of {path.stem} was left unfinished. Leave out --resume.")
     profile = load_profile(file)
     notes = Document(profile.notes, str(file))
+    model = b"" if profile.model == NO_MODEL else profile.model
     return Draft(
-        SampleSet(profile.method, profile.screen, load_samples(file), profile.distance_mm),
+        SampleSet(profile.method, profile.screen, load_samples(file), profile.distance_mm, model),
         profile.eyes,
         notes.choice("plan", PLAN_NAMES),
         profile.head_movement,

@@ -27,7 +27,7 @@ def learn(sample_set: SampleSet, eyes: str = "auto") -> Learned:
 
     training = train(sample_set, eyes)
     profile = Profile(sample_set.method, sample_set.screen, training.model, eyes, sample_set.distance_mm)
-    return Learned(profile, sample_set.samples, training)
+    return Learned(profile, training.samples or sample_set.samples, training)
 
 
 def recentered(profile: Profile, looks: Iterable[Look]) -> Profile:

@@ -63,7 +63,8 @@ class Sitting:
             if choice == AGAIN:
                 draft, weak = afresh, None
             elif choice == WEAK:
-                draft = replace(draft, sample_set=replace(draft.sample_set, samples=learned.samples))
+                kept = replace(draft.sample_set, samples=learned.samples, model=learned.profile.model)
+                draft = replace(draft, sample_set=kept)
                 weak = learned.profile.weak_places
             else:
                 return

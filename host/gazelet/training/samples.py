@@ -22,6 +22,7 @@ class SampleSet:
     screen: Screen
     samples: tuple[TrainingSample, ...]
     distance_mm: float | None = None
+    model: bytes = b""  # of the profile that any of the samples were kept in
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,4 @@ class Training:
     quantization_px: float  # the widest gap between the integer network and the float one
     weak_targets: tuple[tuple[float, float], ...]  # worth showing again
     advice: tuple[str, ...]  # whole sentences on screen areas and head poses that lack samples
+    samples: tuple[TrainingSample, ...] = ()  # to keep in the profile, if not those that were given

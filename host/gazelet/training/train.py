@@ -1,6 +1,7 @@
 """From calibration samples to a model."""
 
 from array import array
+from dataclasses import replace
 
 import numpy as np
 
@@ -59,4 +60,9 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
         centre_px + unit_px * run_floats(network.layers, scaled)
     )
     dropped = {"no eyes found": len(sample_set.samples) - len(seen)} | inputs.dropped_counts
-    return conclude(model, sample_set, lessons, inputs.heads, misses, gaps, dropped)
+    training = conclude(model, sample_set, lessons, inputs.heads, misses, gaps, dropped)
+    if sample_set.method != "face":
+        return training
+    from gazelet.training.bare_fit import without_faces
+
+    return replace(training, samples=without_faces(sample_set.samples, model))

@@ -5,8 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gazelet.errors import GazeletError
 from gazelet.pictures import to_frame
 from gazelet.simulator.rig import Light, Rig
+from gazelet.training.lessons import read_observation
+from gazelet.training.replay import gaze_of
+from gazelet.training.train import train
 from gazelet_firmware.model import Model, ModelError
 from gazelet_firmware.reading import EYES_LOST, TRACKING
 from support.calibrated import (
@@ -15,6 +19,7 @@ from support.calibrated import (
     calibrated,
     error_deg,
     make_camera,
+    samples_of,
     settled,
     stare,
     tracked_share,
@@ -47,6 +52,36 @@ def test_yaw_and_pitch_are_measured(moments):
         wanted = np.degrees([np.arctan2(u, np.hypot(v, w)), np.arctan2(v, w)])
         misses.append((reading.yaw_deg, reading.pitch_deg) - wanted)
     assert np.nanstd(misses, axis=0).max() < 1.5
+
+
+def test_a_profile_keeps_no_picture_of_the_face_and_can_still_be_added_to(calibration, moments):
+    kept, model = calibration.training.samples, calibration.training.model
+    assert {
+        len(read_observation(each.observation, "face").pictures) for each in kept if each.observation
+    } == {2}
+    more = [replace(sample, sitting=1) for sample in samples_of(moments)[:40]]
+    added = train(replace(calibration.sample_set, samples=(*kept, *more), model=model))
+    assert Model.from_bytes(added.model).surface == Model.from_bytes(model).surface
+    assert added.used_count > calibration.training.used_count
+    later = settled(moments[40:])
+    gazes = gaze_of(added.model, [moment.sample.observation for moment in later])
+    errors = [
+        each.truth.angle_deg(each.truth.gaze_px, gaze)
+        for each, gaze in zip(later, gazes, strict=True)
+        if gaze
+    ]
+    assert np.mean(errors) < WORST_PERSON_DEG
+    with pytest.raises(GazeletError, match="no face"):
+        train(replace(calibration.sample_set, samples=kept))
+
+
+def test_a_face_that_has_changed_gets_a_new_surface(calibration):
+    other = calibrated(4, "face", BARE, spectacles=True).sample_set.samples
+    samples = (*calibration.training.samples, *(replace(sample, sitting=1) for sample in other))
+    added = train(replace(calibration.sample_set, samples=samples, model=calibration.training.model))
+    assert Model.from_bytes(added.model).surface != Model.from_bytes(calibration.training.model).surface
+    moments = watch(calibration.camera(spectacles=True), calibration.tracker(added.model), FRESH)
+    assert error_deg(moments) < 2.5
 
 
 def test_a_low_resolution_face_with_spectacles_is_tracked():

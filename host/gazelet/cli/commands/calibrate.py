@@ -90,7 +90,7 @@ def _learned(path: Path, old: Profile, weak: bool) -> SampleSet:
         )
     if weak and not old.weak_places:
         raise GazeletError(f"{path.stem} has no weak targets. Use --add to teach it more.")
-    return SampleSet(old.method, old.screen, samples, old.distance_mm)
+    return SampleSet(old.method, old.screen, samples, old.distance_mm, old.model)
 
 
 def _with_known_size(screen: Screen, old: Profile | None, monitor: str) -> Screen:

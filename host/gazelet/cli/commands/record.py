@@ -62,7 +62,8 @@ def command(
 ) -> None:
     """Record a gaze log to report on or export, or frames and targets to train or evaluate on.
 
-    Without --pictures a folder holds only what was measured of the eyes. Ctrl-C keeps what there is.
+    Without --pictures a folder holds only what the method measures: small crops of the eyes and, for
+    face, one from brows to lips. Ctrl-C keeps what there is.
     """
     if path.suffix.lower() == ".csv":
         if pictures or plan not in (None, "none"):

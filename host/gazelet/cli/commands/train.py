@@ -35,7 +35,7 @@ def command(
     if add:
         base = load_profile(path)
         require_same_method(base.method, method)
-        sample_set = SampleSet(base.method, base.screen, load_samples(path), base.distance_mm)
+        sample_set = SampleSet(base.method, base.screen, load_samples(path), base.distance_mm, base.model)
         eyes = eyes or base.eyes
     else:
         first = recordings[0]
