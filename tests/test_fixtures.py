@@ -1,0 +1,81 @@
+"""Files as each version of the formats wrote them still open, whole, and still track."""
+
+import csv
+import json
+import math
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from gazelet.logs.reader import read_log
+from gazelet.profile import PROFILE_VERSION, load_profile, load_samples
+from gazelet.recording import RECORDING_VERSION, read_recording
+from gazelet.training.replay import gaze_of
+from gazelet_firmware import model, observation
+from gazelet_firmware.reading import METHODS
+
+FOLDERS = sorted((Path(__file__).parent / "fixtures").iterdir())
+WORST_PX = {"strip": 25, "face": 25, "strip-classic": 250, "face-classic": 100}
+
+each_version = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+each_method = pytest.mark.parametrize("method", METHODS)
+
+
+def test_the_current_formats_have_fixtures():
+    def versions(folder):
+        archive, recording = zipfile.Path(folder / "face.gazelet"), folder / "face-observations"
+        return (
+            json.loads((archive / "profile.json").read_text())["version"],
+            (archive / "model.bin").read_bytes()[4],
+            json.loads((recording / "recording.json").read_text())["version"],
+            min((recording / "frames").iterdir()).read_bytes()[0],
+        )
+
+    assert (PROFILE_VERSION, model.VERSION, RECORDING_VERSION, observation.VERSION) in map(versions, FOLDERS)
+
+
+@each_version
+@each_method
+def test_a_profile_opens_with_its_samples(folder, method):
+    path = folder / f"{method}.gazelet"
+    profile, samples = load_profile(path), load_samples(path)
+    assert (profile.method, profile.screen.width_px, len(samples)) == (method, 640, 6)
+    samples = [sample for sample in samples if sample.observation]
+    assert len(samples) > 3
+    gazes = gaze_of(profile.model, [sample.observation for sample in samples])
+    for sample, gaze in zip(samples, gazes, strict=True):
+        assert math.dist(gaze, (sample.target_x, sample.target_y)) < WORST_PX[method]
+
+
+@each_version
+@each_method
+def test_a_recording_of_observations_is_evaluated(run, folder, method):
+    recording, profile = folder / f"{method}-observations", folder / f"{method}.gazelet"
+    done = run("evaluate", recording, "--profile", profile, "--settle", 0, "--json")
+    assert json.loads(done.out)["mean"]["px"] < WORST_PX[method]
+
+
+@each_version
+@each_method
+def test_a_recording_of_pictures_is_tracked_on_fresh_targets(run, tmp_path, folder, method):
+    recording = folder / f"{method.split('-')[0]}-pictures"
+    run(
+        "track",
+        "--source",
+        recording,
+        "--profile",
+        folder / f"{method}.gazelet",
+        "--out",
+        tmp_path / "out.csv",
+    )
+    rows = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
+    for row, stored in zip(rows, read_recording(recording).rows, strict=True):
+        assert math.dist((float(row["raw_x"]), float(row["raw_y"])), stored.target) < WORST_PX[method]
+
+
+@each_version
+def test_a_gaze_log_opens_with_its_marker(folder):
+    log = read_log(folder / "gaze.csv", lambda screen: screen)
+    assert len(log.times_s) >= 30
+    assert [marker.text for marker in log.markers] == ["trial 1"]
