@@ -13,6 +13,7 @@ SIZES = {
     "bundles": (500, "bundles"),
     "opengaze": (10_000, "answered ACK"),
     "profiles": (100, "profiles with every index checked"),
+    "frames": (1, "of them with gaze"),
     "soak": (3000, "clicks"),
 }
 
