@@ -87,7 +87,8 @@ def appraise(
     x = left * eyes[SHIFT] + right * eyes[SIZE + SHIFT]
     y = left * eyes[SHIFT + 1] + right * eyes[SIZE + SHIFT + 1]
     slip_mm, likeness = math.sqrt(x * x + y * y) / (left + right), min(max(left, right), 1.0)
-    if min(left, right) <= 0 and (slip_mm > _LONE_SLIP_MM or (both_measured and likeness < _LONE_LIKENESS)):
+    refused_fellow = both_measured and (likeness < _LONE_LIKENESS or slip_mm > _SLIP_MM)
+    if min(left, right) <= 0 and (slip_mm > _LONE_SLIP_MM or refused_fellow):
         return EYES_LOST, WORST_MISFIT, 0.0
     misfit = max(slip_mm / _SLIP_MM, (1 - likeness) / _UNLIKENESS, disagreement / _DISAGREEMENT)
     return TRACKING, min(misfit, WORST_MISFIT), likeness
