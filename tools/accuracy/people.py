@@ -67,7 +67,7 @@ class WitnessedSource(SimulatedSource):
 
 
 def measure(method: str, spectacles: bool, minutes: float, seed: int) -> tuple[Score, Score]:
-    """At first; and after the slip and recentering, or after the minutes."""
+    """Before the slip and after recentering, or in the first and last tenths of the minutes."""
     rig = Rig(strip="marked" if method.startswith("strip") else "absent", strip_sagitta_mm=SAGITTA_MM)
     person = replace(Person.from_seed(seed), spectacles=spectacles)
     simulator = SimulatedCamera(person, rig, frame_rate=10 if minutes else 30)
@@ -78,13 +78,15 @@ def measure(method: str, spectacles: bool, minutes: float, seed: int) -> tuple[S
         learned = learn(add_sitting(SampleSet(method, screen, ()), show(calibration_plan("standard"))))
         fresh = validation_plan(trained_places(learned))
         client.install(learned.profile)
+        if minutes:
+            end_s, scores = simulator.truth.time_s + 60 * minutes, []
+            while simulator.truth.time_s < end_s:
+                scores.append(source.score(show(fresh)))
+            tenth = max(len(scores) // 10, 1)
+            return Score(*np.mean(scores[:tenth], axis=0)), Score(*np.mean(scores[-tenth:], axis=0))
         before = source.score(show(fresh))
-        end_s = simulator.truth.time_s + 60 * minutes
-        while simulator.truth.time_s < end_s:
-            show(fresh)
-        if not minutes:
-            simulator.slip(SLIP_MM)
-            client.install(recentered(learned.profile, show(RECENTER)))
+        simulator.slip(SLIP_MM)
+        client.install(recentered(learned.profile, show(RECENTER)))
         return before, source.score(show(fresh))
 
 
