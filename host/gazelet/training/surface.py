@@ -21,9 +21,12 @@ from gazelet_firmware.face.bands import COARSE, FINE, MIDDLE, Bands
 from gazelet_firmware.model import POINT_SIZE, SURFACE_POINTS
 
 MOST_PICTURES = 56
-_PITCHES_MM = (2.5, 4.0, 6.0)  # between points, by band
+_PITCHES_MM, _SPECTACLED_PITCHES_MM = (2.5, 4.0, 6.0), (2.0, 3.2, 4.6)  # between points, by band
 _TOP_MM, _BOTTOM_MM, _SIDE_MM = -30.0, 56.0, 50.0  # from above the brows to the upper lip
 _EYE_MM = (15.0, 9.5)  # What moves with the gaze is left out: an ellipse with these half axes.
+# Spectacles slip, so where their rims lie is left out too: from above the eyes to the cheeks, and the bridge.
+_RIMS_TOP_MM, _RIMS_BOTTOM_MM, _BRIDGE_MM = -19.0, 28.0, 8.0
+_RIMS = 0.6  # Bare cheeks have less than this share of the whole face's fine detail.
 _ROUNDS = ((MIDDLE, FINE),) * 2 + ((FINE,), (FINE,), (COARSE, MIDDLE, FINE)) * 2 + ((FINE,),) * 2
 _SMOOTHNESS, _HOLD, _DEPTH_DAMPING = 0.0125, 1.25e-4, 1.25e-4  # for one picture's worth of evidence
 _STRIDE = 1.3
@@ -40,11 +43,13 @@ def _usual_depths(u: Reals, v: Reals) -> Reals:
     return depths
 
 
-def _lattice(pitch_mm: float) -> tuple[Reals, Reals, np.ndarray]:
+def _lattice(pitch_mm: float, spectacled: bool) -> tuple[Reals, Reals, np.ndarray]:
     """Places across and down, and which of them are on the face."""
     v, u = np.mgrid[_TOP_MM : _BOTTOM_MM + 0.1 : pitch_mm, -_SIDE_MM : _SIDE_MM + 0.1 : pitch_mm]
     u = u - u.mean()
     on_face = abs(u) <= np.interp(v, [_TOP_MM, -15, 15, 50], [40, _SIDE_MM, _SIDE_MM, 34])
+    if spectacled:
+        on_face &= (v <= _RIMS_TOP_MM) | (v >= np.where(abs(u) > _BRIDGE_MM, _RIMS_BOTTOM_MM, _BRIDGE_MM))
     return u, v, on_face & (np.hypot((abs(u) - 31.5) / _EYE_MM[0], (v + 1) / _EYE_MM[1]) > 1)
 
 
@@ -58,14 +63,15 @@ def _prior(shape: tuple[int, ...]) -> "sparse.csc_array[np.float64]":
 
 
 class _Bundle:
-    def __init__(self, pictures: Sequence[bytearray], roughs: Reals) -> None:
+    def __init__(self, pictures: Sequence[bytearray], roughs: Reals, *, spectacled: bool) -> None:
         self._roughs, self.poses = roughs, np.empty_like(roughs)
         bands, self._bands = Bands(), []
         for picture, rough, pose in zip(pictures, roughs, self.poses, strict=True):
             bands.split(picture)
             self._bands.append(bands.tones[:])
             alignment.start_head(rough, 0.0, 0.0, pose)
-        lattices = [_lattice(pitch) for pitch in _PITCHES_MM]
+        self._pitches_mm = _SPECTACLED_PITCHES_MM if spectacled else _PITCHES_MM
+        lattices = [_lattice(pitch, spectacled) for pitch in self._pitches_mm]
         self._points = [np.zeros((on_face.sum(), POINT_SIZE)) for _, _, on_face in lattices]
         for points, (u, v, on_face) in zip(self._points, lattices, strict=True):
             points[:, :2] = np.column_stack([u[on_face], v[on_face]])
@@ -74,6 +80,15 @@ class _Bundle:
         self._prior = _prior(self._relief.shape)
         self._scratch = np.empty(alignment.SCRATCH_SIZE + SAMPLE_SIZE * len(self._points[FINE]))
         self._set_depths()
+        for band in (COARSE, COARSE, COARSE, MIDDLE):
+            self.move_heads(band, 3)
+
+    def shows_rims(self) -> bool:
+        self.move_heads(FINE, 3)
+        self.paint(FINE)
+        u, v, _, tones, _ = self._points[FINE].T
+        cheeks = (abs(v - 21) < 9) & (abs(abs(u) - 32) < 12)
+        return bool(np.mean(tones[cheeks] ** 2) > _RIMS**2 * np.mean(tones**2))
 
     def paint(self, band: int) -> Reals:
         """Give each point its tone and weight. Returns the samples, by picture and point."""
@@ -135,15 +150,15 @@ class _Bundle:
     def _set_depths(self) -> None:
         for points in self._points:
             u, v = points[:, :2].T
-            cells = np.array([v - _TOP_MM, u + _SIDE_MM]) / _PITCHES_MM[FINE]
+            cells = np.array([v - _TOP_MM, u + _SIDE_MM]) / self._pitches_mm[FINE]
             points[:, 2] = _usual_depths(u, v) + map_coordinates(self._relief, cells, order=1, mode="nearest")
 
 
 def learn_surface(pictures: Sequence[bytearray], roughs: Reals) -> tuple["array[float]", Reals]:
     """The surface and each picture's head record. `roughs` are the heads that their irises gave."""
-    bundle = _Bundle(pictures, roughs)
-    for _ in range(3):
-        bundle.move_heads(COARSE, 3)
+    bundle = _Bundle(pictures, roughs, spectacled=False)
+    if bundle.shows_rims():
+        bundle = _Bundle(pictures, roughs, spectacled=True)
     for bands in _ROUNDS:
         for band in bands:
             bundle.move_heads(band, 1 if len(bands) == 1 else 4)

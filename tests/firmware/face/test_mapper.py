@@ -92,6 +92,15 @@ def test_a_low_resolution_face_with_spectacles_is_tracked():
     assert error_deg(moments) < 2.5
 
 
+def test_spectacles_that_slip_do_not_take_the_pose_with_them():
+    calibration = calibrated(4, "face", BARE, spectacles=True)
+    camera = calibration.camera()
+    camera.slip(3)
+    moments = watch(camera, calibration.tracker(), FRESH)
+    assert tracked_share(moments) > 0.8
+    assert error_deg(moments) < 3
+
+
 def test_a_lamp_on_the_other_side_does_not_lose_the_sockets(calibration):
     camera = make_camera(calibration.person, replace(BARE, light=Light(azimuth_deg=25)), "free")
     moments = watch(camera, calibration.tracker(), FRESH)
