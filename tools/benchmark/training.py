@@ -29,7 +29,7 @@ def rows_of(job: Job) -> Iterator[list[str]]:
         frame_count = len(read_recording(footage.calibration).rows)
         yield row_of(method, "`gazelet train` on pictures", frame_count, cost.seconds, cost.peak_mb)
         for count in COUNTS:
-            cost = cost_of(*python("learn", footage.profile, count), OPENBLAS_NUM_THREADS="1")
+            cost = cost_of(*python("learn", footage.calibration, method, count), OPENBLAS_NUM_THREADS="1")
             yield row_of(method, "The fit alone", count, float(cost.printed), cost.peak_mb)
 
 

@@ -60,25 +60,22 @@ def _pair_odds(left: Iris, right: Iris) -> float:
 
 
 @compiled
-def window_corners(
+def _window(
     x: float, y: float, step_x: float, step_y: float, below: float, width: float, height: float, side: float
 ) -> "tuple[float, ...]":
-    """Where one eye is looked for, for drawing. `side` is -1 or 1."""
-    x, y = (
-        x + side * HALF_SPACING_MM * step_x - below * step_y,
-        y + side * HALF_SPACING_MM * step_y + below * step_x,
-    )
+    x, y = x + side * step_x - below * step_y, y + side * step_y + below * step_x
     ax, ay, dx, dy = width / 2 * step_x, width / 2 * step_y, -height / 2 * step_y, height / 2 * step_x
-    return (
-        x - ax - dx,
-        y - ay - dy,
-        x + ax - dx,
-        y + ay - dy,
-        x + ax + dx,
-        y + ay + dy,
-        x - ax + dx,
-        y - ay + dy,
-    )
+    top = x - ax - dx, y - ay - dy, x + ax - dx, y + ay - dy
+    return top + (x + ax + dx, y + ay + dy, x - ax + dx, y - ay + dy)
+
+
+@compiled
+def window_corners(
+    x: float, y: float, step_x: float, step_y: float, below: float, width: float, height: float
+) -> "tuple[float, ...]":
+    """Where the eyes are looked for, for drawing."""
+    left = _window(x, y, step_x, step_y, below, width, height, -HALF_SPACING_MM)
+    return left + _window(x, y, step_x, step_y, below, width, height, HALF_SPACING_MM)
 
 
 class EyeFinder:

@@ -82,7 +82,7 @@ class FaceObserver:
         reading.outline = tuple(
             part for u, v in _OUTLINE for part in (x + u * step_x - v * step_y, y + u * step_y + v * step_x)
         )
-        reading.windows = window_corners(*head, *_WINDOW, -1.0) + window_corners(*head, *_WINDOW, 1.0)
+        reading.windows = window_corners(*head, *_WINDOW)
         reading.brightness = self._finder.brightness()
         if eyes != "auto":  # The other eye still sets the head's size and roll.
             self._finder.irises[eyes == "left"] = None

@@ -1,6 +1,10 @@
-"""From colour to grey."""
+"""From colour to grey. Only for CPython: no microcontroller's camera here gives colour."""
 
+from .numba_viper import prefetch
 from .viper import micropython, ptr8
+
+_AHEAD = 3  # rows. A fresh frame is in no cache, and the processor cannot foresee a box's next row.
+_CACHE_LINE = 64
 
 
 @micropython.viper
@@ -13,6 +17,9 @@ def luma(rgb: ptr8, grey: ptr8, width: int, height: int, left: int, top: int, ri
     bottom = bottom if bottom > 2 else 2
     bottom = bottom if bottom < height else height
     for row in range(top, bottom):
+        start = 3 * ((row + _AHEAD) * width + left)
+        for at in range(start, start + 3 * (right - left) + _CACHE_LINE, _CACHE_LINE):
+            prefetch(rgb, at)
         for at in range(row * width + left, row * width + right):
             grey[at] = (77 * rgb[3 * at] + 150 * rgb[3 * at + 1] + 29 * rgb[3 * at + 2] + 128) >> 8
     return 1 if right - left == width and bottom - top == height else 0

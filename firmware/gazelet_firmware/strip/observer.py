@@ -52,8 +52,7 @@ class StripObserver:
         self._wearer_seen = found or self._wearer_seen
         reading.outline = strip.outline()
         step_x, step_y = strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM
-        window = (strip.x, strip.y, step_x, step_y) + self._window
-        reading.windows = window_corners(*window, -1.0) + window_corners(*window, 1.0)
+        reading.windows = window_corners(strip.x, strip.y, step_x, step_y, *self._window)
         reading.brightness = self._finder.brightness()
         if not found:
             reading.state = state_without_eyes(self.shut, eyes)

@@ -47,6 +47,19 @@ class Strip:
 
 
 @compiled
+def _box_around(
+    x: float, y: float, span_x: float, span_y: float, band: float, margin: float, width: int, height: int
+) -> "tuple[int, int, int, int]":
+    half_x, half_y = abs(span_x) / 2 + band / 2 + margin, abs(span_y) / 2 + 2.2 * band + margin
+    return (
+        max(int(x - half_x), 0),
+        max(int(y - half_y), 0),
+        min(int(x + half_x), width),
+        min(int(y + half_y), height),
+    )
+
+
+@compiled
 def _find_seeds(pixels: ptr8, stride: int, x: int, box: ptr16, darkest: ptr16, seeds: ptr32) -> int:
     runs = dark_runs(pixels, stride, x, box[1], box[3], darkest)
     return match_bands(pixels, stride, x, box[1], box[3], darkest, runs, seeds)
@@ -104,13 +117,16 @@ class StripSearch:
 
     def _around(self, frame: Frame, last: Strip, travel: float) -> "Strip | None":
         """Search a box that lets the last strip move by this share of its width."""
-        margin = travel * last.width_px
-        half_x, half_y = (
-            abs(last.span_x) / 2 + last.band_px / 2 + margin,
-            abs(last.span_y) / 2 + 2.2 * last.band_px + margin,
+        left, top, right, bottom = _box_around(
+            last.x,
+            last.y,
+            last.span_x,
+            last.span_y,
+            last.band_px,
+            travel * last.width_px,
+            frame.width,
+            frame.height,
         )
-        left, right = max(int(last.x - half_x), 0), min(int(last.x + half_x), frame.width)
-        top, bottom = max(int(last.y - half_y), 0), min(int(last.y + half_y), frame.height)
         if right - left < 32 or bottom - top < 8:
             return None
         frame.develop(left, top, right, bottom)

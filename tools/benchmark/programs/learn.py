@@ -1,4 +1,4 @@
-"""Trains on so many samples, and prints the seconds. The profile's own are repeated, as further sittings."""
+"""Trains on so many samples, and prints the seconds. The recording's own are repeated, as further sittings."""
 
 import sys
 import time
@@ -6,19 +6,21 @@ from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 
-from gazelet.profile import load_profile, load_samples
+from gazelet.calibration.learning import add_sitting
+from gazelet.playback import looks_of, play
+from gazelet.recording import read_recording
 from gazelet.training.samples import SampleSet
 from gazelet.training.train import train
 
 
-def main(path: Path, sample_count: int) -> None:
-    profile, own = load_profile(path), load_samples(path)
+def main(folder: Path, method: str, sample_count: int) -> None:
+    recording = read_recording(folder)
+    sample_set = SampleSet(method, recording.screen, (), recording.distance_mm)
+    own = add_sitting(sample_set, looks_of(recording, play(recording, method))).samples
     repeated = (replace(sample, sitting=sitting) for sitting in count() for sample in own)
     # Copied, so that each takes up memory.
     samples = (replace(each, observation=bytes(bytearray(each.observation))) for each in repeated)
-    sample_set = SampleSet(
-        profile.method, profile.screen, tuple(islice(samples, sample_count)), profile.distance_mm
-    )
+    sample_set = replace(sample_set, samples=tuple(islice(samples, sample_count)))
     train(replace(sample_set, samples=own))  # loads all that training imports late
     start_s = time.perf_counter()
     train(sample_set)
@@ -26,4 +28,4 @@ def main(path: Path, sample_count: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))
+    main(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))
