@@ -37,7 +37,8 @@ def damage_packets():
 
 
 def converse():
-    bench, model = fakes.Bench(FileStore(sys.argv[2])), b'{"dwell_s": 2}\n{"method": "strip", "shift": [0.25, 0], '
+    bench = fakes.Bench(FileStore(sys.argv[2]))
+    model = b'{"dwell_s": 2}\n{"method": "strip", "shift": [0.25, 0], '
     model += b'"screen": [640, 480], "frame_width": 32}'
     talk(bench, messages.Heartbeat(messages.GAZE | messages.OBSERVATIONS | messages.PREVIEW, 9, 16), 4)
     talk(bench, messages.UploadCommit())

@@ -1,4 +1,4 @@
-"""Trains on so many samples, and prints the seconds. The recording's own are repeated, as further sittings."""
+"""Trains on so many samples, and prints the seconds. The recording's are repeated, as further sittings."""
 
 import sys
 import time
