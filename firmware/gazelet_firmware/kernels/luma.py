@@ -16,9 +16,10 @@ def luma(rgb: ptr8, grey: ptr8, width: int, height: int, left: int, top: int, ri
     right = right if right < width else width
     bottom = bottom if bottom > 2 else 2
     bottom = bottom if bottom < height else height
+    hinted = 3 * (right - left) + _CACHE_LINE if right - left < width else 0  # Whole rows need no hint.
     for row in range(top, bottom):
         start = 3 * ((row + _AHEAD) * width + left)
-        for at in range(start, start + 3 * (right - left) + _CACHE_LINE, _CACHE_LINE):
+        for at in range(start, start + hinted, _CACHE_LINE):
             prefetch(rgb, at)
         for at in range(row * width + left, row * width + right):
             grey[at] = (77 * rgb[3 * at] + 150 * rgb[3 * at + 1] + 29 * rgb[3 * at + 2] + 128) >> 8
