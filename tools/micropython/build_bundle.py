@@ -6,7 +6,10 @@ import subprocess
 from pathlib import Path
 
 FIRMWARE = Path(__file__).parents[2] / "firmware"
-NOT_PORTABLE = ("gazelet_firmware/boards/pi/", "gazelet_firmware/face/", "gazelet_firmware/kernels/numba_")
+NOT_PORTABLE = tuple(
+    f"gazelet_firmware/{name}"
+    for name in ("boards/pi/", "face/", "colour_frame", "kernels/luma", "kernels/numba_")
+)
 STARTERS = {
     "boot.py": "from gazelet_firmware.boards.micropython import usb\n\nusb.set_up()\n",
     "main.py": "from gazelet_firmware.boards.micropython import main\n\nmain.run()\n",
