@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from manifold3d import CrossSection, JoinType, Manifold
 
-from gazelet_firmware.strip import card
+from gazelet_firmware.formats import strip_dimensions as card
 
 # Hole spacings from Raspberry Pi's mechanical drawings.
 PI_HOLES_MM = {"zero": (58.0, 23.0), "full": (58.0, 49.0)}

@@ -9,12 +9,12 @@ from statistics import median
 
 import pytest
 
-from gazelet.logs.reader import read_log
-from gazelet.profile import PROFILE_VERSION, load_profile, load_samples
-from gazelet.recording import RECORDING_VERSION, read_recording
+from gazelet.storage.log_reader import read_log
+from gazelet.storage.profile import PROFILE_VERSION, load_profile, load_samples
+from gazelet.storage.recording import RECORDING_VERSION, read_recording
 from gazelet.training.replay import gaze_of
-from gazelet_firmware import model, observation
-from gazelet_firmware.reading import METHODS
+from gazelet_firmware.formats import model, observation
+from gazelet_firmware.formats.reading import METHODS
 
 FOLDERS = sorted((Path(__file__).parent / "fixtures").iterdir())
 WORST_PX = {"strip": 25, "face": 25, "strip-classic": 250, "face-classic": 100}

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gazelet_firmware.events import FIXATION, EventDetector
-from gazelet_firmware.reading import BLINK, TRACKING
+from gazelet_firmware.formats.reading import BLINK, TRACKING
+from gazelet_firmware.tracking.event_detection import FIXATION, EventDetector
 
 SCREEN_PX = (1024, 768)
 PIXEL_MM = (380 / 1024, 300 / 768)

@@ -12,17 +12,17 @@ from pathlib import Path
 import cv2
 
 import gazelet
+from gazelet.calibration.display import Stage
 from gazelet.calibration.learning import add_sitting, learn
 from gazelet.calibration.plans import calibration_plan
-from gazelet.calibration.stage import Stage
-from gazelet.profile import save_profile
-from gazelet.recording import RecordingWriter
 from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import Rig
 from gazelet.sources.simulated import SimulatedSource
+from gazelet.storage.profile import save_profile
+from gazelet.storage.recording import RecordingWriter
 from gazelet.training.samples import SampleSet
-from gazelet_firmware.reading import METHODS
+from gazelet_firmware.formats.reading import METHODS
 
 TARGETS = ((200.0, 150.0), (470.0, 180.0), (300.0, 350.0))
 KEPT_SAMPLES = 6

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 
-from gazelet.client import connect
+from gazelet.client.client import connect
 from gazelet.simulator.rig import WIDE_SCREEN, Rig
 from gazelet.sources.simulated import SimulatedSource
 from gazelet.ui.desktop import application, monitors
 from gazelet.ui.mouse.screenshot import screenshot
 from gazelet.ui.tour import show_tour
-from gazelet_firmware.frame import Frame
+from gazelet_firmware.imaging.frame import Frame
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 WIDTH_PX = 800

@@ -12,12 +12,12 @@ import numpy as np
 from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import Rig
-from gazelet.training.face_classic import Course
-from gazelet.training.lessons import Flags, Lessons, gather_lessons
+from gazelet.training.baselines.face_paper_fit import Course
+from gazelet.training.dataset import Flags, Lessons, gather_lessons
 from gazelet.training.quantize import Reals
 from gazelet.training.samples import SampleSet, TrainingSample
-from gazelet_firmware.face.classic.mapper import ClassicFaceMapper
-from gazelet_firmware.tracker import Tracker
+from gazelet_firmware.tracking.baselines.face_paper.mapper import ClassicFaceMapper
+from gazelet_firmware.tracking.tracker import Tracker
 
 # At this size an eye is about 26 px wide; the paper's fit in 20.
 RIG = Rig(frame_width=320, frame_height=240, colour=True, strip="absent", camera_above_mm=-320)

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from gazelet.events import Marker
-from gazelet.logs.writer import LogWriter
-from gazelet.sample import Sample
+from gazelet.records.events import Marker
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
+from gazelet.storage.log_writer import LogWriter
 
 SCREEN = Screen(1920, 1080, 531, 299)
 NOISE_PX = 7.0

@@ -1,11 +1,11 @@
 """Where on the screen its user is looking."""
 
-from gazelet.client import Client, connect
+from gazelet.analysis.regions import Attention, Region, read_regions
+from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
-from gazelet.events import Event, Marker
 from gazelet.link.transport import DeviceLostError
-from gazelet.regions import Attention, Region, read_regions
-from gazelet.sample import Sample
+from gazelet.records.events import Event, Marker
+from gazelet.records.sample import Sample
 from gazelet.tracker import Tracker
 
 __all__ = [

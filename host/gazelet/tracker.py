@@ -4,14 +4,14 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gazelet import shelf
 from gazelet.errors import GazeletError
-from gazelet.profile import Profile, load_profile, require_same_method
-from gazelet.sample import Sample
-from gazelet_firmware.reading import METHODS
+from gazelet.records.sample import Sample
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.profile import Profile, load_profile, require_same_method
+from gazelet_firmware.formats.reading import METHODS
 
 if TYPE_CHECKING:
-    from gazelet.pictures import Image
+    from gazelet.records.frames import Image
 
 
 class Tracker:
@@ -28,7 +28,7 @@ class Tracker:
         focal_px: float | None = None,
     ) -> None:
         # Imported late, so that `import gazelet` loads neither OpenCV nor numba.
-        from gazelet.pictures import to_frame
+        from gazelet.records.frames import to_frame
         from gazelet_firmware.device.trackers import build_tracker
 
         if method and method not in METHODS:

@@ -10,14 +10,14 @@ from gazelet.calibration.choreography import Choreography
 from gazelet.calibration.learning import add_sitting, learn
 from gazelet.calibration.plans import calibration_plan
 from gazelet.calibration.presenting import perform
-from gazelet.client import Client
+from gazelet.client.client import Client
 from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.people import Person
 from gazelet.sources.local import LocalTransport
 from gazelet.sources.simulated import SimulatedSource
 from gazelet.training.samples import SampleSet
-from gazelet_firmware import hid
-from gazelet_firmware.device.pointing import Pointing
+from gazelet_firmware.device.pointer_service import Pointing
+from gazelet_firmware.pointer import hid
 
 RATE_HZ = 20
 LABELS = {"right": 0.1, "double": 0.3, "pause": 0.5, "drag": 0.7, "scroll": 0.9}

@@ -11,9 +11,9 @@ import cv2
 import pytest
 
 import gazelet
-from gazelet.emulator import Emulator
-from gazelet.recording import read_recording
+from gazelet.sources.emulator import Emulator
 from gazelet.sources.simulated import SimulatedSource
+from gazelet.storage.recording import read_recording
 
 MAX_MEAN_DEG = 1.5
 
@@ -49,7 +49,7 @@ def test_recorded_pictures_give_the_same_gaze_by_command_and_in_python(run, tmp_
         return SimulatedSource.from_seed(3, frame_rate=10, live=False)
 
     with monkeypatch.context() as patch:
-        patch.setattr("gazelet.sources.opening.open_camera", slower)
+        patch.setattr("gazelet.sources.open_source.open_camera", slower)
         for plan in ("standard", "validation"):
             assert run("record", tmp_path / plan, "--source", "sim", "--plan", plan, "--pictures").code == 0
     assert run("train", tmp_path / "standard").code == 0

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gazelet_firmware
-from gazelet_firmware.events import KIND_NAMES, EventDetector
-from gazelet_firmware.reading import BLINK, EYES_LOST, STATE_NAMES, TRACKING
+from gazelet_firmware.formats.reading import BLINK, EYES_LOST, STATE_NAMES, TRACKING
+from gazelet_firmware.tracking.event_detection import KIND_NAMES, EventDetector
 from support.tools import require
 from support.traces import Trace
 
@@ -113,7 +113,7 @@ def test_micropython_finds_the_same_events(tmp_path):
     script.write_text(
         f"import sys; sys.path.append({str(Path(gazelet_firmware.__file__).parents[1])!r})\n"
         "import gazelet_firmware.device.event_stream\n"
-        "from gazelet_firmware.events import EventDetector\n"
+        "from gazelet_firmware.tracking.event_detection import EventDetector\n"
         "nan, detector = float('nan'), EventDetector(1920, 1080)\n"
         f"for e in [e for row in {rows} for e in detector.update(*row)] + detector.finish():\n"
         "    print(e.kind, e.start_s, e.end_s, e.x)\n"

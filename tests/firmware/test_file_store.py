@@ -1,4 +1,4 @@
-from gazelet_firmware.file_store import FileStore
+from gazelet_firmware.device.file_store import FileStore
 
 
 def test_names_are_kept_apart_and_across_restarts(tmp_path):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gazelet_firmware.framing import MAX_PAYLOAD_BYTES, TO_DEVICE, TO_HOST, Decoder, encode
+from gazelet_firmware.protocol.framing import MAX_PAYLOAD_BYTES, TO_DEVICE, TO_HOST, Decoder, encode
 
 payloads = st.binary(max_size=60) | st.lists(st.sampled_from(b"\xc0\xdb\xdc\xdd")).map(bytes)
 packets = st.tuples(st.integers(0, 255), st.integers(0, 65535), payloads)

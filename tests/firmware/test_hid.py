@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gazelet_firmware import hid
-from gazelet_firmware.hid import HidMouse, Mapping
+from gazelet_firmware.pointer import hid
+from gazelet_firmware.pointer.hid import HidMouse, Mapping
 from gazelet_firmware.pointer.mouse import Mouse, click_states
 
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gazelet_firmware import messages
-from gazelet_firmware.message import Message, MessageError
+from gazelet_firmware.protocol import messages
+from gazelet_firmware.protocol.codec import Message, MessageError
 from support.tools import require
 
 ROOT = Path(__file__).parents[2]

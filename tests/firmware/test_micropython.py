@@ -11,7 +11,7 @@ import pytest
 
 import gazelet_firmware
 from gazelet.simulator.head_motion import HeadPose
-from gazelet_firmware.reading import BLINK, EYES_LOST, NO_HEAD, TRACKING, UNCALIBRATED
+from gazelet_firmware.formats.reading import BLINK, EYES_LOST, NO_HEAD, TRACKING, UNCALIBRATED
 from support import readings
 from support.calibrated import calibrated
 from support.simulated import covered, posed_camera

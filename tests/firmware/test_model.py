@@ -10,9 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gazelet_firmware import network, person
-from gazelet_firmware.model import MAX_MODEL_BYTES, Model, ModelError
-from gazelet_firmware.reading import TRACKING
+from gazelet_firmware.formats import parameters as person
+from gazelet_firmware.formats import quantized_network as network
+from gazelet_firmware.formats.model import MAX_MODEL_BYTES, Model, ModelError
+from gazelet_firmware.formats.reading import TRACKING
 from support.calibrated import calibrated
 from support.uncompiled import check_every_kernel
 

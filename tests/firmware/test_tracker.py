@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gazelet.pictures import to_frame
+from gazelet.records.frames import to_frame
 from gazelet.simulator.rig import Light
 from gazelet.training.replay import gaze_of
-from gazelet_firmware.frame import Frame, Optics
-from gazelet_firmware.model import Model
-from gazelet_firmware.observation import Observation
-from gazelet_firmware.reading import BLINK, EYES_LOST, NO_HEAD, OTHER_CAMERA, TRACKING, UNCALIBRATED
-from gazelet_firmware.tracker import Tracker
+from gazelet_firmware.formats.model import Model
+from gazelet_firmware.formats.observation import Observation
+from gazelet_firmware.formats.reading import BLINK, EYES_LOST, NO_HEAD, OTHER_CAMERA, TRACKING, UNCALIBRATED
+from gazelet_firmware.imaging.frame import Frame, Optics
+from gazelet_firmware.tracking.tracker import Tracker
 from support.calibrated import (
     FRESH,
     RIG,

@@ -8,13 +8,13 @@ from itertools import islice, pairwise
 import pytest
 
 import gazelet
-from gazelet import shelf
-from gazelet.emulator import Emulator
 from gazelet.link.serial_port import SerialTransport
 from gazelet.sources.clock import HostClock
+from gazelet.sources.emulator import Emulator
 from gazelet.sources.local import LocalTransport
-from gazelet_firmware.file_store import FileStore
-from gazelet_firmware.messages import UploadChunk
+from gazelet.storage import profile_store as shelf
+from gazelet_firmware.device.file_store import FileStore
+from gazelet_firmware.protocol.messages import UploadChunk
 from support.fake_training import PacedCamera, picture_for, profile_for
 from support.fakes import FakeCamera
 

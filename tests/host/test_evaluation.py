@@ -2,10 +2,10 @@ import math
 
 import pytest
 
+from gazelet.analysis.evaluation import evaluate
 from gazelet.calibration.choreography import Look
 from gazelet.errors import GazeletError
-from gazelet.evaluation import evaluate
-from gazelet.sample import Sample
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 
 SCREEN = Screen(1000, 800, 500, 400)

@@ -9,9 +9,9 @@ from itertools import islice
 import pytest
 
 import gazelet
-from gazelet.emulator import Emulator
-from gazelet.logs.reader import read_log
 from gazelet.sources.clock import HostClock
+from gazelet.sources.emulator import Emulator
+from gazelet.storage.log_reader import read_log
 from support.fake_training import PacedCamera, profile_for
 from support.fakes import FakeCamera
 from support.serving import fake_device, until
@@ -92,7 +92,7 @@ class TestUnplugging:
         def plug(plugged=True):
             if plugged:
                 clock = Restarted()
-                monkeypatch.setattr("gazelet.emulator.HostClock", lambda: clock)
+                monkeypatch.setattr("gazelet.sources.emulator.HostClock", lambda: clock)
                 emulators.append(Emulator(PacedCamera(clock)))
                 os.symlink(emulators[0].__enter__().port, port)
             elif emulators:

@@ -1,7 +1,7 @@
 import pytest
 
 from gazelet.errors import GazeletError
-from gazelet.monitor import Monitor, choose_monitor, measured_screen
+from gazelet.records.monitor import Monitor, choose_monitor, measured_screen
 from gazelet.screen import Screen
 
 DESKTOP = (-1920, 0, 5760, 2160)

@@ -3,9 +3,9 @@ import zipfile
 
 import pytest
 
-from gazelet import shelf
 from gazelet.errors import GazeletError
-from gazelet.profile import load_profile, load_samples, save_profile
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.profile import load_profile, load_samples, save_profile
 from gazelet.training.samples import TrainingSample
 from support.fake_training import profile_for
 

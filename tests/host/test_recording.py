@@ -1,8 +1,8 @@
 import pytest
 
 from gazelet.errors import GazeletError
-from gazelet.recording import RecordingWriter, read_recording
 from gazelet.screen import Screen
+from gazelet.storage.recording import RecordingWriter, read_recording
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gazelet.errors import GazeletError
-from gazelet.table import read_table
+from gazelet.files.csv_table import read_table
 
 
 def read(folder, content):

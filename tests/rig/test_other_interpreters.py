@@ -13,10 +13,10 @@ import pytest
 from gazelet.calibration.choreography import Choreography
 from gazelet.calibration.learning import add_sitting, learn
 from gazelet.calibration.presenting import perform
-from gazelet.client import connect
+from gazelet.client.client import connect
 from gazelet.peripheral.inspection import board_facts
 from gazelet.training.samples import SampleSet
-from gazelet_firmware import hid
+from gazelet_firmware.pointer import hid
 from support import film as scene
 from support.rig import GUEST, REPOSITORY, RIG, require_root_folder
 from support.tools import missing, require
@@ -101,7 +101,7 @@ def test_a_cortex_a53_with_the_pis_own_python_gives_the_same_gaze(gaze_here, fil
 
 def test_the_bundle_compiles_for_a_cortex_m7(tmp_path):
     build_bundle(tmp_path, "armv7emdp")
-    assert (tmp_path / "gazelet_firmware/tracker.mpy").read_bytes().startswith(b"M")
+    assert (tmp_path / "gazelet_firmware/tracking/tracker.mpy").read_bytes().startswith(b"M")
 
 
 def test_the_board_type_checks_against_micropythons_stubs(tmp_path):

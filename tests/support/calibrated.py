@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from gazelet.calibration.plans import calibration_plan, plan_of, validation_plan
-from gazelet.pictures import to_frame
+from gazelet.records.frames import to_frame
 from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import Rig
 from gazelet.simulator.truth import Truth
 from gazelet.training.samples import SampleSet, Training, TrainingSample
 from gazelet.training.train import train
-from gazelet_firmware.model import Model
-from gazelet_firmware.reading import TRACKING, Reading
-from gazelet_firmware.tracker import Tracker
+from gazelet_firmware.formats.model import Model
+from gazelet_firmware.formats.reading import TRACKING, Reading
+from gazelet_firmware.tracking.tracker import Tracker
 
 RIG = Rig(strip_sagitta_mm=1.5)
 FRAME_RATE = 6.0  # Drawing is most of the tests' time, and faster frames are near copies.

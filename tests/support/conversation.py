@@ -8,9 +8,9 @@ sys.path[:0] = [sys.argv[1] + "/firmware", sys.argv[1] + "/tests"]
 from binascii import hexlify
 from hashlib import sha256
 
-from gazelet_firmware import framing, messages
 from gazelet_firmware.device import trackers
-from gazelet_firmware.file_store import FileStore
+from gazelet_firmware.device.file_store import FileStore
+from gazelet_firmware.protocol import framing, messages
 from support import fakes
 
 trackers.build_tracker = fakes.build_tracker

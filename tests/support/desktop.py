@@ -17,7 +17,7 @@ from Xlib.display import Display
 from Xlib.error import XError
 from Xlib.ext.xtest import fake_input
 
-from gazelet_firmware import hid
+from gazelet_firmware.pointer import hid
 from support.tools import require
 
 WIDTH, HEIGHT = 3200, 1200

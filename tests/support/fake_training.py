@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from gazelet.errors import GazeletError
-from gazelet.profile import Profile
 from gazelet.screen import Screen
 from gazelet.sources.clock import HostClock
+from gazelet.storage.profile import Profile
 from gazelet.training.samples import Training
 from support.fakes import HEIGHT, WIDTH, FakeCamera, FakeModel, build_tracker, model_for, pixels_for
 

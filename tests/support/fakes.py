@@ -5,11 +5,11 @@ A frame's left half tells where the person looks across the screen, and its righ
 
 import json
 
-from gazelet_firmware import framing
 from gazelet_firmware.device.interfaces import Camera, Clock, Link, MemoryStore
 from gazelet_firmware.device.loop import Device
-from gazelet_firmware.frame import Frame
-from gazelet_firmware.reading import OTHER_CAMERA, TRACKING, UNCALIBRATED, Reading
+from gazelet_firmware.formats.reading import OTHER_CAMERA, TRACKING, UNCALIBRATED, Reading
+from gazelet_firmware.imaging.frame import Frame
+from gazelet_firmware.protocol import framing
 
 WIDTH, HEIGHT = 32, 16
 DARKEST, GREY_RANGE = 20, 200

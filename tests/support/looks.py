@@ -2,7 +2,7 @@
 
 import random
 
-from gazelet_firmware.reading import BLINK, NO_HEAD, TRACKING, Reading
+from gazelet_firmware.formats.reading import BLINK, NO_HEAD, TRACKING, Reading
 
 
 class Viewer:

@@ -2,11 +2,11 @@
 
 import struct
 
-from gazelet.client import Client
+from gazelet.client.client import Client
 from gazelet.sources.local import LocalTransport
-from gazelet_firmware import hid
-from gazelet_firmware.device.pointing import Pointing
-from gazelet_firmware.messages import pack_profile
+from gazelet_firmware.device.pointer_service import Pointing
+from gazelet_firmware.pointer import hid
+from gazelet_firmware.protocol.messages import pack_profile
 from support.fakes import FRAME_NS, FakeCamera, model_for
 
 ABOVE_PX = 150  # the fake's gaze is shifted up, to reach the keys

@@ -4,10 +4,10 @@ import json
 import sys
 from binascii import crc32
 
-from gazelet_firmware.frame import Frame, Optics
-from gazelet_firmware.model import Model
-from gazelet_firmware.observation import SIZE
-from gazelet_firmware.tracker import Tracker
+from gazelet_firmware.formats.model import Model
+from gazelet_firmware.formats.observation import SIZE
+from gazelet_firmware.imaging.frame import Frame, Optics
+from gazelet_firmware.tracking.tracker import Tracker
 
 
 def readings(method, film_path, model_path=None):

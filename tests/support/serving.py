@@ -13,7 +13,7 @@ from types import SimpleNamespace
 from xml.etree.ElementTree import fromstring
 
 import gazelet
-from gazelet.emulator import Emulator
+from gazelet.sources.emulator import Emulator
 from support.fake_training import PacedCamera, profile_for
 from support.tools import missing, require
 

@@ -11,14 +11,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from gazelet.emulator import Emulator
 from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import WIDE_SCREEN, Rig
+from gazelet.sources.emulator import Emulator
 from gazelet.sources.simulated import SimulatedSource
-from gazelet_firmware import hid
 from gazelet_firmware.device.interfaces import Clock, MemoryStore
-from gazelet_firmware.device.pointing import Pointing
+from gazelet_firmware.device.pointer_service import Pointing
+from gazelet_firmware.pointer import hid
 from support.desktop import PATIENCE_S, SECOND, wait_for
 
 BULLSEYE, WANTED = "#e5261f", "#ff00ff"  # a target's middle, and the button to click
@@ -124,7 +124,7 @@ class Sitter(SimulatedSource):
     def plug_in(self):
         """The device starts afresh, with only its store, behind the same name."""
         self._clock = BootClock()
-        with patch("gazelet.emulator.HostClock", lambda: self._clock):
+        with patch("gazelet.sources.emulator.HostClock", lambda: self._clock):
             self._emulator = Emulator(self, self.store)
         self.device = self._emulator.device
         if self.is_mouse:

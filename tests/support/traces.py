@@ -4,10 +4,10 @@ import math
 import random
 from contextlib import closing
 
-from gazelet.events import Marker
-from gazelet.logs.writer import LogWriter
-from gazelet.sample import Sample
+from gazelet.records.events import Marker
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
+from gazelet.storage.log_writer import LogWriter
 
 SCREEN = Screen(1920, 1080, 531, 299)
 SACCADE_S = 0.04

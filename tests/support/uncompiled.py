@@ -7,8 +7,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from gazelet_firmware import colour_frame, tracker  # noqa: F401  (a later import would keep its checks for ever)
 from gazelet_firmware.kernels.viper import Floats, ptr8, ptr16, ptr32
+from gazelet_firmware.tracking import tracker  # noqa: F401  (a later import would keep its checks for ever)
 
 _CODES = {ptr8: "B", ptr16: "H", ptr32: "I", Floats: "d"}
 

@@ -51,8 +51,8 @@ def report_network(event, arguments):
 
 if __name__ == "__main__":
     sys.addaudithook(report_network)
-    from gazelet.pointing.pynput_outlet import PynputOutlet
-    from gazelet.ui.mouse import session
+    from gazelet.pointer.pynput_backend import PynputOutlet
+    from gazelet.ui.mouse import run as session
 
     cv2.VideoCapture, session.system_outlet = Lens, PynputOutlet
     main()

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from gazelet.analysis.evaluation import WINDOW_SIDES_PX
 from gazelet.cli.progress import counted
-from gazelet.evaluation import WINDOW_SIDES_PX
 from gazelet.simulator.rig import StripKind
 from tools.accuracy.paper_protocol import Findings, run_experiment
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 import gazelet
-from gazelet.evaluation import WINDOW_SIDES_PX
+from gazelet.analysis.evaluation import WINDOW_SIDES_PX
 from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.geometry import Point, Vectors
 from gazelet.simulator.head_motion import HeadPose
@@ -23,10 +23,10 @@ from gazelet.simulator.truth import Truth
 from gazelet.training.replay import gaze_of
 from gazelet.training.samples import SampleSet, TrainingSample
 from gazelet.training.train import train
-from gazelet_firmware import observation
 from gazelet_firmware.device.interfaces import Camera
-from gazelet_firmware.frame import Frame
-from gazelet_firmware.observation import Observation
+from gazelet_firmware.formats import observation
+from gazelet_firmware.formats.observation import Observation
+from gazelet_firmware.imaging.frame import Frame
 
 RIG = Rig(focal_px=700, distance_mm=400)
 GRID = [(x, y) for y in range(20, 480, 40) for x in range(20, 640, 40)]

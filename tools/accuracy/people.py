@@ -17,20 +17,20 @@ from typing import NamedTuple
 import numpy as np
 
 import gazelet
+from gazelet.analysis.evaluation import SETTLE_S
 from gazelet.calibration.choreography import Look
+from gazelet.calibration.display import Stage
 from gazelet.calibration.learning import add_sitting, learn, recentered
 from gazelet.calibration.plans import RECENTER, calibration_plan, validation_plan
 from gazelet.calibration.procedure import trained_places
-from gazelet.calibration.stage import Stage
-from gazelet.evaluation import SETTLE_S
 from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import Rig
 from gazelet.simulator.truth import Truth
 from gazelet.sources.simulated import SimulatedSource
 from gazelet.training.samples import SampleSet
-from gazelet_firmware.frame import Frame
-from gazelet_firmware.reading import METHODS
+from gazelet_firmware.formats.reading import METHODS
+from gazelet_firmware.imaging.frame import Frame
 
 SAGITTA_MM = 1.5
 SLIP_MM = 3.0

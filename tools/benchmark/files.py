@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 
 from gazelet import GazeletError
-from gazelet.recording import RecordingWriter, read_recording
+from gazelet.storage.recording import RecordingWriter, read_recording
 from tools.benchmark.footage import Footage, Order, read_picture, to_and_fro
 from tools.benchmark.job import Job
 from tools.benchmark.processes import GAZELET, Cost, cost_of, python

@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 
 from gazelet import GazeletError
-from gazelet.pictures import Image
-from gazelet.recording import read_recording
+from gazelet.records.frames import Image
 from gazelet.sources.files import PICTURE_SUFFIXES
+from gazelet.storage.recording import read_recording
 from tools.benchmark.filming import Shoot
 from tools.benchmark.processes import GAZELET, run
 

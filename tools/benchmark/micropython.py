@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 import gazelet_firmware
-from gazelet.profile import load_profile
+from gazelet.storage.profile import load_profile
 from tools.benchmark.footage import Footage, Order, read_picture, to_and_fro
 from tools.benchmark.frames import TITLES
 from tools.benchmark.job import Job

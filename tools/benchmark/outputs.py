@@ -15,14 +15,14 @@ from pathlib import Path
 from websockets.sync.client import connect
 
 from gazelet.link.feed import Listener
-from gazelet.logs.writer import LogWriter
+from gazelet.outputs.event_loop import NetworkThread
 from gazelet.outputs.lsl import LslOutput
-from gazelet.outputs.network import NetworkThread
 from gazelet.outputs.opengaze.server import OpenGazeOutput
 from gazelet.outputs.optikey import OptiKeyOutput
 from gazelet.outputs.websocket import WebSocketOutput
-from gazelet.sample import Sample
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
+from gazelet.storage.log_writer import LogWriter
 from tools.benchmark.job import Job
 from tools.benchmark.tables import median_and_tail_ms, print_table
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gazelet.recording import read_recording
+from gazelet.storage.recording import read_recording
 from tools.benchmark.footage import Order
 from tools.benchmark.job import MAIN_METHODS, Job
 from tools.benchmark.processes import GAZELET, cost_of, python

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from gazelet_firmware import hid
 from gazelet_firmware.device.interfaces import MemoryStore, Store
-from gazelet_firmware.device.pointing import Pointing
+from gazelet_firmware.device.pointer_service import Pointing
+from gazelet_firmware.pointer import hid
 from support.fakes import Bench
 
 

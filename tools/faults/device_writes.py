@@ -8,14 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gazelet import shelf
-from gazelet.client import Client
+from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.peripheral.bundle import FIRMWARE, build_bundle
+from gazelet.storage import profile_store as shelf
 from gazelet_firmware.boards.pi import launch
 from gazelet_firmware.boards.pi.slots import ENTRY_POINT, Slots, firmware_id
-from gazelet_firmware.boards.pi.upkeep import Updates
-from gazelet_firmware.file_store import FileStore
+from gazelet_firmware.boards.pi.watchdog import Updates
+from gazelet_firmware.device.file_store import FileStore
 from support import fake_training
 
 from .board import Board
@@ -45,7 +45,7 @@ def _upload_profile(campaign: Campaign, state: Path, count: int) -> None:
         return device.trackers.describe(), device.settings.values
 
     state.mkdir()
-    campaign.patch.setattr("gazelet.client.open_transport", lambda *_, **__: _start(state))
+    campaign.patch.setattr("gazelet.client.client.open_transport", lambda *_, **__: _start(state))
     states = {}
     for name, eyes, left in (("new", "right", 0.5), ("old", "left", 0.0)):
         profile = fake_training.profile_for(shift=(left, 0), padding=20_000)

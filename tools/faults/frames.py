@@ -13,12 +13,12 @@ import cv2
 import numpy as np
 import pytest
 
-from gazelet.pictures import to_frame
+from gazelet.records.frames import to_frame
 from gazelet_firmware.device.diagnostics import Diagnostics, Log
-from gazelet_firmware.frame import Frame
-from gazelet_firmware.kernels import shrink  # noqa: F401  (the preview imports it too late to be checked)
-from gazelet_firmware.messages import GAZE, PREVIEW, Gaze, Heartbeat
-from gazelet_firmware.reading import TRACKING
+from gazelet_firmware.formats.reading import TRACKING
+from gazelet_firmware.imaging.frame import Frame
+from gazelet_firmware.kernels import filters as shrink  # noqa: F401  (the preview imports it too late to be checked)
+from gazelet_firmware.protocol.messages import GAZE, PREVIEW, Gaze, Heartbeat
 from support.fakes import FRAME_NS
 from support.uncompiled import check_every_kernel
 

@@ -6,11 +6,11 @@ The count is the most moments tried in each.
 from contextlib import suppress
 from pathlib import Path
 
-from gazelet import shelf
 from gazelet.errors import GazeletError
-from gazelet.logs.reader import read_log
-from gazelet.profile import load_profile, load_samples
-from gazelet.recording import read_recording
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.log_reader import read_log
+from gazelet.storage.profile import load_profile, load_samples
+from gazelet.storage.recording import read_recording
 from support import fake_training
 
 from .campaign import Campaign, command

@@ -4,11 +4,13 @@ import json
 import struct
 from hashlib import sha256
 
-from gazelet.client import Client
+from gazelet.client.client import Client
 from gazelet.errors import GazeletError
-from gazelet_firmware import framing, messages, peripheral_messages, settings
+from gazelet_firmware.device import settings
 from gazelet_firmware.device.diagnostics import Diagnostics, Log
-from gazelet_firmware.message import Message
+from gazelet_firmware.protocol import framing, messages
+from gazelet_firmware.protocol import messages as peripheral_messages
+from gazelet_firmware.protocol.codec import Message
 from support import fake_training
 from support.fakes import model_for
 

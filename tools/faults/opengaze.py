@@ -3,11 +3,11 @@
 import time
 from xml.etree.ElementTree import fromstring
 
-from gazelet.events import marker_text
 from gazelet.outputs.opengaze.records import Records
 from gazelet.outputs.opengaze.session import Session
 from gazelet.outputs.opengaze.wire import MAX_LINE_BYTES
-from gazelet.sample import Sample
+from gazelet.records.events import marker_text
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 
 from .campaign import Campaign

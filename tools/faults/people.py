@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from gazelet_firmware.reading import METHODS
+from gazelet_firmware.formats.reading import METHODS
 from support.calibrated import RIG, calibrated
 
 

@@ -19,15 +19,15 @@ import pytest
 
 import gazelet
 from gazelet.errors import GazeletError
-from gazelet.logs.writer import LogWriter
-from gazelet.profile import Profile, load_profile, load_samples, save_profile
+from gazelet.storage.log_writer import LogWriter
+from gazelet.storage.profile import Profile, load_profile, load_samples, save_profile
 from gazelet.training.replay import gaze_of
 from gazelet.training.samples import TrainingSample
 from gazelet.training.train import train
-from gazelet_firmware import settings
-from gazelet_firmware.model import Model
-from gazelet_firmware.observation import Observation
-from gazelet_firmware.reading import EYE_CHOICES, METHODS
+from gazelet_firmware.device import settings
+from gazelet_firmware.formats.model import Model
+from gazelet_firmware.formats.observation import Observation
+from gazelet_firmware.formats.reading import EYE_CHOICES, METHODS
 from support.uncompiled import check_every_kernel
 
 from .campaign import Campaign, command

@@ -7,14 +7,22 @@ import math
 import struct
 from collections import deque
 
-from gazelet.events import Event
 from gazelet.link.connection import Connection
 from gazelet.link.feed import Feed, Item
-from gazelet.sample import Sample
-from gazelet_firmware import framing
-from gazelet_firmware.event_message import EVENTS
-from gazelet_firmware.messages import GAZE, PREVIEW, SEQUENCE_MASK, Gaze, Heartbeat
-from gazelet_firmware.peripheral_messages import MOUSE_FORMAT, OWN_POINTER, Drive
+from gazelet.records.events import Event
+from gazelet.records.sample import Sample
+from gazelet_firmware.protocol import framing
+from gazelet_firmware.protocol.messages import (
+    EVENTS,
+    GAZE,
+    MOUSE_FORMAT,
+    OWN_POINTER,
+    PREVIEW,
+    SEQUENCE_MASK,
+    Drive,
+    Gaze,
+    Heartbeat,
+)
 from support import fake_training
 from support.fakes import model_for
 

@@ -22,16 +22,16 @@ from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple, cast
 
 import gazelet
-from gazelet.client import Client
-from gazelet.emulator import TerminalLink
+from gazelet.client.client import Client
 from gazelet.link.feed import MAX_AGE_S, Item
-from gazelet.pictures import to_frame
-from gazelet.sample import DISCONNECTED, Sample
+from gazelet.records.frames import to_frame
+from gazelet.records.sample import DISCONNECTED, Sample
+from gazelet.sources.emulator import TerminalLink
 from gazelet_firmware.device.interfaces import Camera, Clock, Link, MemoryStore
 from gazelet_firmware.device.loop import Device
-from gazelet_firmware.device.pointing import Pointing
-from gazelet_firmware.frame import Frame
-from gazelet_firmware.messages import SEQUENCE_MASK
+from gazelet_firmware.device.pointer_service import Pointing
+from gazelet_firmware.imaging.frame import Frame
+from gazelet_firmware.protocol.messages import SEQUENCE_MASK
 from support.calibrated import stare
 
 from .board import Mouse

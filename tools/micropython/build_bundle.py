@@ -8,7 +8,15 @@ from pathlib import Path
 FIRMWARE = Path(__file__).parents[2] / "firmware"
 NOT_PORTABLE = tuple(
     f"gazelet_firmware/{name}"
-    for name in ("boards/pi/", "face/", "colour_frame", "kernels/luma", "kernels/numba_")
+    for name in (
+        "boards/pi/",
+        "tracking/face/",
+        "tracking/methods",
+        "tracking/baselines/face_paper/",
+        "imaging/colour_frame",
+        "kernels/luma",
+        "kernels/numba_",
+    )
 )
 STARTERS = {
     "boot.py": "from gazelet_firmware.boards.micropython import usb\n\nusb.set_up()\n",

@@ -6,13 +6,13 @@ import statistics
 import time
 from pathlib import Path
 
-from gazelet_firmware import messages
 from gazelet_firmware.boards.pi.main import SensorClock  # with all that the entry point imports
 from gazelet_firmware.device.interfaces import Camera, Link, MemoryStore
-from gazelet_firmware.device.light import Light
 from gazelet_firmware.device.loop import Device
-from gazelet_firmware.device.pointing import Pointing
-from gazelet_firmware.frame import Frame, Optics
+from gazelet_firmware.device.pointer_service import Pointing
+from gazelet_firmware.device.status_led import Light
+from gazelet_firmware.imaging.frame import Frame, Optics
+from gazelet_firmware.protocol import messages
 
 OUT = Path("/run/out")
 NS_PER_INSTRUCTION = 2  # vm.sh's clock

@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from gazelet.profile import load_profile
 from gazelet.sources.simulated import SimulatedSource
+from gazelet.storage.profile import load_profile
 
 HERE = Path(__file__).resolve().parent
 REPOSITORY = HERE.parents[1]

@@ -1,6 +1,6 @@
 """Answers `gazelet doctor`: the board's facts, its log, and how long its tracker takes."""
 
-from ..peripheral_messages import Benchmark, Findings, Inspect, LogText, ReadLog
+from ..protocol.messages import Benchmark, Findings, Inspect, LogText, ReadLog
 from .interfaces import Service
 
 TYPE_CHECKING = False
@@ -8,9 +8,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from ..frame import Frame
-    from ..reading import Reading
-    from ..tracker import Tracker
+    from ..formats.reading import Reading
+    from ..imaging.frame import Frame
+    from ..tracking.tracker import Tracker
     from .interfaces import Handlers
     from .loop import Device
 

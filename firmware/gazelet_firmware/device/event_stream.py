@@ -1,14 +1,14 @@
 """Fixations, saccades and blinks, for a host that wishes for them."""
 
-from ..event_message import EVENTS, EventReport
-from ..events import Event, EventDetector
+from ..protocol.messages import EVENTS, EventReport
+from ..tracking.event_detection import Event, EventDetector
 from .interfaces import Service
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..frame import Frame
-    from ..model import Model
-    from ..reading import Reading
+    from ..formats.model import Model
+    from ..formats.reading import Reading
+    from ..imaging.frame import Frame
     from .loop import Device
 
 

@@ -5,9 +5,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from ..frame import Frame
-    from ..message import Message
-    from ..reading import Reading
+    from ..formats.reading import Reading
+    from ..imaging.frame import Frame
+    from ..protocol.codec import Message
 
     Handlers = dict[type[Message], Callable[[Any], Message | None]]
 

@@ -4,13 +4,13 @@ It waits for the camera and never for the host. Nothing that a camera, link, sto
 raises stops it.
 """
 
-from ..messages import CALIBRATING, MAX_GAZE_AGE_NS, SEQUENCE_MASK, End
-from ..reading import Reading
-from ..settings import Settings
-from .control import Control
+from ..formats.reading import Reading
+from ..protocol.messages import CALIBRATING, MAX_GAZE_AGE_NS, SEQUENCE_MASK, End
 from .event_stream import EventStream
-from .freezing import FreezeWatch
-from .host import Host, explain
+from .frozen_camera import FreezeWatch
+from .host_link import Host, explain
+from .requests import Control
+from .settings import Settings
 from .streams import Streams
 from .text_mode import TextMode
 from .trackers import Trackers
@@ -18,7 +18,7 @@ from .uploads import Uploads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..frame import Frame
+    from ..imaging.frame import Frame
     from .interfaces import Camera, Clock, Link, Service, Store
 
 IDLE_WAIT_S = 0.02

@@ -2,13 +2,13 @@
 
 import struct
 
-from ..messages import GAZE, MAX_PREVIEW_PX, OBSERVATIONS, PREVIEW, Gaze, Preview
+from ..protocol.messages import GAZE, MAX_PREVIEW_PX, OBSERVATIONS, PREVIEW, Gaze, Preview
 from .interfaces import Service
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..frame import Frame
-    from ..reading import Reading
+    from ..formats.reading import Reading
+    from ..imaging.frame import Frame
     from .loop import Device
 
 PREVIEW_INTERVAL_NS = 60_000_000
@@ -45,7 +45,7 @@ class Streams(Service):
 
 
 def _preview(sequence: int, reading: "Reading", frame: "Frame", side_px: int) -> Preview:
-    from ..kernels.shrink import shrink  # imported late, since on CPython it loads numba
+    from ..kernels.filters import shrink  # imported late, since on CPython it loads numba
 
     side_px = min(max(side_px, 16), MAX_PREVIEW_PX)
     step = (max(frame.width, frame.height) + side_px - 1) // side_px

@@ -3,14 +3,14 @@
 Unknown lines get no answer: a terminal that echoes would otherwise keep the device talking to itself.
 """
 
-from ..messages import HEARTBEAT_TIMEOUT_NS
-from ..reading import STATE_NAMES, TRACKING
+from ..formats.reading import STATE_NAMES, TRACKING
+from ..protocol.messages import HEARTBEAT_TIMEOUT_NS
 from .interfaces import Service
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..frame import Frame
-    from ..reading import Reading
+    from ..formats.reading import Reading
+    from ..imaging.frame import Frame
     from .loop import Device
 
 HELP = b"# gazelet: type start or stop\r\n"

@@ -4,18 +4,18 @@ A trial lasts only while the host wishes for it, so a calibration that is cancel
 leaves the device as it was.
 """
 
-from .. import settings
-from ..messages import TRIAL, Configure, Done, ForgetModel, Trial, model_id
-from ..model import MAX_MODEL_BYTES, Model
-from ..reading import METHODS
-from .host import explain
+from ..formats.model import MAX_MODEL_BYTES, Model
+from ..formats.reading import METHODS
+from ..protocol.messages import TRIAL, Configure, Done, ForgetModel, Trial, model_id
+from . import settings
+from .host_link import explain
 from .interfaces import Service
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..tracker import Tracker
+    from ..tracking.tracker import Tracker
     from .interfaces import Handlers
     from .loop import Device
 
@@ -25,7 +25,7 @@ MAX_SETTINGS_BYTES = 4096
 def build_tracker(method: str, blob: bytes = b"") -> "Tracker":
     """A model brings its own method."""
     # Imported late: on CPython the tracker loads numba, which takes a second.
-    from ..tracker import Tracker
+    from ..tracking.tracker import Tracker
 
     try:
         model = Model.from_bytes(blob) if blob else None

@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from ..messages import Done, UploadBegin, UploadChunk, UploadCommit
+from ..protocol.messages import Done, UploadBegin, UploadChunk, UploadCommit
 from .interfaces import Service
 
 TYPE_CHECKING = False

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 from gazelet.calibration.plans import Plan, Step
-from gazelet.calibration.steadiness import Steadiness
+from gazelet.calibration.saccade_check import Steadiness
 from gazelet.link.feed import Capture
-from gazelet.sample import Sample
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 
 EYES_UNSEEN = ("blink", "eyes_lost", "no_head")

@@ -4,11 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gazelet import shelf
 from gazelet.calibration.plans import PLAN_NAMES, Plan, calibration_plan
-from gazelet.document import Document
 from gazelet.errors import GazeletError
-from gazelet.profile import Profile, load_profile, load_samples, save_profile
+from gazelet.files.json_document import Document
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.profile import Profile, load_profile, load_samples, save_profile
 from gazelet.training.samples import SampleSet
 
 NO_MODEL = b"unfinished"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from gazelet.calibration.choreography import Look
-from gazelet.profile import Profile
+from gazelet.storage.profile import Profile
 from gazelet.training.samples import SampleSet, Training, TrainingSample
 
 # Training is imported where it is used: it loads scipy and numba, and a cancelled run needs neither.

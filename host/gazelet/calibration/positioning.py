@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from gazelet.peripheral.checks import BRIGHTNESS, STRIP_PX
-from gazelet.preview import Preview
+from gazelet.records.preview import Preview
 
 DISTANCE_MM = (330.0, 750.0)
 LEANING_ROOM = 1.25  # the strip must stay within its limits when the head moves

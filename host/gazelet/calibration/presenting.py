@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from gazelet.calibration.choreography import Choreography, Cue, Look
-from gazelet.client import Client
+from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 
 Draw = Callable[[Cue], None]

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from gazelet import shelf
+from gazelet.analysis.evaluation import Evaluation, evaluate
 from gazelet.calibration.choreography import Look
 from gazelet.calibration.learning import Learned, add_sitting, learn, recentered, replayed
 from gazelet.calibration.plans import RECENTER, RECENTER_CHECK, Place, Plan, validation_plan
-from gazelet.client import Client
+from gazelet.client.client import Client
 from gazelet.errors import GazeletError
-from gazelet.evaluation import Evaluation, evaluate
-from gazelet.profile import Profile, load_profile, load_samples, require_same_screen
 from gazelet.screen import Screen
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.profile import Profile, load_profile, load_samples, require_same_screen
 from gazelet.training.samples import SampleSet, TrainingSample
-from gazelet_firmware.messages import model_id
+from gazelet_firmware.protocol.messages import model_id
 
 # Shows a plan and returns its looks: usually `presenting.perform` with a way to draw.
 Show = Callable[[Plan, Screen], list[Look]]

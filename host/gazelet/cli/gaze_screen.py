@@ -1,9 +1,9 @@
 """The screen that a command tells other programs of."""
 
 from gazelet.cli.options import choose_screen
-from gazelet.client import Client
-from gazelet.profile import require_same_screen
+from gazelet.client.client import Client
 from gazelet.screen import Screen
+from gazelet.storage.profile import require_same_screen
 
 
 def gaze_screen(

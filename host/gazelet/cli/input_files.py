@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
-from gazelet.client import Client
+from gazelet.client.client import Client
 from gazelet.errors import GazeletError
-from gazelet.recording import DESCRIPTION_NAME, INDEX_NAME, Recording
 from gazelet.sources.local import LocalTransport
+from gazelet.storage.recording import DESCRIPTION_NAME, INDEX_NAME, Recording
 
 
 def require_other_file(out: Path | None, inputs: Iterable[Path | None]) -> None:

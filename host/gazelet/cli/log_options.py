@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from gazelet.cli.options import choose_screen
-from gazelet.logs.log import GazeLog
-from gazelet.logs.reader import ESSENTIAL, read_log
+from gazelet.storage.gaze_log import GazeLog
+from gazelet.storage.log_reader import ESSENTIAL, read_log
 
 LogArgument = Annotated[Path, typer.Argument(help="A gaze log, or any CSV file with time_s, x and y.")]
 StartOption = Annotated[str | None, typer.Option("--start", help="From this marker, or so many seconds in.")]

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from gazelet.document import MAX_SCREEN_PX
 from gazelet.errors import GazeletError
+from gazelet.files.json_document import MAX_SCREEN_PX
 from gazelet.screen import Screen
-from gazelet_firmware.reading import EYE_CHOICES, METHODS
+from gazelet_firmware.formats.reading import EYE_CHOICES, METHODS
 
 SOURCES = "A serial port or URL, usb[:SERIAL], webcam[:N], sim[:SEED], a video, a recording or a folder."
 

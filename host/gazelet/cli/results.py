@@ -1,6 +1,6 @@
 """Trainings and evaluations as text."""
 
-from gazelet.evaluation import Evaluation, Extent
+from gazelet.analysis.evaluation import Evaluation, Extent
 from gazelet.training.samples import Training
 
 

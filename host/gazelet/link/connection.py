@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 from gazelet.errors import GazeletError
 from gazelet.link.clock_offset import ClockOffset
 from gazelet.link.transport import DeviceLostError, Transport
-from gazelet_firmware import framing
-from gazelet_firmware.message import Message, MessageError
-from gazelet_firmware.messages import Heartbeat, Pulse, Refusal
+from gazelet_firmware.protocol import framing
+from gazelet_firmware.protocol.codec import Message, MessageError
+from gazelet_firmware.protocol.messages import Heartbeat, Pulse, Refusal
 
 AnyMessage = TypeVar("AnyMessage", bound=Message)
 

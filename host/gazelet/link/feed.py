@@ -8,16 +8,23 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gazelet.errors import GazeletError
-from gazelet.events import Event, Marker
 from gazelet.link.connection import Connection
-from gazelet.preview import Preview
-from gazelet.sample import DISCONNECTED, Sample
-from gazelet_firmware import messages
-from gazelet_firmware.event_message import EventReport
-from gazelet_firmware.events import KIND_NAMES
-from gazelet_firmware.message import MessageError
-from gazelet_firmware.messages import MAX_GAZE_AGE_NS, SEQUENCE_MASK, End, Gaze, Pull, Pulse
-from gazelet_firmware.reading import STATE_NAMES, Reading
+from gazelet.records.events import Event, Marker
+from gazelet.records.preview import Preview
+from gazelet.records.sample import DISCONNECTED, Sample
+from gazelet_firmware.formats.reading import STATE_NAMES, Reading
+from gazelet_firmware.protocol import messages
+from gazelet_firmware.protocol.codec import MessageError
+from gazelet_firmware.protocol.messages import (
+    MAX_GAZE_AGE_NS,
+    SEQUENCE_MASK,
+    End,
+    EventReport,
+    Gaze,
+    Pull,
+    Pulse,
+)
+from gazelet_firmware.tracking.event_detection import KIND_NAMES
 
 Item = Sample | Event | Marker
 Listener = Callable[[Item], None]

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from gazelet.document import Document
 from gazelet.errors import GazeletError
+from gazelet.files.json_document import Document
 from gazelet.link.connection import Connection
 from gazelet.link.transport import DeviceLostError
 from gazelet.screen import Screen
-from gazelet_firmware.messages import Hello, Identity
+from gazelet_firmware.protocol.messages import Hello, Identity
 
 HELLO_PATIENCE_SHARE = 0.5
 

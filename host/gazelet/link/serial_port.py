@@ -12,7 +12,7 @@ from serial.tools.list_ports_common import ListPortInfo
 
 from gazelet.errors import GazeletError
 from gazelet_firmware.boards.pi.card_settings import DEFAULT_USB_ID, parse_usb_id
-from gazelet_firmware.peripheral_messages import USB_PRODUCT_NAME
+from gazelet_firmware.protocol.messages import USB_PRODUCT_NAME
 
 BAUD_RATE = 921600  # only a real UART cares
 READ_BYTES = 65536

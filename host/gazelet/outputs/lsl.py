@@ -4,9 +4,9 @@ import platform
 import time
 
 from gazelet.errors import GazeletError
-from gazelet.events import Marker
 from gazelet.link.feed import Item
-from gazelet.sample import Sample
+from gazelet.records.events import Marker
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 
 # Label, which is also the sample's field; type; unit.

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from gazelet.link.feed import Item
-from gazelet.sample import Sample
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 
 YEAR_ONE_TO_1970_S = 62_135_596_800

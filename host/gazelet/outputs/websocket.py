@@ -12,9 +12,9 @@ from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
 from gazelet.errors import GazeletError
+from gazelet.files.sample_writer import as_json
 from gazelet.link.feed import Item
-from gazelet.outputs.network import MAX_CLIENTS, PAUSE_S, NetworkThread, keeps_up, listen, send_at_once
-from gazelet.sample_files import as_json
+from gazelet.outputs.event_loop import MAX_CLIENTS, PAUSE_S, NetworkThread, keeps_up, listen, send_at_once
 from gazelet.screen import Screen
 
 MAX_MESSAGE_BYTES = 16384

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from gazelet.client import Client, connect
+from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
-from gazelet.preview import Preview
-from gazelet.sample import Sample
+from gazelet.records.preview import Preview
+from gazelet.records.sample import Sample
 from gazelet_firmware import __version__
 from gazelet_firmware.boards.pi.slots import firmware_id
 

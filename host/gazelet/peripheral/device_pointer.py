@@ -4,19 +4,20 @@ import os
 import struct
 from collections.abc import Sequence
 
-from gazelet.client import Client
+from gazelet.client.client import Client
 from gazelet.errors import GazeletError
-from gazelet_firmware.messages import SEQUENCE_MASK, Done
-from gazelet_firmware.peripheral_messages import (
+from gazelet_firmware.pointer.mouse import Mouse
+from gazelet_firmware.protocol.messages import (
     MOUSE_FORMAT,
     OWN_POINTER,
     POINTER_STATES,
+    SEQUENCE_MASK,
+    Done,
     Drive,
     PointerState,
     Steer,
     Steered,
 )
-from gazelet_firmware.pointer.mouse import Mouse
 
 
 class DevicePointer:

@@ -4,9 +4,9 @@ import os
 import time
 from typing import Any
 
-from gazelet.client import Client
+from gazelet.client.client import Client
 from gazelet.errors import GazeletError
-from gazelet_firmware.peripheral_messages import Benchmark, Findings, Inspect, LogText, ReadLog
+from gazelet_firmware.protocol.messages import Benchmark, Findings, Inspect, LogText, ReadLog
 
 POLL_S = 0.2
 STALL_S = 10.0

@@ -7,7 +7,13 @@ the box's shape. The back runs on behind the bands, and its two ribs stop it hin
 import math
 from itertools import accumulate
 
-from gazelet_firmware.strip.card import FLAG_MM, HEIGHT_MM, MARK_RAISE_MM, RAMP_RISE_MM, WIDTH_MM
+from gazelet_firmware.formats.strip_dimensions import (
+    FLAG_MM,
+    HEIGHT_MM,
+    MARK_RAISE_MM,
+    RAMP_RISE_MM,
+    WIDTH_MM,
+)
 
 Point = tuple[float, float]
 Line = tuple[Point, Point]

@@ -12,7 +12,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from gazelet.printable import net
 from gazelet.printable.pen import BLACK, FAINT, GREY, PALE, WHITE, Pen
-from gazelet_firmware.strip import card
+from gazelet_firmware.formats import strip_dimensions as card
 
 PAPERS = {"a4": A4, "letter": LETTER}
 LEFT, RIGHT, TOP = -90.0, 90.0, 126.0

@@ -6,7 +6,7 @@ import threading
 import numpy as np
 
 from gazelet.errors import GazeletError
-from gazelet.pictures import Image, to_frame
+from gazelet.records.frames import Image, to_frame
 from gazelet.simulator.eye_motion import Blinks, Gaze
 from gazelet.simulator.eye_pose import pose_eye
 from gazelet.simulator.eyewear import spectacle_pieces, strip_pieces
@@ -17,7 +17,7 @@ from gazelet.simulator.renderer import Renderer, Scene
 from gazelet.simulator.rig import Rig
 from gazelet.simulator.sensor import Sensor
 from gazelet.simulator.truth import Truth
-from gazelet_firmware.frame import Frame
+from gazelet_firmware.imaging.frame import Frame
 
 USUAL_RIG = Rig()
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gazelet.simulator.compiled import compiled, cover
 from gazelet.simulator.geometry import Box, Floats, Vectors
 from gazelet.simulator.surfaces import DEPTH
-from gazelet_firmware.strip.card import BAND_MM, MARK_RADIUS_MM
+from gazelet_firmware.formats.strip_dimensions import BAND_MM, MARK_RADIUS_MM
 
 PLAIN, BANDS, DISC, RIMS, GLARE = range(5)
 INK = 0.045  # of the paper's reflectance

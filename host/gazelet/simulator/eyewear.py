@@ -10,7 +10,14 @@ from gazelet.simulator.cards import Card
 from gazelet.simulator.geometry import Placement, Vectors, rotation
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import Rig
-from gazelet_firmware.strip.card import FLAG_MM, HEIGHT_MM, MARK_RAISE_MM, MARK_Y_MM, RAMP_RISE_MM, WIDTH_MM
+from gazelet_firmware.formats.strip_dimensions import (
+    FLAG_MM,
+    HEIGHT_MM,
+    MARK_RAISE_MM,
+    MARK_Y_MM,
+    RAMP_RISE_MM,
+    WIDTH_MM,
+)
 
 PAPER = 0.8
 PLASTIC = 0.025

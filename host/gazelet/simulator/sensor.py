@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from gazelet.pictures import Image
+from gazelet.records.frames import Image
 from gazelet.simulator.compiled import compiled
 from gazelet.simulator.geometry import Floats
 from gazelet.simulator.rig import Rig

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from gazelet.pictures import Image, to_frame
-from gazelet_firmware.frame import Frame
+from gazelet.records.frames import Image, to_frame
+from gazelet_firmware.imaging.frame import Frame
 
 
 class BgrFrame(Frame):

@@ -14,11 +14,11 @@ import cv2
 import numpy as np
 
 from gazelet.errors import GazeletError
-from gazelet.pictures import GreyFirstFrame, Image, to_frame
-from gazelet.recording import DESCRIPTION_NAME, INDEX_NAME, Recording, read_recording
+from gazelet.records.frames import GreyFirstFrame, Image, to_frame
 from gazelet.sources.bgr_frame import BgrFrame
+from gazelet.storage.recording import DESCRIPTION_NAME, INDEX_NAME, Recording, read_recording
 from gazelet_firmware.device.interfaces import Camera
-from gazelet_firmware.frame import Frame
+from gazelet_firmware.imaging.frame import Frame
 
 PICTURE_SUFFIXES = frozenset((".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp"))
 MAX_PICTURE_BYTES = 2**29

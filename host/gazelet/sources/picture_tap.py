@@ -8,12 +8,12 @@ import numpy as np
 
 from gazelet.errors import GazeletError
 from gazelet.link.transport import Transport
-from gazelet.pictures import Image
+from gazelet.records.frames import Image
 from gazelet.sources.local import LocalTransport
 from gazelet_firmware.device.interfaces import Service
 from gazelet_firmware.device.loop import Device
-from gazelet_firmware.frame import Frame
-from gazelet_firmware.reading import Reading
+from gazelet_firmware.formats.reading import Reading
+from gazelet_firmware.imaging.frame import Frame
 
 JPEG_QUALITY = 95
 MAX_WAITING = 120

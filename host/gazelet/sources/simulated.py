@@ -11,8 +11,8 @@ from gazelet.simulator.camera import USUAL_RIG, SimulatedCamera
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import Rig, StripKind
 from gazelet_firmware.device.interfaces import Camera
-from gazelet_firmware.frame import Frame
-from gazelet_firmware.reading import METHODS
+from gazelet_firmware.formats.reading import METHODS
+from gazelet_firmware.imaging.frame import Frame
 
 
 def rig_for(method: str, rig: Rig = USUAL_RIG) -> Rig:

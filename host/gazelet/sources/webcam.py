@@ -12,7 +12,7 @@ import cv2
 from gazelet.errors import GazeletError
 from gazelet.sources.bgr_frame import BgrFrame
 from gazelet_firmware.device.interfaces import Camera
-from gazelet_firmware.frame import Frame
+from gazelet_firmware.imaging.frame import Frame
 
 WANTED_SIZE_PX = (1280, 720)
 REOPEN_S = 0.5

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gazelet.screen import Screen
-from gazelet.training.lessons import Lessons
+from gazelet.training.dataset import Lessons
 from gazelet.training.quantize import Reals
-from gazelet_firmware import head
+from gazelet_firmware.formats import head_pose as head
 
 _AREAS = (
     ("top left", "top", "top right"),

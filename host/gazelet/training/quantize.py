@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from gazelet_firmware import network
-from gazelet_firmware.network import LINEAR, RECTIFIER, SIGMOID, ZERO16
+from gazelet_firmware.formats import quantized_network as network
+from gazelet_firmware.formats.quantized_network import LINEAR, RECTIFIER, SIGMOID, ZERO16
 
 Reals = NDArray[np.float64]
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from gazelet.errors import GazeletError
-from gazelet.training.lessons import read_observation
+from gazelet.training.dataset import read_observation
 from gazelet.training.replay import Replay, read_model
 from gazelet.training.samples import TrainingSample
-from gazelet_firmware import person as p
-from gazelet_firmware.gaze.geometry import SHIFT
-from gazelet_firmware.gaze.mapper import Mapper
-from gazelet_firmware.model import Model
-from gazelet_firmware.observation import Observation
-from gazelet_firmware.reading import eyes_in_use
+from gazelet_firmware.formats import parameters as p
+from gazelet_firmware.formats.model import Model
+from gazelet_firmware.formats.observation import Observation
+from gazelet_firmware.formats.reading import eyes_in_use
+from gazelet_firmware.tracking.gaze.eye_model import SHIFT
+from gazelet_firmware.tracking.gaze.gaze_mapper import Mapper
 
 _ARRIVAL_S = 0.6
 _FEWEST_FRAMES = 3

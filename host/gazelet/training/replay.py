@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 
 from gazelet.errors import GazeletError
-from gazelet.training.lessons import read_observation
-from gazelet_firmware import head, observation
-from gazelet_firmware.buffers import floats
-from gazelet_firmware.model import Model, ModelError
-from gazelet_firmware.observation import Observation
-from gazelet_firmware.reading import TRACKING, Reading
-from gazelet_firmware.tracker import make_mapper, make_observer
+from gazelet.training.dataset import read_observation
+from gazelet_firmware.formats import head_pose as head
+from gazelet_firmware.formats import observation
+from gazelet_firmware.formats.model import Model, ModelError
+from gazelet_firmware.formats.observation import Observation
+from gazelet_firmware.formats.reading import TRACKING, Reading
+from gazelet_firmware.kernels.buffers import floats
+from gazelet_firmware.tracking.tracker import make_mapper, make_observer
 
 
 def read_model(packed: bytes) -> Model:

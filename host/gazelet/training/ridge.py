@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from gazelet.training.lessons import Indices
+from gazelet.training.dataset import Indices
 from gazelet.training.quantize import Layer, Reals
 
 _KEENNESS = 8  # A fit that misses by 9% more than the best has half its share.

@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 from scipy.optimize import least_squares
 
-from gazelet.training.eye_model import MOST_ROWS, EyeModel, slopes_of
-from gazelet.training.fitting import Fit, fit_eyes, only
-from gazelet.training.lessons import Lessons
+from gazelet.training.dataset import Lessons
+from gazelet.training.eye_fit import Fit, fit_eyes, only
+from gazelet.training.geometry_fit import MOST_ROWS, EyeModel, slopes_of
 from gazelet.training.quantize import Reals
 from gazelet.training.samples import SampleSet
-from gazelet_firmware import head
-from gazelet_firmware import person as p
-from gazelet_firmware.strip import pose
+from gazelet_firmware.formats import head_pose as head
+from gazelet_firmware.formats import parameters as p
+from gazelet_firmware.tracking.strip import strip_pose as pose
 
 _FLAT_LEEWAY = {p.STRIP_HEIGHT: 0.03, p.STRIP_TAPER: 0.02}
 _MARK_LEEWAY = {p.MARK_X: 1.0, p.MARK_Y: 1.5, p.MARK_Z: 2.0}

@@ -5,19 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from gazelet.training.classic import prepare_classic
-from gazelet.training.inputs import Inputs
-from gazelet.training.lessons import Lessons, gather_lessons, require_enough
-from gazelet.training.network import fit_network
-from gazelet.training.outcome import conclude, require_following
-from gazelet.training.personal import prepare_personal
+from gazelet.training.appearance import prepare_personal
+from gazelet.training.baselines.strip_paper_fit import prepare_classic
+from gazelet.training.dataset import Lessons, gather_lessons, require_enough
+from gazelet.training.network_fit import Inputs, fit_network
 from gazelet.training.quantize import quantize, run_floats
 from gazelet.training.samples import SampleSet, Training
 from gazelet.training.strip_fit import fit_strip
-from gazelet_firmware import person as p
-from gazelet_firmware.gaze.network import GazeNetwork
-from gazelet_firmware.model import Model
-from gazelet_firmware.network import INPUT_BITS, VALUE_LIMIT
+from gazelet.training.summary import conclude, require_following
+from gazelet_firmware.formats import parameters as p
+from gazelet_firmware.formats.model import Model
+from gazelet_firmware.formats.quantized_network import INPUT_BITS, VALUE_LIMIT
+from gazelet_firmware.tracking.gaze.output_network import GazeNetwork
 
 _INPUT_LIMIT = VALUE_LIMIT / 2**INPUT_BITS
 
@@ -27,14 +26,14 @@ def _prepare(seen: Lessons, sample_set: SampleSet, eyes: str) -> Inputs:
         return prepare_classic(seen, sample_set)
     if sample_set.method == "strip":
         return prepare_personal(fit_strip(seen, sample_set, eyes), sample_set.screen)
-    from gazelet.training.bare_fit import fit_face  # compiles the face's kernels
+    from gazelet.training.face_fit import fit_face  # compiles the face's kernels
 
     return prepare_personal(fit_face(seen, sample_set, eyes), sample_set.screen)
 
 
 def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
     if sample_set.method == "face-classic":
-        from gazelet.training.face_classic import train_face_classic
+        from gazelet.training.baselines.face_paper_fit import train_face_classic
 
         return train_face_classic(sample_set)
     screen = sample_set.screen
@@ -63,6 +62,6 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
     training = conclude(model, sample_set, lessons, inputs.heads, misses, gaps, dropped)
     if sample_set.method != "face":
         return training
-    from gazelet.training.bare_fit import without_faces
+    from gazelet.training.face_fit import without_faces
 
     return replace(training, samples=without_faces(sample_set.samples, model))

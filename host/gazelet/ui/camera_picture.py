@@ -5,7 +5,7 @@ import math
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter, QPainterPath
 
-from gazelet.preview import Preview
+from gazelet.records.preview import Preview
 from gazelet.ui.canvas import FAINT, GLOW, NIGHT, Canvas, fitted
 
 OUTLINE, PUPIL, LID = "#3ee08a", "#ff5a4f", "#ffd23e"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPolygonF, QTransform
 
-from gazelet.monitor import Monitor
+from gazelet.records.monitor import Monitor
 from gazelet.screen import Screen
 from gazelet_firmware.pointer.keys import Key
 

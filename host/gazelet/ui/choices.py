@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF
 
-from gazelet.pointing.readings import reading_of
-from gazelet.sample import Sample
+from gazelet.pointer.gestures import reading_of
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 from gazelet.ui.canvas import ACCENT, CARD, FAINT, MUTED, Canvas, around
-from gazelet_firmware.pointer.control import Pointer
+from gazelet_firmware.pointer.controller import Pointer
 from gazelet_firmware.pointer.keys import Key
 
 KEY_WIDTH, KEY_TOP = 0.24, 0.8  # of the screen

@@ -8,7 +8,7 @@ from PySide6.QtCore import QMessageLogContext, QRectF, QtMsgType, qInstallMessag
 from PySide6.QtGui import QGuiApplication, QScreen
 
 from gazelet.errors import GazeletError
-from gazelet.monitor import Box, Monitor, measured_screen
+from gazelet.records.monitor import Box, Monitor, measured_screen
 
 NO_WINDOW = (
     "No window can be opened. Run this on the desktop itself, not over a remote shell. "

@@ -8,11 +8,11 @@ from PySide6.QtCore import QPointF, QRectF
 from gazelet.calibration.choreography import EYES_UNSEEN
 from gazelet.calibration.positioning import Finding, judge_position, why_no_gaze
 from gazelet.errors import GazeletError
-from gazelet.preview import Preview
+from gazelet.records.preview import Preview
 from gazelet.ui.camera_picture import draw_camera
 from gazelet.ui.canvas import CARD, FAINT, GOOD, INK, LEFT, MUTED, WARNING, Canvas
 from gazelet.ui.window import NEXT, PATIENCE_S, PAUSE, Window
-from gazelet_firmware.messages import MAX_PREVIEW_PX
+from gazelet_firmware.protocol.messages import MAX_PREVIEW_PX
 
 ADVICE_PATIENCE = 4  # times as long, for someone who is seen but cannot follow the advice
 BLINK_S = 0.6

@@ -8,16 +8,16 @@ from statistics import median
 
 from PySide6.QtCore import QPointF, QRectF
 
+from gazelet.analysis.evaluation import WINDOW_SIDES_PX
 from gazelet.calibration.positioning import why_no_gaze
-from gazelet.client import Client
-from gazelet.evaluation import WINDOW_SIDES_PX
-from gazelet.pointing.readings import ShutEyes
-from gazelet.sample import Sample
+from gazelet.client.client import Client
+from gazelet.pointer.gestures import ShutEyes
+from gazelet.records.sample import Sample
 from gazelet.ui.camera_picture import LID, OUTLINE, PUPIL, draw_camera
 from gazelet.ui.canvas import ACCENT, CARD, GLOW, GOOD, INK, LEFT, MUTED, WARNING, Canvas, around
 from gazelet.ui.choices import Choices
 from gazelet.ui.window import PATIENCE_S, Window
-from gazelet_firmware.messages import MAX_PREVIEW_PX
+from gazelet_firmware.protocol.messages import MAX_PREVIEW_PX
 
 FOCUS_SHARE = WINDOW_SIDES_PX[0] / 640  # the paper's window, of its screen's width
 MEMORY_FRAMES = 60

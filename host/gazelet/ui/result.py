@@ -7,9 +7,9 @@ from statistics import fmean
 
 from PySide6.QtCore import QPointF, QRectF
 
-from gazelet.calibration.stage import AGAIN
-from gazelet.evaluation import Evaluation, Point
-from gazelet.pointing.readings import ShutEyes
+from gazelet.analysis.evaluation import Evaluation, Point
+from gazelet.calibration.display import AGAIN
+from gazelet.pointer.gestures import ShutEyes
 from gazelet.ui.canvas import BAD, CARD, FAINT, GOOD, INK, LEFT, MUTED, WARNING, Canvas, fitted
 from gazelet.ui.choices import KEY_TOP, Choices
 from gazelet.ui.window import NEXT, Window

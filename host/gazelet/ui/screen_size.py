@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF
 
-from gazelet.monitor import with_diagonal
+from gazelet.records.monitor import with_diagonal
 from gazelet.screen import Screen
 from gazelet.ui.canvas import ACCENT, CARD, FAINT, INK, MUTED, WARNING, Canvas
 from gazelet.ui.window import ERASE, NEXT, Window

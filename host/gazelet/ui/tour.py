@@ -8,21 +8,21 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QRectF
 
+from gazelet.analysis.evaluation import Evaluation, Point
+from gazelet.calibration.calibration_session import Sitting
 from gazelet.calibration.draft import Draft
-from gazelet.calibration.sitting import Sitting
-from gazelet.client import Client
-from gazelet.evaluation import Evaluation, Point
-from gazelet.monitor import Monitor
-from gazelet.pointing.assistant import Assistant
-from gazelet.pointing.layout import MENU, tab_key
-from gazelet.pointing.outlet import Outlet
+from gazelet.client.client import Client
+from gazelet.pointer.backend import Outlet
+from gazelet.pointer.layout import MENU, tab_key
+from gazelet.pointer.palette_controller import Assistant
+from gazelet.records.monitor import Monitor
 from gazelet.screen import Screen
 from gazelet.training.samples import SampleSet
 from gazelet.ui.canvas import CARD, FAINT, GOOD, INK, Canvas
 from gazelet.ui.live_view import show_live_view
 from gazelet.ui.mouse.desktop_pointer import DesktopPointer
-from gazelet.ui.stage import window_stage
 from gazelet.ui.window import Window
+from gazelet.ui.window_display import window_stage
 from gazelet_firmware.pointer.keys import PAUSE, Key
 from gazelet_firmware.pointer.mouse import Mouse
 from gazelet_firmware.pointer.options import PointerOptions

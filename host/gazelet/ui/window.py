@@ -11,15 +11,15 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 from wakepy import keep
 
-from gazelet.calibration.stage import CancelledError
-from gazelet.client import Client
+from gazelet.calibration.display import CancelledError
+from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.link.transport import DeviceLostError
-from gazelet.monitor import Monitor
-from gazelet.sample import Sample
+from gazelet.records.monitor import Monitor
+from gazelet.records.sample import Sample
 from gazelet.ui.canvas import ACCENT, BACKGROUND, FAINT, MUTED, Canvas, Paint, around
 from gazelet.ui.desktop import application
-from gazelet.ui.surface import Surface
+from gazelet.ui.drawn_window import Surface
 
 Result = TypeVar("Result")
 

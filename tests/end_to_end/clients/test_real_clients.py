@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import pytest
 
-from gazelet.emulator import Emulator
+from gazelet.sources.emulator import Emulator
 from gazelet.sources.simulated import SimulatedSource
 from support.browser import browser
 from support.serving import fake_device, loopback_only, serving, until

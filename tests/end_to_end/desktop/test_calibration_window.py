@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gazelet import shelf
 from gazelet.calibration.draft import load_draft
 from gazelet.calibration.plans import validation_plan
-from gazelet.profile import load_profile, load_samples
 from gazelet.screen import Screen
 from gazelet.simulator.head_motion import HeadPose
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.profile import load_profile, load_samples
 from support.desktop import FIRST, HEIGHT, SECOND, WIDTH
 from support.sitter import BULLSEYE, RIG, seated
 

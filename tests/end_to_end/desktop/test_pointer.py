@@ -9,15 +9,16 @@ from itertools import islice
 
 import pytest
 
-from gazelet import connect, shelf
-from gazelet.emulator import Emulator
-from gazelet.pointing.assistant import Assistant
-from gazelet.pointing.layout import LEAVING, PALETTE, grid_keys
-from gazelet.profile import load_profile
+from gazelet import connect
+from gazelet.pointer.layout import LEAVING, PALETTE, grid_keys
+from gazelet.pointer.palette_controller import Assistant
 from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import WIDE_SCREEN
+from gazelet.sources.emulator import Emulator
 from gazelet.sources.simulated import SimulatedSource
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.profile import load_profile
 from gazelet_firmware.pointer.options import PointerOptions
 from support.desktop import PYNPUT, SECOND, wait_for
 from support.looks import presses

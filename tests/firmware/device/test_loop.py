@@ -4,17 +4,19 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gazelet_firmware import framing
 from gazelet_firmware.device.interfaces import MemoryStore, Service
-from gazelet_firmware.event_message import EVENTS, EventReport
-from gazelet_firmware.messages import (
+from gazelet_firmware.formats.reading import NO_HEAD, UNCALIBRATED
+from gazelet_firmware.protocol import framing
+from gazelet_firmware.protocol.messages import (
     CALIBRATING,
+    EVENTS,
     GAZE,
     OBSERVATIONS,
     PREVIEW,
     Configuration,
     Configure,
     End,
+    EventReport,
     Gaze,
     Heartbeat,
     Hello,
@@ -24,7 +26,6 @@ from gazelet_firmware.messages import (
     Pulse,
     Refusal,
 )
-from gazelet_firmware.reading import NO_HEAD, UNCALIBRATED
 from support.fakes import FRAME_NS, Bench, model_for
 
 pytestmark = pytest.mark.usefixtures("fake_tracking")

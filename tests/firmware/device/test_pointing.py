@@ -2,11 +2,10 @@ import pytest
 
 from gazelet.errors import GazeletError
 from gazelet.peripheral.device_pointer import DevicePointer
-from gazelet_firmware.device import light
-from gazelet_firmware.device.pointing import Pointing
-from gazelet_firmware.messages import Done
-from gazelet_firmware.peripheral_messages import Drive
+from gazelet_firmware.device import status_led as light
+from gazelet_firmware.device.pointer_service import Pointing
 from gazelet_firmware.pointer.mouse import Mouse, click_states
+from gazelet_firmware.protocol.messages import Done, Drive
 from support.peripheral import MODEL, Peripheral
 
 HERE, THERE = (200, 100), (700, 300)

@@ -1,8 +1,8 @@
 import pytest
 
-from gazelet_firmware import framing
 from gazelet_firmware.device.interfaces import MemoryStore
-from gazelet_firmware.messages import Hello, Identity
+from gazelet_firmware.protocol import framing
+from gazelet_firmware.protocol.messages import Hello, Identity
 from support.fakes import Bench, model_for
 
 

@@ -2,7 +2,7 @@ from hashlib import sha256
 
 import pytest
 
-from gazelet_firmware.messages import (
+from gazelet_firmware.protocol.messages import (
     GAZE,
     TRIAL,
     Done,

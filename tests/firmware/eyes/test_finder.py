@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 import pytest
 
-from gazelet.pictures import to_frame
+from gazelet.records.frames import to_frame
 from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.people import PALE_IRISES
-from gazelet_firmware.eyes import judge
-from gazelet_firmware.eyes.judge_weights import PROGRAM
-from gazelet_firmware.network import PATCH_LIMIT, check_program
-from gazelet_firmware.reading import BLINK, EYES_LOST, UNCALIBRATED
-from gazelet_firmware.tracker import Tracker
+from gazelet_firmware.formats.quantized_network import PATCH_LIMIT, check_program
+from gazelet_firmware.formats.reading import BLINK, EYES_LOST, UNCALIBRATED
+from gazelet_firmware.tracking.eyes import detector as judge
+from gazelet_firmware.tracking.eyes.detector_weights import PROGRAM
+from gazelet_firmware.tracking.tracker import Tracker
 from support.calibrated import pupils_of, read_still
 from support.simulated import covered, posed_camera, unblinking
 

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from gazelet.errors import GazeletError
-from gazelet.pictures import to_frame
+from gazelet.records.frames import to_frame
 from gazelet.simulator.rig import Light, Rig
-from gazelet.training.lessons import read_observation
+from gazelet.training.dataset import read_observation
 from gazelet.training.replay import gaze_of
 from gazelet.training.train import train
-from gazelet_firmware.model import Model, ModelError
-from gazelet_firmware.reading import EYES_LOST, TRACKING
+from gazelet_firmware.formats.model import Model, ModelError
+from gazelet_firmware.formats.reading import EYES_LOST, TRACKING
 from support.calibrated import (
     FRESH,
     WORST_PERSON_DEG,

@@ -3,12 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gazelet.pictures import to_frame
+from gazelet.records.frames import to_frame
 from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.rig import Rig
 from gazelet.training.recenter import recenter
-from gazelet_firmware.reading import BLINK, EYES_LOST, NO_HEAD, TRACKING, UNCALIBRATED, state_without_eyes
-from gazelet_firmware.tracker import Tracker
+from gazelet_firmware.formats.reading import (
+    BLINK,
+    EYES_LOST,
+    NO_HEAD,
+    TRACKING,
+    UNCALIBRATED,
+    state_without_eyes,
+)
+from gazelet_firmware.tracking.tracker import Tracker
 from support.calibrated import (
     FRESH,
     calibrated,

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gazelet_firmware.gaze.steadying import Steadier
+from gazelet_firmware.tracking.gaze.fixation_filter import Steadier
 
 NOISE_PX = 4.0
 

@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 from scipy.ndimage import convolve1d
 from scipy.spatial.transform import Rotation
 
-from gazelet_firmware import head
-from gazelet_firmware.buffers import floats
-from gazelet_firmware.face import alignment, bands
-from gazelet_firmware.model import POINT_SIZE
-from gazelet_firmware.observation import FACE_COLUMNS, FACE_ROWS, FACE_SIZE
+from gazelet_firmware.formats import head_pose as head
+from gazelet_firmware.formats.model import POINT_SIZE
+from gazelet_firmware.formats.observation import FACE_COLUMNS, FACE_ROWS, FACE_SIZE
+from gazelet_firmware.kernels.buffers import floats
+from gazelet_firmware.tracking.face import alignment
+from gazelet_firmware.tracking.face import bandpass as bands
 from support.patches import pictures, seeds
 
 SHAPE = (FACE_ROWS, FACE_COLUMNS)

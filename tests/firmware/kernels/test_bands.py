@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gazelet.pictures import to_frame
-from gazelet_firmware.buffers import halfwords, words
-from gazelet_firmware.frame import Frame
-from gazelet_firmware.kernels import bands
-from gazelet_firmware.strip.search import StripSearch
+from gazelet.records.frames import to_frame
+from gazelet_firmware.imaging.frame import Frame
+from gazelet_firmware.kernels import strip_bands as bands
+from gazelet_firmware.kernels.buffers import halfwords, words
+from gazelet_firmware.tracking.strip.search import StripSearch
 from support.patches import pictures
 
 SIZE = (200, 130)

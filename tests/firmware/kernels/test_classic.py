@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.ndimage import median_filter
 
-from gazelet_firmware.buffers import halfwords
-from gazelet_firmware.kernels import classic
+from gazelet_firmware.kernels import paper_pupil as classic
+from gazelet_firmware.kernels.buffers import halfwords
 from support.patches import pictures
 
 quick = settings(max_examples=40)

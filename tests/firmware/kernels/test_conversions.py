@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gazelet_firmware.kernels import luma, shrink
+from gazelet_firmware.kernels import filters as shrink
+from gazelet_firmware.kernels import luma
 from support.patches import pictures
 from support.uncompiled import both_ways
 

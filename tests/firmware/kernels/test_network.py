@@ -4,14 +4,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.ndimage import map_coordinates
 
-from gazelet.pictures import to_frame
+from gazelet.records.frames import to_frame
 from gazelet.training.quantize import Layer, quantize, run_floats
-from gazelet_firmware import network
-from gazelet_firmware.buffers import ZERO32, halfwords, words
-from gazelet_firmware.frame import Frame
-from gazelet_firmware.kernels import network as kernels
-from gazelet_firmware.network import RECTIFIER, SIGMOID, ZERO16
-from gazelet_firmware.patch import Patch, Seeker
+from gazelet_firmware.formats import quantized_network as network
+from gazelet_firmware.formats.quantized_network import RECTIFIER, SIGMOID, ZERO16
+from gazelet_firmware.imaging.frame import Frame
+from gazelet_firmware.imaging.patch import Patch, Seeker
+from gazelet_firmware.kernels import inference as kernels
+from gazelet_firmware.kernels.buffers import ZERO32, halfwords, words
 from support.patches import pictures, seeds
 
 quick = settings(max_examples=50)

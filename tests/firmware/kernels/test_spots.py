@@ -4,8 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.ndimage import convolve1d
 
-from gazelet_firmware.buffers import halfwords
-from gazelet_firmware.kernels import smooth, spots
+from gazelet_firmware.kernels import blobs as spots
+from gazelet_firmware.kernels import filters as smooth
+from gazelet_firmware.kernels.buffers import halfwords
 from support.patches import pictures
 
 quick = settings(max_examples=25)

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from gazelet.pictures import to_frame
+from gazelet.records.frames import to_frame
 from gazelet.simulator.head_motion import HeadPose
-from gazelet_firmware.reading import NO_HEAD, TRACKING, UNCALIBRATED
-from gazelet_firmware.tracker import Tracker
+from gazelet_firmware.formats.reading import NO_HEAD, TRACKING, UNCALIBRATED
+from gazelet_firmware.tracking.tracker import Tracker
 from support.calibrated import calibrated
 from support.simulated import posed_camera, unblinking
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gazelet_firmware import reading
-from gazelet_firmware.pointer.control import Pointer
+from gazelet_firmware.formats import reading
+from gazelet_firmware.pointer.controller import Pointer
 from gazelet_firmware.pointer.keys import Key
 from support.looks import Viewer, presses
 

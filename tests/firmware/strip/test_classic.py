@@ -3,8 +3,8 @@
 import numpy as np
 
 from gazelet.simulator.rig import Rig
-from gazelet_firmware.model import Model
-from gazelet_firmware.reading import UNCALIBRATED
+from gazelet_firmware.formats.model import Model
+from gazelet_firmware.formats.reading import UNCALIBRATED
 from support.calibrated import FRESH, calibrated, error_deg, pupils_of, read_still, tracked_share, watch
 from support.simulated import posed_camera, unblinking
 

@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 import pytest
 
-from gazelet.pictures import to_frame
+from gazelet.records.frames import to_frame
 from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import Light, Rig
-from gazelet_firmware.observation import Observation
-from gazelet_firmware.reading import EYES_LOST, NO_HEAD, UNCALIBRATED
-from gazelet_firmware.strip.pose import HAS_MARK, MARK
-from gazelet_firmware.tracker import Tracker
+from gazelet_firmware.formats.observation import Observation
+from gazelet_firmware.formats.reading import EYES_LOST, NO_HEAD, UNCALIBRATED
+from gazelet_firmware.tracking.strip.strip_pose import HAS_MARK, MARK
+from gazelet_firmware.tracking.tracker import Tracker
 from support.calibrated import corners_of, make_camera, pupils_of, read_still
 from support.simulated import posed_camera, unblinking
 

@@ -6,7 +6,7 @@ import pytest
 from gazelet.calibration.choreography import Choreography
 from gazelet.calibration.plans import PLAN_NAMES, Plan, Step, calibration_plan, plan_of, validation_plan
 from gazelet.link.feed import Capture
-from gazelet.sample import Sample
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 
 SCREEN = Screen(100, 100)

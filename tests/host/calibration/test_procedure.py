@@ -1,13 +1,13 @@
 import pytest
 
 import gazelet
-from gazelet import shelf
 from gazelet.calibration.choreography import Choreography
 from gazelet.calibration.plans import calibration_plan, plan_of
 from gazelet.calibration.presenting import perform
 from gazelet.calibration.procedure import calibrate, recenter
-from gazelet.emulator import Emulator
-from gazelet.profile import load_profile
+from gazelet.sources.emulator import Emulator
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.profile import load_profile
 from gazelet.training.samples import SampleSet
 from support.fake_training import SCREEN, profile_for
 from support.fakes import FakeCamera

@@ -8,13 +8,13 @@ from dataclasses import replace
 
 import pytest
 
-from gazelet import shelf
+from gazelet.calibration.calibration_session import WEAK, Sitting
+from gazelet.calibration.display import AGAIN, CancelledError, Stage
 from gazelet.calibration.draft import Draft, load_draft
-from gazelet.calibration.sitting import WEAK, Sitting
-from gazelet.calibration.stage import AGAIN, CancelledError, Stage
-from gazelet.client import connect
-from gazelet.emulator import Emulator
-from gazelet.profile import load_profile, load_samples
+from gazelet.client.client import connect
+from gazelet.sources.emulator import Emulator
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.profile import load_profile, load_samples
 from gazelet.training.samples import SampleSet, TrainingSample
 from support.fake_training import SCREEN, profile_for
 from support.fakes import FakeCamera
@@ -177,7 +177,7 @@ def test_the_classic_methods_ask_for_no_head_movement(
         plans.append(choreography.plan)
         raise CancelledError
 
-    monkeypatch.setattr("gazelet.cli.stage.ProgressStage.run", note_plan)
+    monkeypatch.setattr("gazelet.cli.open_display.ProgressStage.run", note_plan)
     monkeypatch.chdir(home)
     run(*command.split(), "--source", device.port, "--method", method)
     assert any(step.prompt for step in plans[0].steps) == prompted

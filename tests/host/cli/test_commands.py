@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from gazelet import shelf
-from gazelet.emulator import Emulator
-from gazelet.profile import load_profile, load_samples, save_profile
+from gazelet.sources.emulator import Emulator
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.profile import load_profile, load_samples, save_profile
 from support.fake_training import profile_for, write_recording
 from support.fakes import FakeCamera
 

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gazelet.errors import GazeletError
-from gazelet.events import Marker, marker_text
-from gazelet.logs.reader import NUMBERS, read_log
-from gazelet.logs.writer import LogWriter
+from gazelet.records.events import Marker, marker_text
+from gazelet.storage.log_reader import NUMBERS, read_log
+from gazelet.storage.log_writer import LogWriter
 from support.serving import fake_device, until
 from support.traces import SCREEN, Trace, two_trials
 

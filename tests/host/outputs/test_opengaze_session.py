@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gazelet.events import Event, marker_text
 from gazelet.outputs.opengaze.records import Records
 from gazelet.outputs.opengaze.session import Session
 from gazelet.outputs.opengaze.wire import element, parse
-from gazelet.sample import Sample
+from gazelet.records.events import Event, marker_text
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 
 SCREEN = Screen(1000, 500)

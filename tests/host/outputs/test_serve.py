@@ -5,7 +5,7 @@ import socket
 import pytest
 
 import gazelet
-from gazelet import shelf
+from gazelet.storage import profile_store as shelf
 from support.serving import GazeClient, fake_device, serving, until
 
 pytestmark = pytest.mark.usefixtures("fake_tracking")

@@ -11,12 +11,12 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from gazelet.events import marker_text
-from gazelet.outputs.network import MAX_UNSENT_BYTES, NetworkThread
+from gazelet.outputs.event_loop import MAX_UNSENT_BYTES, NetworkThread
 from gazelet.outputs.opengaze.server import OpenGazeOutput
 from gazelet.outputs.optikey import OptiKeyOutput
 from gazelet.outputs.websocket import WebSocketOutput
-from gazelet.sample import Sample
+from gazelet.records.events import marker_text
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 from support.serving import PATIENCE_S, GazeClient, until
 

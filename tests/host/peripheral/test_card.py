@@ -5,7 +5,7 @@ import zipfile
 import pytest
 import yaml
 
-from gazelet.peripheral.card import FIRST_BOOT_COMMAND
+from gazelet.peripheral.sd_card import FIRST_BOOT_COMMAND
 from support.cards import CONFIG, USER_DATA, write_card
 
 

@@ -4,10 +4,11 @@ from contextlib import ExitStack
 
 import pytest
 
-from gazelet.emulator import Emulator
 from gazelet.errors import GazeletError
-from gazelet.peripheral import checks, update
+from gazelet.peripheral import checks
+from gazelet.peripheral import firmware_update as update
 from gazelet.simulator.rig import Light, Rig
+from gazelet.sources.emulator import Emulator
 from gazelet.sources.simulated import SimulatedSource
 from gazelet_firmware.device.diagnostics import Diagnostics, Log
 from gazelet_firmware.device.interfaces import Camera

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gazelet.pointing.assistant import Assistant
-from gazelet.sample import Sample
+from gazelet.pointer.palette_controller import Assistant
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 from gazelet_firmware.pointer.options import PointerOptions
 from support.looks import presses

@@ -1,4 +1,4 @@
-from gazelet.pointing.real_mouse import CursorWatch
+from gazelet.pointer.real_mouse import CursorWatch
 from gazelet_firmware.pointer.mouse import Mouse
 
 

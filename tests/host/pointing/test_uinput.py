@@ -27,8 +27,8 @@ def test_the_kernel_takes_it_for_a_mouse_and_a_real_one_is_told_from_it(tmp_path
 
 
 def test_a_forbidden_or_missing_node_names_the_cure(tmp_path):
-    from gazelet.monitor import Monitor
-    from gazelet.pointing.uinput import UinputOutlet
+    from gazelet.pointer.uinput_backend import UinputOutlet
+    from gazelet.records.monitor import Monitor
     from gazelet.screen import Screen
 
     box = (0, 0, 10, 10)

@@ -10,7 +10,7 @@ import pytest
 
 import gazelet
 from gazelet.printable import net, sheet
-from gazelet_firmware.strip import card
+from gazelet_firmware.formats import strip_dimensions as card
 from support.simulated import posed_camera, unblinking
 from support.tools import require
 

@@ -5,8 +5,8 @@ import cv2
 import numpy as np
 import pytest
 
-from gazelet.logs.reader import read_log
-from gazelet.report import quality
+from gazelet.analysis.report import quality
+from gazelet.storage.log_reader import read_log
 from support.traces import Trace
 
 

@@ -11,7 +11,7 @@ from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import WIDE_SCREEN, Light, Rig
-from gazelet_firmware.strip import card
+from gazelet_firmware.formats import strip_dimensions as card
 from support.simulated import posed_camera, unblinking
 
 POSES = [HeadPose(), HeadPose(30, 5, -90, 14, -8, 6), HeadPose(-70, -20, 100, -15, 9, -7)]

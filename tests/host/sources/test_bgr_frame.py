@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gazelet.sources.bgr_frame import BgrFrame
-from gazelet_firmware.colour_frame import ColourFrame
+from gazelet_firmware.imaging.colour_frame import ColourFrame
 
 EDGES = st.integers(-20, 40)
 

@@ -9,14 +9,14 @@ import pytest
 
 from gazelet.errors import GazeletError
 from gazelet.simulator.rig import PAPER_SCREEN
-from gazelet.training import face_network
+from gazelet.training.baselines import face_paper_fit as face_network
 from gazelet.training.recenter import recenter
 from gazelet.training.replay import gaze_of
 from gazelet.training.samples import SampleSet, TrainingSample
 from gazelet.training.train import train
-from gazelet_firmware.model import Model
-from gazelet_firmware.reading import TRACKING
-from gazelet_firmware.tracker import Tracker
+from gazelet_firmware.formats.model import Model
+from gazelet_firmware.formats.reading import TRACKING
+from gazelet_firmware.tracking.tracker import Tracker
 from support.markerless import bare_camera
 
 TAUGHT = tuple(product((30, 175, 320, 465, 610), (30, 170, 310, 450)))

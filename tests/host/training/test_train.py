@@ -10,8 +10,8 @@ from gazelet.calibration.plans import calibration_plan, plan_of
 from gazelet.errors import GazeletError
 from gazelet.screen import Screen
 from gazelet.training.train import train
-from gazelet_firmware.model import Model
-from gazelet_firmware.tracker import Tracker
+from gazelet_firmware.formats.model import Model
+from gazelet_firmware.tracking.tracker import Tracker
 from support.calibrated import (
     FRESH,
     RIG,

@@ -17,7 +17,7 @@ import outside_training
 
 from gazelet.cli.commands import update as update_command
 from gazelet.cli.main import main
-from gazelet.client import connect
+from gazelet.client.client import connect
 from gazelet.errors import GazeletError
 from gazelet.peripheral.bundle import build_bundle
 from gazelet.peripheral.inspection import board_facts

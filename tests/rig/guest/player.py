@@ -27,9 +27,9 @@ class Player:
 
 
 def replay(folder):
-    from gazelet_firmware.frame import Frame
-    from gazelet_firmware.model import Model
-    from gazelet_firmware.tracker import Tracker
+    from gazelet_firmware.formats.model import Model
+    from gazelet_firmware.imaging.frame import Frame
+    from gazelet_firmware.tracking.tracker import Tracker
 
     with open(folder + "/model.bin", "rb") as file:
         model = Model.from_bytes(file.read())

@@ -4,9 +4,9 @@ import json
 import os
 from pathlib import Path
 
-from gazelet.monitor import Monitor
-from gazelet.pointing import uinput
-from gazelet.pointing.real_mouse import MouseDevices
+from gazelet.pointer import uinput_backend as uinput
+from gazelet.pointer.real_mouse import MouseDevices
+from gazelet.records.monitor import Monitor
 from gazelet.screen import Screen
 from gazelet_firmware.pointer.mouse import Mouse, click_states
 

@@ -33,8 +33,8 @@ from PIL import Image
 
 from gazelet_firmware.boards.pi.camera import PiCamera
 from gazelet_firmware.device.interfaces import MemoryStore
-from gazelet_firmware.reading import Reading
-from gazelet_firmware.settings import Settings
+from gazelet_firmware.device.settings import Settings
+from gazelet_firmware.formats.reading import Reading
 
 OUT = Path("/run/out")
 PIPELINE = """\

@@ -8,11 +8,11 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from gazelet.emulator import Emulator
-from gazelet.pictures import to_frame
-from gazelet.profile import load_profile
+from gazelet.records.frames import to_frame
+from gazelet.sources.emulator import Emulator
+from gazelet.storage.profile import load_profile
 from gazelet_firmware.device.interfaces import Camera, MemoryStore
-from gazelet_firmware.frame import Frame
+from gazelet_firmware.imaging.frame import Frame
 from tools.benchmark.footage import read_picture, to_and_fro
 
 

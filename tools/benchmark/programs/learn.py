@@ -7,8 +7,8 @@ from itertools import count, islice
 from pathlib import Path
 
 from gazelet.calibration.learning import add_sitting
-from gazelet.playback import looks_of, play
-from gazelet.recording import read_recording
+from gazelet.calibration.playback import looks_of, play
+from gazelet.storage.recording import read_recording
 from gazelet.training.samples import SampleSet
 from gazelet.training.train import train
 

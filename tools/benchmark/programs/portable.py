@@ -3,10 +3,10 @@
 import sys
 import time
 
-from gazelet_firmware.frame import Frame, Optics
-from gazelet_firmware.model import Model
-from gazelet_firmware.reading import TRACKING
-from gazelet_firmware.tracker import Tracker
+from gazelet_firmware.formats.model import Model
+from gazelet_firmware.formats.reading import TRACKING
+from gazelet_firmware.imaging.frame import Frame, Optics
+from gazelet_firmware.tracking.tracker import Tracker
 
 # mypy: disable-error-code="attr-defined"
 # CPython's time has no ticks.

@@ -9,12 +9,12 @@ import pyb
 import sensor
 
 from ...device.diagnostics import Diagnostics, Log
+from ...device.file_store import FileStore
 from ...device.interfaces import Camera, Clock
-from ...device.light import Light
 from ...device.loop import Device
-from ...device.pointing import Pointing
-from ...file_store import FileStore
-from ...frame import Frame
+from ...device.pointer_service import Pointing
+from ...device.status_led import Light
+from ...imaging.frame import Frame
 from .usb import STORE, SerialLink, UsbMouse
 
 TYPE_CHECKING = False

@@ -4,11 +4,11 @@ import select
 
 import pyb
 
-from ... import hid
+from ...device.file_store import FileStore
 from ...device.interfaces import Link
-from ...file_store import FileStore
-from ...messages import USB_PRODUCT_ID, USB_VENDOR_ID
-from ...settings import Settings
+from ...device.settings import Settings
+from ...pointer import hid
+from ...protocol.messages import USB_PRODUCT_ID, USB_VENDOR_ID
 
 STORE = "gazelet_store"
 POLL_MS = 4

@@ -6,10 +6,10 @@ from typing import Any
 
 from ...device.interfaces import Camera, Service
 from ...device.loop import Device
-from ...frame import Frame
-from ...reading import Reading
+from ...formats.reading import Reading
+from ...imaging.frame import Frame
 from .exposure import Exposure
-from .view import FRAME_HEIGHT, FRAME_WIDTH, Box, View, choose_mode
+from .sensor_crop import FRAME_HEIGHT, FRAME_WIDTH, Box, View, choose_mode
 
 # The makers' lenses. The Global Shutter and High Quality cameras have none of their own.
 LENS_MM = {"ov5647": 3.6, "imx219": 3.04, "imx708": 4.74, "imx708_wide": 2.75}

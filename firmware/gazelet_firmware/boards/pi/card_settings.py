@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ... import settings
+from ...device import settings
 from ...device.interfaces import Store
-from ...messages import USB_PRODUCT_ID, USB_VENDOR_ID
+from ...protocol.messages import USB_PRODUCT_ID, USB_VENDOR_ID
 
 MAX_FILE_BYTES = 65536
 DEFAULT_USB_ID = f"{USB_VENDOR_ID:04x}:{USB_PRODUCT_ID:04x}"

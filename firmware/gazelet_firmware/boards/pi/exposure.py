@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...frame import Frame
+from ...imaging.frame import Frame
 
 MEAN_LEVEL = 120
 WHITE_LEVEL = 225  # clipped white bands would seem wider than they are

@@ -6,9 +6,10 @@ The gadget lives only as long as the firmware does, so a crash unplugs the mouse
 import sys
 from pathlib import Path
 
-from ... import hid
-from ...peripheral_messages import USB_PRODUCT_NAME
-from . import card_settings, places
+from ...pointer import hid
+from ...protocol.messages import USB_PRODUCT_NAME
+from . import card_settings
+from . import paths as places
 
 # Windows caches descriptors by this number: raise it whenever they change.
 DESCRIPTOR_VERSION = 0x0100

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import places
+from . import paths as places
 from .log import start_logging
 from .slots import Slots
 

@@ -11,19 +11,20 @@ from typing import Any
 
 from ... import __version__
 from ...device.diagnostics import Diagnostics
+from ...device.file_store import FileStore
 from ...device.interfaces import Clock
-from ...device.light import Light
 from ...device.loop import Device
-from ...device.pointing import Pointing
-from ...file_store import FileStore
-from . import card_settings, places
+from ...device.pointer_service import Pointing
+from ...device.status_led import Light
+from . import card_settings
+from . import paths as places
 from .camera import Aiming, PiCamera
 from .facts import board_facts
 from .log import FileLog, start_logging
 from .pins import Lights, Switch
 from .slots import Slots, firmware_id
-from .upkeep import Updates, Watchdog
 from .usb import GadgetLink, GadgetMice
+from .watchdog import Updates, Watchdog
 
 
 class SensorClock(Clock):

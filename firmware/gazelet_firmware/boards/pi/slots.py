@@ -14,7 +14,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from ...file_store import FileStore
+from ...device.file_store import FileStore
 
 MAX_UNPACKED_BYTES = 16_000_000
 MAX_FILES = 1000

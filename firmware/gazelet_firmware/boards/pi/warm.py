@@ -4,10 +4,10 @@ import importlib
 import importlib.util
 from pathlib import Path
 
-from ...frame import Frame
-from ...reading import METHODS
-from ...tracker import Tracker
-from .view import FRAME_HEIGHT, FRAME_WIDTH
+from ...formats.reading import METHODS
+from ...imaging.frame import Frame
+from ...tracking.tracker import Tracker
+from .sensor_crop import FRAME_HEIGHT, FRAME_WIDTH
 
 PACKAGE = Path(__file__).parents[2]
 

@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
+from gazelet.calibration.calibration_session import Attempt, Sitting, usable_profile
 from gazelet.calibration.draft import Draft, drafted_count, load_draft
 from gazelet.calibration.plans import PLAN_NAMES, follows_head
-from gazelet.calibration.sitting import Attempt, Sitting, usable_profile
+from gazelet.cli.open_display import open_stage
 from gazelet.cli.options import (
     DistanceOption,
     EyesOption,
@@ -23,13 +24,18 @@ from gazelet.cli.options import (
     one_of,
 )
 from gazelet.cli.results import describe_error, describe_evaluation, describe_training
-from gazelet.cli.stage import open_stage
-from gazelet.client import connect
+from gazelet.client.client import connect
 from gazelet.errors import GazeletError
-from gazelet.profile import Profile, load_profile, load_samples, require_same_method, require_same_screen
 from gazelet.screen import Screen
+from gazelet.storage.profile import (
+    Profile,
+    load_profile,
+    load_samples,
+    require_same_method,
+    require_same_screen,
+)
 from gazelet.training.samples import SampleSet
-from gazelet_firmware.reading import METHODS
+from gazelet_firmware.formats.reading import METHODS
 
 
 def command(

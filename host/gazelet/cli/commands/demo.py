@@ -7,22 +7,22 @@ from typing import Annotated
 
 import typer
 
+from gazelet.analysis.error_map import save_error_map
+from gazelet.analysis.evaluation import evaluate
+from gazelet.calibration.display import CancelledError
 from gazelet.calibration.learning import add_sitting, learn
 from gazelet.calibration.plans import calibration_plan, follows_head, validation_plan
 from gazelet.calibration.procedure import trained_places
-from gazelet.calibration.stage import CancelledError
+from gazelet.cli.open_display import ProgressStage, find_monitor
 from gazelet.cli.options import MethodOption, MonitorOption
 from gazelet.cli.progress import progress
 from gazelet.cli.results import describe_error, describe_evaluation, describe_training
-from gazelet.cli.stage import ProgressStage, find_monitor
-from gazelet.client import connect
-from gazelet.emulator import Emulator
-from gazelet.error_map import save_error_map
-from gazelet.evaluation import evaluate
+from gazelet.client.client import connect
 from gazelet.simulator.rig import WIDE_SCREEN
+from gazelet.sources.emulator import Emulator
 from gazelet.sources.simulated import SimulatedSource, rig_for
 from gazelet.training.samples import SampleSet
-from gazelet_firmware.reading import METHODS
+from gazelet_firmware.formats.reading import METHODS
 
 FRAME_RATE = 15.0  # drawing the person is most of the demo's work
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from gazelet.cli.options import SourceOption, positive
-from gazelet.client import Client, connect
+from gazelet.client.client import Client, connect
 from gazelet.peripheral import checks
 from gazelet.peripheral.inspection import read_log, run_benchmark
 

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from gazelet.emulator import Emulator
-from gazelet.sources.dressing import dress_for_each_method
-from gazelet.sources.opening import open_camera
-from gazelet_firmware.file_store import FileStore
+from gazelet.sources.emulator import Emulator
+from gazelet.sources.method_follower import dress_for_each_method
+from gazelet.sources.open_source import open_camera
+from gazelet_firmware.device.file_store import FileStore
 
 WARM_UP_READINGS = 3
 

@@ -6,18 +6,18 @@ from typing import Annotated
 
 import typer
 
-from gazelet import shelf
+from gazelet.analysis.error_map import save_error_map
+from gazelet.analysis.evaluation import SETTLE_S, evaluate
 from gazelet.calibration.learning import replayed
+from gazelet.calibration.playback import looks_of, play, require_targets
 from gazelet.cli.input_files import recording_files, require_other_file
 from gazelet.cli.options import DistanceOption, ProfileOption, ScreenMmOption, choose_screen
 from gazelet.cli.progress import counted
 from gazelet.cli.results import describe_error, describe_evaluation
-from gazelet.error_map import save_error_map
 from gazelet.errors import GazeletError
-from gazelet.evaluation import SETTLE_S, evaluate
-from gazelet.playback import looks_of, play, require_targets
-from gazelet.profile import load_profile, load_samples, require_same_screen
-from gazelet.recording import read_recording
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.profile import load_profile, load_samples, require_same_screen
+from gazelet.storage.recording import read_recording
 
 
 def command(

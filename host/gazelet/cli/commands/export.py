@@ -7,22 +7,16 @@ from typing import Annotated
 
 import typer
 
+from gazelet.analysis import table_export as tables
+from gazelet.analysis.bids import write_bids
+from gazelet.analysis.regions import read_regions
 from gazelet.cli.input_files import require_other_file
-from gazelet.cli.log_options import (
-    EndOption,
-    LogArgument,
-    RegionsOption,
-    StartOption,
-    open_log,
-)
+from gazelet.cli.log_options import EndOption, LogArgument, RegionsOption, StartOption, open_log
 from gazelet.cli.options import DistanceOption, ScreenMmOption, ScreenOption, one_of
 from gazelet.cli.progress import progress
 from gazelet.errors import GazeletError
-from gazelet.logs import tables
-from gazelet.logs.bids import write_bids
-from gazelet.logs.reader import ESSENTIAL, NUMBERS
-from gazelet.regions import read_regions
-from gazelet.sample_files import FORMATS, format_of
+from gazelet.files.sample_writer import FORMATS, format_of
+from gazelet.storage.log_reader import ESSENTIAL, NUMBERS
 
 EXPORTS = (*FORMATS, "events", "regions", "pymovements", "bids")
 

@@ -8,10 +8,10 @@ import typer
 
 from gazelet.cli.input_files import picture_files, require_other_file, source_files
 from gazelet.cli.options import SOURCES, MethodOption, SecondsOption
-from gazelet.cli.taking import take_samples
-from gazelet.client import Client, connect
-from gazelet.sample_files import COLUMNS, Cell, cells_of, write_rows
-from gazelet_firmware.reading import METHODS
+from gazelet.cli.streaming import take_samples
+from gazelet.client.client import Client, connect
+from gazelet.files.sample_writer import COLUMNS, Cell, cells_of, write_rows
+from gazelet_firmware.formats.reading import METHODS
 
 GAZE_COLUMNS = ("drifted", "x", "y", "raw_x", "raw_y")
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from gazelet.peripheral.assignments import parse_assignments
-from gazelet.peripheral.card import plan_card
+from gazelet.cli.assignments import parse_assignments
+from gazelet.peripheral.sd_card import plan_card
 
 
 def command(

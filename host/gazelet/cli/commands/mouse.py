@@ -7,12 +7,12 @@ from typing import Annotated
 import typer
 
 from gazelet.calibration.procedure import path_in_use, require_held
+from gazelet.cli.assignments import parse_assignments
+from gazelet.cli.open_display import find_monitor
 from gazelet.cli.options import MonitorOption, ProfileOption, SecondsOption, SourceOption
-from gazelet.cli.stage import find_monitor
-from gazelet.client import connect
+from gazelet.client.client import connect
 from gazelet.errors import GazeletError
-from gazelet.peripheral.assignments import parse_assignments
-from gazelet.profile import load_profile
+from gazelet.storage.profile import load_profile
 
 
 def command(
@@ -41,7 +41,7 @@ def command(
             client.end_trial()
         chosen = find_monitor(client, monitor, path)
         client.configure(**changes)
-        from gazelet.ui.mouse.session import MouseSession
+        from gazelet.ui.mouse.run import MouseSession
 
         session = MouseSession(client, chosen, path, zoom, typer.echo)
 

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from gazelet import shelf
 from gazelet.cli.options import SourceOption
-from gazelet.client import Client, connect
+from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
 from gazelet.link.serial_port import find_ports
-from gazelet.profile import Profile, load_profile, load_samples, save_profile
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.profile import Profile, load_profile, load_samples, save_profile
 
 command = typer.Typer(rich_markup_mode=None)
 

@@ -1,12 +1,12 @@
 """Correct for slipped spectacles, from one target in 2 seconds."""
 
 from gazelet.calibration.procedure import path_in_use, recenter
+from gazelet.cli.open_display import open_stage
 from gazelet.cli.options import MonitorOption, ProfileOption, SourceOption
 from gazelet.cli.results import describe_error
-from gazelet.cli.stage import open_stage
-from gazelet.client import connect
+from gazelet.client.client import connect
 from gazelet.errors import GazeletError
-from gazelet.profile import load_profile
+from gazelet.storage.profile import load_profile
 
 
 def command(

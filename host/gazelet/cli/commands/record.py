@@ -9,9 +9,11 @@ from typing import Annotated
 
 import typer
 
+from gazelet.analysis.evaluation import require_calibrated
+from gazelet.calibration.display import CancelledError, Stage
 from gazelet.calibration.plans import PLAN_NAMES, Plan, calibration_plan, follows_head, validation_plan
-from gazelet.calibration.stage import CancelledError, Stage
 from gazelet.cli.gaze_screen import gaze_screen
+from gazelet.cli.open_display import open_stage
 from gazelet.cli.options import (
     DistanceOption,
     MethodOption,
@@ -25,15 +27,13 @@ from gazelet.cli.options import (
     choose_screen,
     one_of,
 )
-from gazelet.cli.stage import open_stage
-from gazelet.cli.taking import take_captures, take_samples
-from gazelet.client import Client, connect
+from gazelet.cli.streaming import take_captures, take_samples
+from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
-from gazelet.evaluation import require_calibrated
 from gazelet.link.feed import Capture
-from gazelet.recording import RecordingWriter
 from gazelet.screen import Screen
-from gazelet_firmware.reading import METHODS
+from gazelet.storage.recording import RecordingWriter
+from gazelet_firmware.formats.reading import METHODS
 
 PLANS = (*PLAN_NAMES, "validation", "none")
 Shot = tuple[Capture, tuple[float, float] | None]

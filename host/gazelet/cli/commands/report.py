@@ -5,19 +5,13 @@ from typing import Annotated
 
 import typer
 
-from gazelet.atomic import write_atomically
+from gazelet.analysis.regions import read_regions
+from gazelet.analysis.report.page import render_report
 from gazelet.cli.input_files import require_other_file
-from gazelet.cli.log_options import (
-    EndOption,
-    LogArgument,
-    RegionsOption,
-    StartOption,
-    open_log,
-)
+from gazelet.cli.log_options import EndOption, LogArgument, RegionsOption, StartOption, open_log
 from gazelet.cli.options import DistanceOption, ScreenMmOption, ScreenOption
 from gazelet.cli.progress import progress
-from gazelet.regions import read_regions
-from gazelet.report.page import render_report
+from gazelet.files.atomic import write_atomically
 
 
 def command(

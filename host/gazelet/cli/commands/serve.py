@@ -9,8 +9,10 @@ from typing import Annotated, Protocol
 
 import typer
 
+from gazelet.analysis.evaluation import require_calibrated
 from gazelet.calibration.plans import PLAN_NAMES, follows_head
 from gazelet.cli.gaze_screen import gaze_screen
+from gazelet.cli.open_display import find_monitor, open_stage
 from gazelet.cli.options import (
     DistanceOption,
     MethodOption,
@@ -23,15 +25,13 @@ from gazelet.cli.options import (
     StillHeadOption,
     one_of,
 )
-from gazelet.cli.stage import find_monitor, open_stage
-from gazelet.cli.taking import take_samples
-from gazelet.client import connect
+from gazelet.cli.streaming import take_samples
+from gazelet.client.client import connect
 from gazelet.errors import GazeletError
-from gazelet.evaluation import require_calibrated
 from gazelet.link.feed import Item
 from gazelet.link.transport import DeviceLostError
+from gazelet.outputs.event_loop import NetworkThread
 from gazelet.outputs.lsl import LslOutput
-from gazelet.outputs.network import NetworkThread
 from gazelet.outputs.opengaze.calibrating import BRIEF, Calibrator
 from gazelet.outputs.opengaze.server import OpenGazeOutput
 from gazelet.outputs.opengaze.session import Request

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+from gazelet.cli.assignments import parse_assignments
 from gazelet.cli.options import SourceOption
-from gazelet.client import connect
+from gazelet.client.client import connect
 from gazelet.errors import GazeletError
-from gazelet.peripheral.assignments import parse_assignments
-from gazelet_firmware.messages import Configuration, Configure
-from gazelet_firmware.settings import DEFINITIONS
+from gazelet_firmware.device.settings import DEFINITIONS
+from gazelet_firmware.protocol.messages import Configuration, Configure
 
 
 def command(

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from gazelet.atomic import write_atomically
 from gazelet.cli.options import one_of
+from gazelet.files.atomic import write_atomically
 from gazelet.printable.sheet import PAPERS, RULER_MM, make_pdf
 
 

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
+from gazelet.analysis.evaluation import require_calibrated
 from gazelet.cli.input_files import require_other_file, source_files
 from gazelet.cli.options import MethodOption, ProfileOption, SecondsOption, SourceOption, one_of
-from gazelet.cli.taking import take_samples
-from gazelet.client import connect
-from gazelet.evaluation import require_calibrated
-from gazelet.sample import Sample
-from gazelet.sample_files import COLUMNS, FORMATS, Cell, cells_of, format_of, write_rows
+from gazelet.cli.streaming import take_samples
+from gazelet.client.client import connect
+from gazelet.files.sample_writer import COLUMNS, FORMATS, Cell, cells_of, format_of, write_rows
+from gazelet.records.sample import Sample
 
 
 def command(

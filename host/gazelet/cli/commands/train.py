@@ -5,17 +5,17 @@ from typing import Annotated
 
 import typer
 
-from gazelet import shelf
 from gazelet.calibration.learning import add_sitting, learn
+from gazelet.calibration.playback import looks_of, play, require_targets
 from gazelet.cli.input_files import recording_files, require_other_file
 from gazelet.cli.options import EyesOption, MethodOption
 from gazelet.cli.progress import counted, progress
 from gazelet.cli.results import describe_training
-from gazelet.playback import looks_of, play, require_targets
-from gazelet.profile import load_profile, load_samples, require_same_method, require_same_screen
-from gazelet.recording import read_recording
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.profile import load_profile, load_samples, require_same_method, require_same_screen
+from gazelet.storage.recording import read_recording
 from gazelet.training.samples import SampleSet
-from gazelet_firmware.reading import METHODS
+from gazelet_firmware.formats.reading import METHODS
 
 
 def command(

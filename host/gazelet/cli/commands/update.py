@@ -6,10 +6,10 @@ import typer
 
 from gazelet.cli.options import SourceOption
 from gazelet.cli.progress import progress
-from gazelet.client import connect
+from gazelet.client.client import connect
 from gazelet.peripheral.bundle import FIRMWARE, build_bundle
+from gazelet.peripheral.firmware_update import await_outcome, lasting_name, require_slots
 from gazelet.peripheral.inspection import board_facts
-from gazelet.peripheral.update import await_outcome, lasting_name, require_slots
 from gazelet_firmware import __version__
 from gazelet_firmware.boards.pi.slots import firmware_id
 

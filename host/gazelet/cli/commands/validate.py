@@ -1,10 +1,10 @@
 """Measure the calibration in use on fresh targets."""
 
 from gazelet.calibration.procedure import path_in_use, validate
+from gazelet.cli.open_display import open_stage
 from gazelet.cli.options import MonitorOption, PacedOption, ProfileOption, SourceOption
 from gazelet.cli.results import describe_evaluation
-from gazelet.cli.stage import open_stage
-from gazelet.client import connect
+from gazelet.client.client import connect
 
 
 def command(

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
+from gazelet.calibration.display import CancelledError
 from gazelet.calibration.procedure import path_in_use
-from gazelet.calibration.stage import CancelledError
+from gazelet.cli.open_display import find_monitor
 from gazelet.cli.options import MethodOption, MonitorOption, ProfileOption, SecondsOption, SourceOption
-from gazelet.cli.stage import find_monitor
-from gazelet.client import connect
+from gazelet.client.client import connect
 
 
 def command(

@@ -12,19 +12,19 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import Any
 
-from gazelet import shelf
+from gazelet.analysis.evaluation import Extent, TargetResult
 from gazelet.calibration.choreography import Choreography, Cue, Look
+from gazelet.calibration.display import CancelledError, OnCue, Stage
 from gazelet.calibration.learning import replayed
 from gazelet.calibration.plans import LOOK_S, PLAN_NAMES, Plan, calibration_plan, plan_of
 from gazelet.calibration.presenting import perform
 from gazelet.calibration.procedure import Busy, Outcome, Show, calibrate
-from gazelet.calibration.stage import CancelledError, OnCue, Stage
-from gazelet.client import Client
-from gazelet.evaluation import Extent, TargetResult
+from gazelet.client.client import Client
 from gazelet.outputs.opengaze.session import USUAL_POINTS, Request
 from gazelet.outputs.opengaze.wire import Fields
-from gazelet.profile import Profile, require_same_screen
 from gazelet.screen import Screen
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.profile import Profile, require_same_screen
 from gazelet.training.samples import SampleSet
 
 PROFILE_NAME = "opengaze"

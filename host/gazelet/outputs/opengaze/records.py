@@ -1,8 +1,8 @@
 """Samples as the fields of a REC element."""
 
-from gazelet.events import Event
 from gazelet.outputs.opengaze.wire import Fields
-from gazelet.sample import Sample
+from gazelet.records.events import Event
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 
 TICKS_PER_S = 1_000_000_000

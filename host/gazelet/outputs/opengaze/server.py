@@ -7,12 +7,12 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
-from gazelet.events import Event, Marker
 from gazelet.link.feed import Item
-from gazelet.outputs.network import MAX_CLIENTS, PAUSE_S, NetworkThread, keeps_up, listen, send_at_once
+from gazelet.outputs.event_loop import MAX_CLIENTS, PAUSE_S, NetworkThread, keeps_up, listen, send_at_once
 from gazelet.outputs.opengaze.records import Records
 from gazelet.outputs.opengaze.session import Request, Session
 from gazelet.outputs.opengaze.wire import MAX_LINE_BYTES, Fields, element
+from gazelet.records.events import Event, Marker
 from gazelet.screen import Screen
 
 # A web page can make a browser post commands to this port.

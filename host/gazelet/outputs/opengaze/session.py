@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from gazelet.calibration.plans import Place
 from gazelet.errors import GazeletError
-from gazelet.events import marker_text
 from gazelet.outputs.opengaze.records import TICKS_PER_S
 from gazelet.outputs.opengaze.wire import Fields, element, parse
+from gazelet.records.events import marker_text
 from gazelet.screen import Screen
 
 USUAL_POINTS = (

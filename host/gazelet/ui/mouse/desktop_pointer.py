@@ -6,14 +6,14 @@ from contextlib import suppress
 from PySide6.QtGui import QCursor, QImage
 
 from gazelet.calibration.positioning import why_no_gaze
-from gazelet.client import Client
+from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.link.transport import DeviceLostError
-from gazelet.monitor import Monitor
-from gazelet.pointing.assistant import Assistant
-from gazelet.pointing.layout import RECENTER
-from gazelet.pointing.outlet import Outlet
-from gazelet.pointing.real_mouse import CursorWatch, MouseDevices
+from gazelet.pointer.backend import Outlet
+from gazelet.pointer.layout import RECENTER
+from gazelet.pointer.palette_controller import Assistant
+from gazelet.pointer.real_mouse import CursorWatch, MouseDevices
+from gazelet.records.monitor import Monitor
 from gazelet.ui.desktop import application
 from gazelet.ui.mouse.overlay import Overlay
 from gazelet.ui.mouse.screenshot import screenshot

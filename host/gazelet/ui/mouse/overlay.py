@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter, QPainterPath
 
-from gazelet.monitor import Monitor
-from gazelet.pointing.assistant import Assistant
-from gazelet.pointing.layout import CLOSE, MENU, QUIT, ZOOM, Lens, tab_key
+from gazelet.pointer.layout import CLOSE, MENU, QUIT, ZOOM, Lens, tab_key
+from gazelet.pointer.palette_controller import Assistant
+from gazelet.records.monitor import Monitor
 from gazelet.ui.canvas import ACCENT, CARD, DUSK, FAINT, GLOW, MIDDLE, NIGHT, Canvas, Page, around
 from gazelet.ui.desktop import application
 from gazelet.ui.mouse.icons import draw_icon
-from gazelet.ui.mouse.patch import Patch
+from gazelet.ui.mouse.overlay_window import Patch
 from gazelet_firmware.pointer.keys import PAUSE
 
 AMBER, DIMMING = "#ffc247", "#c0161c24"

@@ -6,7 +6,7 @@ from subprocess import CalledProcessError
 from PySide6.QtGui import QImage
 
 from gazelet.errors import GazeletError
-from gazelet.monitor import Monitor
+from gazelet.records.monitor import Monitor
 from gazelet.ui.desktop import qt_screen
 
 

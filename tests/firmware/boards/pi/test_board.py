@@ -6,7 +6,7 @@ import pytest
 
 from gazelet_firmware.boards.pi import card_settings
 from gazelet_firmware.device.interfaces import MemoryStore
-from gazelet_firmware.settings import Settings
+from gazelet_firmware.device.settings import Settings
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the board is Linux")
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from gazelet_firmware.boards.pi import camera as camera_module
 from gazelet_firmware.boards.pi.camera import PiCamera
-from gazelet_firmware.boards.pi.view import Box, View, choose_mode
+from gazelet_firmware.boards.pi.sensor_crop import Box, View, choose_mode
 from gazelet_firmware.device.interfaces import MemoryStore
-from gazelet_firmware.reading import Reading
-from gazelet_firmware.settings import Settings
+from gazelet_firmware.device.settings import Settings
+from gazelet_firmware.formats.reading import Reading
 from support.pi_camera import MODULE_3, STRIDE, Sensor
 
 DEFAULTS = Settings(MemoryStore()).values

@@ -12,10 +12,10 @@ from gazelet.training.samples import SampleSet, TrainingSample
 from gazelet.training.train import train
 from gazelet_firmware.boards.pi.camera import PiCamera
 from gazelet_firmware.device.interfaces import MemoryStore
-from gazelet_firmware.model import Model
-from gazelet_firmware.reading import TRACKING
-from gazelet_firmware.settings import Settings
-from gazelet_firmware.tracker import Tracker
+from gazelet_firmware.device.settings import Settings
+from gazelet_firmware.formats.model import Model
+from gazelet_firmware.formats.reading import TRACKING
+from gazelet_firmware.tracking.tracker import Tracker
 from support.film import FRESH, GRID
 from support.pi_camera import MODULE_3, Sensor
 from support.simulated import unblinking

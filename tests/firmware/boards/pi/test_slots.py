@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from gazelet.peripheral.bundle import FIRMWARE, build_bundle
 from gazelet_firmware.boards.pi import launch, slots
 from gazelet_firmware.boards.pi.slots import ENTRY_POINT, Slots, firmware_id
-from gazelet_firmware.file_store import FileStore
+from gazelet_firmware.device.file_store import FileStore
 
 WARM = "gazelet_firmware/boards/pi/warm.py"
 
@@ -75,7 +75,7 @@ def test_firmware_that_fails_its_self_test_is_never_started(tmp_path):
 def test_firmware_on_trial_that_hangs_is_ended(tmp_path):
     Slots(tmp_path).install(bundle("import time; time.sleep(60)"))
     script = (
-        "import pathlib; from gazelet_firmware.boards.pi import launch, places; "
+        "import pathlib; from gazelet_firmware.boards.pi import launch, paths as places; "
         "places.STATE = places.RUNTIME = pathlib.Path.cwd(); launch.TRIAL_S = 1; launch.main()"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -signal.SIGALRM

@@ -5,15 +5,15 @@ import cv2
 import numpy as np
 import pytest
 
-from gazelet.pictures import to_frame
+from gazelet.records.frames import to_frame
 from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.rig import Light
 from gazelet.sources.files import open_files
-from gazelet_firmware.face.classic.observer import LOWER_POINTS, ClassicFaceObserver
-from gazelet_firmware.face.classic.pupils import PupilFinder
-from gazelet_firmware.observation import Observation
-from gazelet_firmware.reading import BLINK, NO_HEAD, UNCALIBRATED, Reading
-from gazelet_firmware.tracker import Tracker
+from gazelet_firmware.formats.observation import Observation
+from gazelet_firmware.formats.reading import BLINK, NO_HEAD, UNCALIBRATED, Reading
+from gazelet_firmware.tracking.baselines.face_paper.observer import LOWER_POINTS, ClassicFaceObserver
+from gazelet_firmware.tracking.baselines.face_paper.pupils import PupilFinder
+from gazelet_firmware.tracking.tracker import Tracker
 from support.markerless import bare_camera
 from support.simulated import posed_camera, unblinking
 

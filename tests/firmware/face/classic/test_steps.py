@@ -5,14 +5,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import logit
 
-from gazelet_firmware.face.classic.gaussian_code import decode, encode
-from gazelet_firmware.face.classic.patches import as_tones, best_match, crop, equalised_patches
-from gazelet_firmware.face.classic.pose import AHEAD_MM, POINTS_MM, fit_pose
-from gazelet_firmware.face.classic.skin import SkinModel
-from gazelet_firmware.face.classic.thresholding import Limits, dark_pairs
-from gazelet_firmware.face.classic.view import FaceView
-from gazelet_firmware.model import EYE_TEMPLATE
-from gazelet_firmware.observation import PICTURE_COLUMNS, PICTURE_ROWS
+from gazelet_firmware.formats.model import EYE_TEMPLATE
+from gazelet_firmware.formats.observation import PICTURE_COLUMNS, PICTURE_ROWS
+from gazelet_firmware.tracking.baselines.face_paper.gaussian_code import decode, encode
+from gazelet_firmware.tracking.baselines.face_paper.patches import (
+    as_tones,
+    best_match,
+    crop,
+    equalised_patches,
+)
+from gazelet_firmware.tracking.baselines.face_paper.pose import AHEAD_MM, POINTS_MM, fit_pose
+from gazelet_firmware.tracking.baselines.face_paper.skin import SkinModel
+from gazelet_firmware.tracking.baselines.face_paper.thresholding import Limits, dark_pairs
+from gazelet_firmware.tracking.baselines.face_paper.view import FaceView
 
 VIEW = FaceView(300 + 200j, 1.5 + 0.2j)
 LIMITS = Limits(nearest=20, farthest=50, slope=0.3, widest=0.4, tallest=0.3)

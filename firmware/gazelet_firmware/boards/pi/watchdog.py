@@ -1,0 +1,66 @@
+"""Keeps the firmware alive and current: systemd's watchdog, and updates."""
+
+import os
+import signal
+import socket
+from pathlib import Path
+
+from ...device.interfaces import Service
+from ...device.loop import Device
+from ...protocol.messages import MAX_FIRMWARE_BYTES
+from .slots import Slots
+
+WATCHDOG_INTERVAL_NS = 1_000_000_000
+PROVING_NS = 5_000_000_000
+RESTART_DELAY_NS = 1_000_000_000  # for the reply to reach the host
+
+
+class Watchdog(Service):
+    """systemd restarts firmware whose loop stops turning."""
+
+    def __init__(self) -> None:
+        self._address = os.environ.get("NOTIFY_SOCKET", "")
+        self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
+        self._due_ns = 0
+
+    def on_step(self, now_ns: int) -> None:
+        if self._address and now_ns >= self._due_ns:
+            self._due_ns = now_ns + WATCHDOG_INTERVAL_NS
+            self._socket.sendto(b"READY=1\nWATCHDOG=1", self._address)
+
+
+class Updates(Service):
+    """Firmware on trial is kept once it has run a while and heard a host, so it can be updated in turn."""
+
+    capabilities = ("firmware",)
+
+    def __init__(self, device: Device, slots: Slots, running: str, starts: Path) -> None:
+        self.on_trial = bool(running) and running == slots.trial
+        self._device = device
+        self._slots = slots
+        self._running = running
+        self._starts = starts
+        self._started_ns: int | None = None
+        self._restart_ns: int | None = None
+        self._steady = False
+        device.uploads.accept("firmware", MAX_FIRMWARE_BYTES, self._install)
+
+    def on_step(self, now_ns: int) -> None:
+        if self._started_ns is None:
+            self._started_ns = now_ns
+        if not self._steady and now_ns - self._started_ns > PROVING_NS:
+            self._steady = True
+            if self._running == self._slots.active or self.on_trial:
+                self._starts.unlink(missing_ok=True)
+        if self._steady and self.on_trial and self._device.host.packet_count:
+            self._slots.confirm()
+            self.on_trial = False
+            signal.alarm(0)
+        if self._restart_ns is not None and now_ns > self._restart_ns:
+            self._device.stop()
+
+    def _install(self, bundle: bytes) -> None:
+        if self.on_trial:
+            raise ValueError("The last update is still proving itself. Try again in ten seconds.")
+        self._slots.install(bundle)
+        self._restart_ns = self._device.clock.now_ns() + RESTART_DELAY_NS

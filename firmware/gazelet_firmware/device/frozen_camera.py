@@ -1,0 +1,40 @@
+"""Notices a camera that hands out one picture again and again, on which a dwell would click."""
+
+from binascii import crc32
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..formats.reading import Reading
+    from ..imaging.frame import Frame
+
+ROWS = 4
+
+
+class FreezeWatch:
+    """A sensor's noise never lets the rows through an eye repeat.
+
+    A picture without a head may repeat: it can be all black or all white, and it clicks nothing.
+    """
+
+    def __init__(self) -> None:
+        self._top: int | None = None
+        self._checksum = 0
+
+    def repeats(self, frame: "Frame") -> bool:
+        return self._top is not None and _checksum(frame, self._top) == self._checksum
+
+    def note(self, frame: "Frame", reading: "Reading") -> None:
+        self._top = None
+        if reading.windows:
+            middle_y = int((reading.windows[1] + reading.windows[5]) / 2)
+            self._top = max(0, min(middle_y - ROWS // 2, frame.height - ROWS))
+            self._checksum = _checksum(frame, self._top)
+
+
+def _checksum(frame: "Frame", top: int) -> int:
+    bottom = min(top + ROWS, frame.height)
+    frame.develop(0, top, frame.width, bottom)
+    pixels, checksum = memoryview(frame.pixels), 0  # type: ignore[arg-type]
+    for row in range(top, bottom):
+        checksum = crc32(pixels[row * frame.stride : row * frame.stride + frame.width], checksum)
+    return checksum

@@ -1,0 +1,1 @@
+"""Records and stored formats that the device and the host share."""

@@ -1,0 +1,117 @@
+"""Small upright pictures cut from a frame, and networks that steer them."""
+
+import math
+from array import array
+
+from ..formats.quantized_network import MAX_WIDTH
+from ..kernels.buffers import ZERO32, halfwords, words
+from ..kernels.inference import home_in, resample
+from ..kernels.viper import compiled, ptr8, ptr16, ptr32
+from .frame import Frame
+
+_TOE = 12  # grey levels; below them a logarithm would mostly stretch noise
+_LOG_GAIN = 255 / math.log(1 + 255 / _TOE)
+
+
+def log_tones(toe: int) -> bytearray:
+    gain = 255 / math.log(1 + 255 / toe)
+    return bytearray(min(int(gain * math.log(1 + step / 4 / toe) + 0.5), 255) for step in range(1024))
+
+
+PLAIN_TONES = bytearray(min((step + 2) >> 2, 255) for step in range(1024))
+LOG_TONES = log_tones(_TOE)
+
+
+def grey_of(log_tone: int) -> float:
+    return _TOE * (math.exp(log_tone / _LOG_GAIN) - 1)
+
+
+@compiled
+def lay_grid(
+    grid: ptr32, x: float, y: float, step_x: float, step_y: float, tall: float, columns: int, rows: int
+) -> "tuple[int, int, int, int]":
+    """Returns the box of pixels that the samples will read."""
+    across, down = (columns - 1) / 2, tall * (rows - 1) / 2
+    zero = ZERO32 + 32  # half of what the kernel's rounding drops
+    grid[0] = int((x - across * step_x + down * step_y) * 16384) + zero
+    grid[1] = int((y - across * step_y - down * step_x) * 16384) + zero
+    grid[2] = math.floor(step_x * 16384 + 0.5) + ZERO32
+    grid[3] = math.floor(step_y * 16384 + 0.5) + ZERO32
+    grid[4] = ZERO32 - math.floor(tall * step_y * 16384 + 0.5)
+    grid[5] = math.floor(tall * step_x * 16384 + 0.5) + ZERO32
+    half_x, half_y = abs(across * step_x) + abs(down * step_y), abs(across * step_y) + abs(down * step_x)
+    return int(x - half_x - 1), int(y - half_y - 1), int(x + half_x + 3), int(y + half_y + 3)
+
+
+class Patch:
+    def __init__(self, columns: int, rows: int, tones: bytearray = PLAIN_TONES) -> None:
+        self.columns = columns
+        self.rows = rows
+        self.pixels = bytearray(columns * rows)
+        self._grid = words(6)
+        self._parts = (self._grid, tones, self.pixels, columns, rows, words(2 * columns * rows))
+
+    def cut(self, frame: Frame, x: float, y: float, step_x: float, step_y: float, tall: float = 1.0) -> None:
+        """Centre on x, y, with rows along a step. The step down is at right angles, and `tall` times it."""
+        box = lay_grid(self._grid, x, y, step_x, step_y, tall, self.columns, self.rows)
+        if not frame.developed:
+            frame.develop(*box)
+        resample(frame.pixels, frame.width, frame.height, frame.stride, *self._parts)
+
+    def in_frame(self, column: float, row: float) -> "tuple[float, float]":
+        grid = self._grid
+        x = grid[0] - ZERO32 - 32 + column * (grid[2] - ZERO32) + row * (grid[4] - ZERO32)
+        y = grid[1] - ZERO32 - 32 + column * (grid[3] - ZERO32) + row * (grid[5] - ZERO32)
+        return x / 16384, y / 16384
+
+
+@compiled
+def _move_seeker(
+    pixels: ptr8,
+    width: int,
+    height: int,
+    stride: int,
+    x: float,
+    y: float,
+    step_x: float,
+    step_y: float,
+    shape: ptr16,
+    grid: ptr32,
+    tones: ptr8,
+    program: ptr16,
+    patch: ptr8,
+    values: ptr16,
+    sums: ptr32,
+) -> "tuple[float, float, int]":
+    """Where one move takes the patch's centre, and the patch's mean."""
+    lay_grid(grid, x, y, step_x, step_y, 1.0, shape[3], shape[4])
+    shape[0], shape[1], shape[2] = width, height, stride
+    left, top = grid[0], grid[1]
+    mean = home_in(pixels, shape, grid, tones, program, patch, values, sums, 1, 0)
+    return x + (grid[0] - left) / 16384, y + (grid[1] - top) / 16384, mean
+
+
+class Seeker:
+    """A patch and a network whose first two outputs say which way, in samples, the patch should move."""
+
+    def __init__(
+        self, columns: int, rows: int, program: "array[int]", tones: bytearray = PLAIN_TONES
+    ) -> None:
+        self.mean = 0  # of the last patch
+        self.patch = bytearray(columns * rows)
+        self.sums = words(max(MAX_WIDTH, 2 * columns * rows))
+        self._size, self._grid = (columns, rows), words(6)
+        shape, values = array("H", [0, 0, 0, columns, rows]), halfwords(MAX_WIDTH)
+        self._parts = (shape, self._grid, tones, program, self.patch, values, self.sums)
+
+    def look(self, frame: Frame, x: float, y: float, step_x: float, step_y: float) -> "tuple[float, float]":
+        """Where one move takes the patch's centre."""
+        if not frame.developed:
+            frame.develop(*lay_grid(self._grid, x, y, step_x, step_y, 1.0, *self._size))
+        x, y, self.mean = _move_seeker(
+            frame.pixels, frame.width, frame.height, frame.stride, x, y, step_x, step_y, *self._parts
+        )
+        return x, y
+
+    def output(self, index: int) -> float:
+        return (self.sums[index] - ZERO32) / 65536

@@ -1,0 +1,1 @@
+"""From a frame to a reading, free of I/O."""

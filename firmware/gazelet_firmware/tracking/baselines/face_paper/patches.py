@@ -1,0 +1,43 @@
+"""Sections 2.3 and 2.4: from the pictures around the pupils to the network's 400 inputs."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ....formats.observation import PICTURE_COLUMNS, PICTURE_ROWS
+from .view import Grey, lowest_point
+
+COLUMNS, ROWS = 20, 10  # of two samples of the picture each way, which is 1.5 mm
+TONE_UNIT = 64  # equalised tones to one unit of the network's input, which counts from 128
+
+Tones = NDArray[np.float32]
+
+
+def as_tones(picture: bytearray) -> Tones:
+    return np.frombuffer(picture, np.uint8).reshape(PICTURE_ROWS, PICTURE_COLUMNS).astype(np.float32)
+
+
+def crop(picture: Tones, shift: complex, size: tuple[int, int]) -> Tones:
+    """So many columns and rows, around a place that is `shift` from the picture's centre."""
+    centre = ((PICTURE_COLUMNS - 1) / 2 + shift.real, (PICTURE_ROWS - 1) / 2 + shift.imag)
+    return cast(Tones, cv2.getRectSubPix(picture, size, centre))
+
+
+def best_match(picture: Tones, template: Tones) -> complex:
+    """The shift of the highest normalised correlation. A blank template, or no peak in reach, gives none."""
+    scores = cast(Tones, cv2.matchTemplate(picture, template, cv2.TM_CCOEFF_NORMED))
+    place = lowest_point(-scores) if template.any() else None
+    return 0j if place is None else place - complex(scores.shape[1] - 1, scores.shape[0] - 1) / 2
+
+
+def equalised_patches(pictures: Sequence[bytearray], templates: Sequence[Tones]) -> Grey:
+    """Both eyes', row by row."""
+    patches = []
+    for picture, template in zip(map(as_tones, pictures), templates, strict=True):
+        eye = crop(picture, best_match(picture, template), (2 * COLUMNS, 2 * ROWS))
+        small = cv2.resize(eye, (COLUMNS, ROWS), interpolation=cv2.INTER_AREA)
+        patches.append(cv2.equalizeHist(cv2.convertScaleAbs(small)).ravel())
+    return cast(Grey, np.concatenate(patches))

@@ -1,0 +1,72 @@
+"""Finding faces afresh, with the Viola-Jones cascade that OpenCV ships."""
+
+import cmath
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ...imaging.frame import Frame
+
+_CASCADE = "haarcascade_frontalface_alt2.xml"
+# Debian's OpenCV keeps its cascades apart from the module.
+_FOLDERS = (Path(cv2.__file__).parent / "data", Path("/usr/share/opencv4/haarcascades"))
+_MOST_FACES = 4
+_SHORT_SIDE_PX = 84  # A face a quarter of the picture's height is then as large as the cascade's window.
+_EYES_DOWN, _EYES_APART = 0.40, 0.39  # of a detection's side
+_NEAR_SIDE_PX, _NEAR_FACE_PX = 60, 27
+
+
+class Face(NamedTuple):
+    x: float  # between the eyes
+    y: float
+    apart: float  # the eyes, in pixels
+    roll: float
+    hits: int  # of the cascade
+
+
+class FaceDetector:
+    def __init__(self) -> None:
+        paths = [folder / _CASCADE for folder in _FOLDERS if (folder / _CASCADE).exists()]
+        if not paths:
+            raise ValueError("OpenCV's face cascades are missing: install opencv-data, or OpenCV 4 from pip")
+        self._cascade = cv2.CascadeClassifier(str(paths[0]))
+
+    def anywhere(self, frame: Frame, zoom: float, roll: float) -> list[Face]:
+        short, long = sorted((frame.width, frame.height))
+        if short < _SHORT_SIDE_PX or long > 4 * short:
+            return []
+        step = max(short / _SHORT_SIDE_PX / zoom, 1.0)
+        size = (round(frame.width / step), round(frame.height / step))
+        return self._faces(
+            frame, complex(frame.width - 1, frame.height - 1) / 2, cmath.rect(step, roll), size
+        )
+
+    def near(self, frame: Frame, face: Face) -> list[Face]:
+        """Those of about that place, size and roll."""
+        step = cmath.rect(face.apart / _EYES_APART / _NEAR_FACE_PX, face.roll)
+        centre = complex(face.x, face.y) + 1j * (0.5 - _EYES_DOWN) * _NEAR_FACE_PX * step
+        return self._faces(frame, centre, step, (_NEAR_SIDE_PX, _NEAR_SIDE_PX))
+
+    def _faces(self, frame: Frame, centre: complex, step: complex, size: tuple[int, int]) -> list[Face]:
+        """In a small picture of that size, whose rows run along `step`. The surest first."""
+        frame.develop(0, 0, frame.width, frame.height)
+        grey = np.ndarray((frame.height, frame.width), np.uint8, frame.pixels, 0, (frame.stride, 1))  # type: ignore[arg-type]
+        corner, half = centre - complex(*size) / 2 * step, step / 2
+        first = corner + (0.5 + 0.5j) * half
+        matrix = np.array([[half.real, -half.imag, first.real], [half.imag, half.real, first.imag]])
+        # An area filter is quick only when it halves.
+        flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+        double = cv2.warpAffine(grey, matrix, (2 * size[0], 2 * size[1]), flags=flags, borderMode=border)
+        small = cv2.resize(double, size, interpolation=cv2.INTER_AREA)
+        hits = np.reshape(self._cascade.detectMultiScale(small, 1.15, 0), (-1, 4)).tolist()
+        # Each hit goes in twice, so that a lone one is kept: the eyes decide what is a face.
+        boxes, votes = cv2.groupRectangles(hits * 2, 1, 0.2)
+        faces = []
+        for (left, top, side, _), count in zip(np.reshape(boxes, (-1, 4)).tolist(), np.ravel(votes).tolist()):
+            eyes = corner + complex(left + side / 2, top + _EYES_DOWN * side) * step
+            faces.append(
+                Face(eyes.real, eyes.imag, abs(step) * _EYES_APART * side, cmath.phase(step), count // 2)
+            )
+        return sorted(faces, key=lambda face: -face.hits)[:_MOST_FACES]

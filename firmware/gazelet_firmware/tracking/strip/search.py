@@ -1,0 +1,200 @@
+"""The column-array search for the strip (Piratla and Jayasumana 2002, section 4.1)."""
+
+import math
+from array import array
+
+from ...imaging.frame import Frame
+from ...imaging.patch import Patch
+from ...kernels.buffers import floats, halfwords, words
+from ...kernels.strip_bands import band_phases, dark_runs, follow_bands, match_bands
+from ...kernels.viper import Floats, compiled, ptr8, ptr16, ptr32
+from . import ends, lines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_ROOM = 160  # steps of half a band; the strip is 70 long
+_SHORTEST, _LONGEST = 26, 48  # in bands: 35, less for a turned head and more for a nodding one
+_PLAIN = 36  # A longer course that is also crooked has run on into blinds.
+_NARROWEST_PX = 85
+_VAGUEST_END = 0.008  # of the strip's width
+_MAX_SIDE = 8192
+_SINE = array("H", [128 + round(127 * math.sin(step * math.pi / 128)) for step in range(324)])
+
+
+class Strip:
+    """A strip in a frame.
+
+    `corners` are x, y of the points where the two black bands' centre lines meet the ends: upper
+    left, lower left, upper right, lower right. `doubts` are the variances of the ends' slants.
+    """
+
+    def __init__(self, corners: "tuple[float, ...]", doubts: "tuple[float, float]") -> None:
+        self.corners = corners
+        self.doubts = doubts
+        ax, ay, bx, by, cx, cy, dx, dy = corners
+        self.x, self.y = (ax + bx + cx + dx) / 4, (ay + by + cy + dy) / 4
+        self.span_x, self.span_y = (cx + dx - ax - bx) / 2, (cy + dy - ay - by) / 2
+        self.width_px = math.sqrt(self.span_x * self.span_x + self.span_y * self.span_y) + 1e-9
+        across = (by + dy - ay - cy) * self.span_x - (bx + dx - ax - cx) * self.span_y
+        self.band_px = across / self.width_px / 4
+
+    def outline(self) -> "tuple[float, ...]":
+        ax, ay, bx, by, cx, cy, dx, dy = self.corners
+        lx, ly, rx, ry = 0.75 * (bx - ax), 0.75 * (by - ay), 0.75 * (dx - cx), 0.75 * (dy - cy)
+        return ax - lx, ay - ly, cx - rx, cy - ry, dx + rx, dy + ry, bx + lx, by + ly
+
+
+@compiled
+def _box_around(
+    x: float, y: float, span_x: float, span_y: float, band: float, margin: float, width: int, height: int
+) -> "tuple[int, int, int, int]":
+    half_x, half_y = abs(span_x) / 2 + band / 2 + margin, abs(span_y) / 2 + 2.2 * band + margin
+    return (
+        max(int(x - half_x), 0),
+        max(int(y - half_y), 0),
+        min(int(x + half_x), width),
+        min(int(y + half_y), height),
+    )
+
+
+@compiled
+def _find_seeds(pixels: ptr8, stride: int, x: int, box: ptr16, darkest: ptr16, seeds: ptr32) -> int:
+    runs = dark_runs(pixels, stride, x, box[1], box[3], darkest)
+    return match_bands(pixels, stride, x, box[1], box[3], darkest, runs, seeds)
+
+
+@compiled
+def _trace(
+    pixels: ptr8,
+    stride: int,
+    height: int,
+    seed: int,
+    box: ptr16,
+    seeds: ptr32,
+    sine: ptr16,
+    course: Floats,
+    path: ptr32,
+    places: Floats,
+    plan: ptr32,
+) -> bool:
+    """Follow the bands from a seed and fit their course. Says whether they could be the strip's."""
+    length, patience = 0.0, 1
+    for _ in range(2):
+        count = follow_bands(pixels, stride, box, seeds, seed, patience, path, _ROOM)
+        length = 0.0 if count else 2.0 * _LONGEST  # None at all: they ran out of the box.
+        if count >= 12:
+            length = lines.course_from_path(path, count, places, course)
+        if length > _LONGEST or (length > _PLAIN and not lines.is_straight(course, 0.06)):
+            patience = 0
+        elif 0 < length < _SHORTEST:
+            patience = 12
+        else:
+            break
+    if not (_SHORTEST <= length <= _LONGEST and lines.is_straight(course, 0.15)):
+        return False
+    columns, skip = lines.plan_segments(course, plan)
+    band_phases(pixels, stride, height, plan, lines.SEGMENTS, columns, skip, sine)
+    lines.course_from_phases(plan, (columns - 1) * skip / 2, places, course)
+    return lines.is_straight(course, 0.025)
+
+
+class StripSearch:
+    def __init__(self) -> None:
+        self._box = halfwords(4)
+        self._darkest = halfwords(_MAX_SIDE // 2)
+        self._seeds = words(4 * 8)
+        self._course = floats(lines.COURSE_SIZE)
+        scratch = (words(4 * _ROOM + 9), floats(4 * _ROOM), words(8 * lines.SEGMENTS))
+        self._tracing = (self._box, self._seeds, _SINE, self._course) + scratch
+        self._end = Patch(ends.COLUMNS, ends.ROWS)
+        self._overview = Patch(16, 9)  # a row a band
+        self._profile = floats(ends.SCRATCH_SIZE)
+
+    def near(self, frame: Frame, last: Strip) -> "Strip | None":
+        return self._around(frame, last, 0.035) or self._around(frame, last, 0.2)
+
+    def _around(self, frame: Frame, last: Strip, travel: float) -> "Strip | None":
+        """Search a box that lets the last strip move by this share of its width."""
+        left, top, right, bottom = _box_around(
+            last.x,
+            last.y,
+            last.span_x,
+            last.span_y,
+            last.band_px,
+            travel * last.width_px,
+            frame.width,
+            frame.height,
+        )
+        if right - left < 32 or bottom - top < 8:
+            return None
+        frame.develop(left, top, right, bottom)
+        third = (right - left) // 3
+        for strip in self._search(frame, (left + third, right - third), left, top, right, bottom):
+            return strip
+        return None
+
+    def anywhere(self, frame: Frame) -> "Iterator[Strip]":
+        """Six spaced columns, then retries at offsets between them."""
+        width, height = frame.width, frame.height
+        if not (32 <= width <= _MAX_SIDE and 8 <= height <= _MAX_SIDE):
+            return
+        frame.develop(0, 0, width, height)
+        spacing = min(width // 6, 240)
+        columns = [x for part in (4, 0, 2, 6) for x in range(spacing * (part + 1) // 8, width - 2, spacing)]
+        for strip in self._search(frame, columns, 0, 0, width, height):
+            if self._is_printed(frame, strip):
+                yield strip
+
+    def _is_printed(self, frame: Frame, strip: Strip) -> bool:
+        """Averaged along their length, the bands are black on white and there are only five."""
+        patch = self._overview
+        steps = patch.columns + 2
+        patch.cut(
+            frame,
+            strip.x,
+            strip.y,
+            strip.span_x / steps,
+            strip.span_y / steps,
+            strip.band_px * steps / strip.width_px,
+        )
+        rows = [
+            sum(patch.pixels[at : at + patch.columns]) for at in range(0, len(patch.pixels), patch.columns)
+        ]
+        contrast = rows[4] - (rows[3] + rows[5]) / 2
+        goes_on = min(rows[0], rows[8]) - max(rows[1], rows[7])
+        return (
+            contrast > 0.38 * rows[4]
+            and goes_on < 0.55 * contrast
+            and abs(rows[2] - rows[6]) < 0.5 * contrast
+        )
+
+    def _search(
+        self,
+        frame: Frame,
+        columns: "tuple[int, ...] | list[int]",
+        left: int,
+        top: int,
+        right: int,
+        bottom: int,
+    ) -> "Iterator[Strip]":
+        pixels, stride, box = frame.pixels, frame.stride, self._box
+        box[0], box[1], box[2], box[3] = left, top, right, bottom
+        for x in columns:
+            for seed in range(_find_seeds(pixels, stride, x, box, self._darkest, self._seeds)):
+                if _trace(pixels, stride, frame.height, seed, *self._tracing):
+                    strip = self._measure(frame)
+                    if strip:
+                        yield strip
+
+    def _measure(self, frame: Frame) -> "Strip | None":
+        course, end = self._course, self._end
+        end.cut(frame, *ends.aim_at_end(course, -1))
+        ax, ay, bx, by, left_doubt = ends.find_corners(end.pixels, course, -1, self._profile)
+        end.cut(frame, *ends.aim_at_end(course, 1))
+        cx, cy, dx, dy, right_doubt = ends.find_corners(end.pixels, course, 1, self._profile)
+        strip = Strip((ax, ay, bx, by, cx, cy, dx, dy), (left_doubt, right_doubt))
+        vague = max(left_doubt, right_doubt) > (_VAGUEST_END * strip.width_px) ** 2
+        clipped = min(ax, bx) < 2 or max(cx, dx) > frame.width - 3
+        return None if vague or clipped or strip.width_px < _NARROWEST_PX else strip

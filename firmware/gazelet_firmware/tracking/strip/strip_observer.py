@@ -1,0 +1,93 @@
+"""From a frame to an observation of a wearer of the strip."""
+
+from array import array
+
+from ...formats.observation import STEP_X, STEP_Y, Observation
+from ...formats.reading import EYES_LOST, UNCALIBRATED, Reading, state_without_eyes
+from ...formats.strip_dimensions import WIDTH_MM
+from ...imaging.frame import Frame
+from ...kernels.buffers import floats
+from ...kernels.viper import Floats
+from ..baselines import strip_paper as classic
+from ..eyes.iris_finder import EyeFinder, window_corners
+from . import strip_pose as pose
+from .mark import MarkSearch
+from .search import Strip, StripSearch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_WINDOW = (28.0, 40, 30)  # mm below the strip's middle, wide and high
+_BLUR_MM = 1.0
+_MOST_STRIPS = 6  # to try in one frame
+
+
+class StripObserver:
+    def __init__(self, as_published: bool) -> None:
+        self._finder = classic.ClassicEyeFinder() if as_published else EyeFinder(*_WINDOW)
+        self._window = classic.WINDOW if as_published else _WINDOW
+        self._search = StripSearch()
+        self._marks = MarkSearch()
+        self._scratch = floats(pose.SCRATCH_SIZE)
+        self._last: Strip | None = None
+        self._wearer_seen = False  # Stripes without eyes under them must not hold the search.
+        self.observation = Observation.blank(self._finder.pictures)
+        self.shut = self._finder.shut
+        self.misfit_of: Callable[[Frame], float] | None = None  # Whoever wears the strip is the user.
+
+    def forget(self) -> None:
+        self._last = None
+        self._finder.forget()
+        self._marks.forget()
+
+    def observe(self, frame: Frame, eyes: str, reading: Reading) -> None:
+        """Set the reading's state. It is UNCALIBRATED when `observation` holds this frame's eyes."""
+        strip = self._search.near(frame, self._last) if self._last else None
+        found = strip is not None and self._find_eyes(frame, strip, eyes)
+        if strip is None or not (found or self._wearer_seen):
+            strip, found = self._find_wearer(frame, eyes)
+        self._last = strip
+        if strip is None:
+            return
+        self._wearer_seen = found or self._wearer_seen
+        reading.outline = strip.outline()
+        step_x, step_y = strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM
+        reading.windows = window_corners(strip.x, strip.y, step_x, step_y, *self._window)
+        reading.brightness = self._finder.brightness()
+        if not found:
+            reading.state = state_without_eyes(self.shut, eyes)
+            return
+        numbers = self.observation.numbers
+        numbers[STEP_X], numbers[STEP_Y] = step_x, step_y
+        self._finder.record(numbers, 2.5 * strip.band_px / strip.width_px * WIDTH_MM + _BLUR_MM)
+        reading.state = (
+            UNCALIBRATED if self.observation.has_eye(0) or self.observation.has_eye(1) else EYES_LOST
+        )
+        mark = self._marks.find(frame, strip)
+        values = strip.corners + (mark + (1.0,) if mark else (strip.x, strip.y, 0.0)) + strip.doubts
+        numbers[pose.CORNERS :] = array("d", values)
+
+    def place_head(self, numbers: Floats, person: Floats, head: Floats) -> None:
+        pose.place_heads(1, numbers, person, head, self._scratch)
+
+    def _find_wearer(self, frame: Frame, eyes: str) -> "tuple[Strip | None, bool]":
+        """The first strip with eyes under it, or else the first strip."""
+        self._wearer_seen = False
+        self._marks.forget()
+        tried: list[Strip] = []
+        for strip in self._search.anywhere(frame):
+            if any(abs(strip.x - other.x) + abs(strip.y - other.y) < strip.width_px / 20 for other in tried):
+                continue
+            self._finder.forget()
+            if self._find_eyes(frame, strip, eyes):
+                return strip, True
+            tried.append(strip)
+            if len(tried) == _MOST_STRIPS:
+                break
+        return tried[0] if tried else None, False
+
+    def _find_eyes(self, frame: Frame, strip: Strip, eyes: str) -> bool:
+        return self._finder.find(
+            frame, strip.x, strip.y, strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM, eyes
+        )

@@ -1,0 +1,1 @@
+"""Evaluation, regions, exports and reports."""

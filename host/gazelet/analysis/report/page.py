@@ -1,0 +1,171 @@
+"""Fills page.html. All text from a log or a regions file is escaped, and the page has no script."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from importlib.resources import files
+from math import hypot, isnan
+from pathlib import Path
+from statistics import median
+from string import Template
+
+import numpy as np
+
+from gazelet.analysis.regions import Attention, Region
+from gazelet.analysis.report import drawings, quality
+from gazelet.records.events import Event
+from gazelet.storage.gaze_log import GazeLog
+from gazelet_firmware.tracking.event_detection import KIND_NAMES
+
+MAX_PATH_FIXATIONS = 50
+MAX_LISTED_MARKERS = 500
+NONE = "\N{EN DASH}"
+LOSS_NAMES = {
+    "blink": "Eyes shut",
+    "eyes_lost": "Eyes not found",
+    "no_head": "Nobody in view",
+    quality.MISSING: "Frames missing",
+    "disconnected": "Device unplugged",
+    "uncalibrated": "Not calibrated",
+    "other_camera": "Another camera",
+}
+
+
+def render_report(
+    log: GazeLog, whole: GazeLog, regions: Sequence[Region] = (), screenshot: Path | None = None
+) -> str:
+    """`log` may be a part of `whole`, whose targets serve where the part has none."""
+    backdrop = f"url({drawings.backdrop(screenshot, log.screen)})" if screenshot else "none"
+    fixations = [event for event in log.events if event.kind == "fixation"]
+    shown, shares = fixations[:MAX_PATH_FIXATIONS], quality.time_shares(log)
+    which = (
+        f"The first {len(shown)} of {len(fixations):,}"
+        if len(shown) < len(fixations)
+        else f"All {len(shown)}"
+    )
+    return Template(files(__package__).joinpath("page.html").read_text("utf-8")).substitute(
+        name=escape(log.name),
+        facts=escape(_facts(log)),
+        backdrop=backdrop,
+        tiles=_accuracy(log, whole) + _precision(log) + _loss(shares) + _sampling(log),
+        heat_map=drawings.heat_map(log, regions),
+        scan_path=drawings.scan_path(log.screen, shown, regions, float(log.times_s[0])),
+        path_note=f"{which} fixations, in order. Larger is longer." if shown else "There are no fixations.",
+        regions=_regions(log, regions),
+        timeline=drawings.timeline(log),
+        losses=_table(("Cause", "Of the time"), _loss_rows(shares)),
+        events=_table(
+            ("Kind", "Count", "Per minute", "Median"), (_event_row(log, kind) for kind in KIND_NAMES)
+        ),
+        histogram=drawings.interval_histogram(log),
+        markers=_markers(log),
+    )
+
+
+def _facts(log: GazeLog) -> str:
+    screen, distance_mm = log.screen, log.eye_distance_mm()
+    facts = [
+        log.started[:16].replace("T", " "),
+        drawings.clock(_length_s(log)),
+        f"{len(log.times_s):,} samples",
+        f"{screen.width_px} \N{MULTIPLICATION SIGN} {screen.height_px} px",
+        distance_mm and f"{distance_mm / 10:.0f} cm away",
+    ]
+    return " · ".join(str(fact) for fact in facts if fact)
+
+
+def _accuracy(log: GazeLog, whole: GazeLog) -> str:
+    if found := quality.accuracy(log) or quality.accuracy(whole):
+        figure = f"{found.mean.px:.0f} px" if found.mean.deg is None else f"{found.mean.deg:.2f}°"
+        note = f"Mean error on this log's {len(found.targets)} targets: {found.mean.px:.1f} px."
+        note += f" 95% of samples are within {found.p95.px:.0f} px."
+        return _tile("Accuracy", figure, note)
+    if log.accuracy_px:
+        note = f"Mean error when it was calibrated: {log.accuracy_px:.1f} px. Not checked since."
+        return _tile("Accuracy", _angle(log, log.accuracy_px), note)
+    return _tile("Accuracy", NONE, "Not measured. Send the marker “target X Y” whenever you show a target.")
+
+
+def _precision(log: GazeLog) -> str:
+    if not (found := quality.precision(log)):
+        return _tile("Precision", NONE, "Not measured, since there are no fixations.")
+    note = f"RMS step within fixations: {found.step_px:.1f} px. RMS scatter: {found.scatter_px:.1f} px."
+    return _tile("Precision", _angle(log, found.step_px), note)
+
+
+def _loss(shares: dict[str, float]) -> str:
+    lost = max(1 - shares["tracking"], 0)
+    return _tile(
+        "Data loss",
+        f"{lost:.1%}",
+        f"Time without gaze. Blinks apart, it is {max(lost - shares['blink'], 0):.1%}.",
+    )
+
+
+def _sampling(log: GazeLog) -> str:
+    steps_ms = 1000 * np.diff(log.times_s)
+    note = (
+        f"Intervals have an SD of {steps_ms.std():,.1f} ms. "
+        f"99% are within {np.percentile(steps_ms, 99):,.1f} ms, and the longest is {steps_ms.max():,.0f} ms."
+    )
+    return _tile("Sampling", f"{1 / log.interval_s:.1f} Hz", note)
+
+
+def _loss_rows(shares: dict[str, float]) -> Iterable[Sequence[str]]:
+    for place, (state, name) in enumerate(LOSS_NAMES.items()):
+        if place < 4 or shares[state]:  # the others are rare
+            yield name, f"{shares[state]:.2%}"
+
+
+def _event_row(log: GazeLog, kind: str) -> Sequence[str]:
+    events = [event for event in log.events if event.kind == kind]
+    usual = f"{1000 * median(event.duration_s for event in events):.0f} ms" if events else NONE
+    if events and kind == "saccade":
+        usual = _angle(log, median(map(_amplitude_px, events)), 1)
+    return f"{kind.capitalize()}s", f"{len(events):,}", f"{60 * len(events) / _length_s(log):.0f}", usual
+
+
+def _regions(log: GazeLog, regions: Sequence[Region]) -> str:
+    rows = [
+        (
+            name,
+            f"{tally.dwell_s:.2f} s",
+            f"{tally.dwell_s / _length_s(log):.1%}",
+            NONE if isnan(tally.first_look_s) else f"{tally.first_look_s - log.times_s[0]:.2f} s",
+            f"{tally.visit_count:,}",
+            f"{tally.fixation_count:,}",
+        )
+        for name, tally in Attention(regions, log.events).tallies.items()
+    ]
+    table = _table(("Region", "Dwell time", "Of the time", "First look", "Visits", "Fixations"), rows)
+    return f"<section><h2>Attention by region</h2>{table}</section>" if rows else ""
+
+
+def _markers(log: GazeLog) -> str:
+    count = len(log.markers)
+    rows = [(each.text, f"{each.time_s - log.times_s[0]:.3f} s") for each in log.markers[:MAX_LISTED_MARKERS]]
+    title = f"Markers ({count})" if count == len(rows) else f"Markers (the first {len(rows)} of {count:,})"
+    return f"<details><summary>{title}</summary>{_table(('Text', 'Time'), rows)}</details>" if rows else ""
+
+
+def _length_s(log: GazeLog) -> float:
+    return float(log.times_s[-1] - log.times_s[0]) + log.interval_s
+
+
+def _amplitude_px(saccade: Event) -> float:
+    return hypot(saccade.x_px - saccade.start_x_px, saccade.y_px - saccade.start_y_px)
+
+
+def _angle(log: GazeLog, length_px: float, decimals: int = 2) -> str:
+    scale = quality.degrees_per_px(log)
+    return f"{length_px * scale:.{decimals}f}°" if scale else f"{length_px:.1f} px"
+
+
+def _tile(title: str, figure: str, note: str) -> str:
+    return f"<section><h2>{title}</h2><strong>{figure}</strong><p>{note}</p></section>"
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(tag: str, cells: Sequence[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    return "<table>" + line("th", headings) + "".join(line("td", row) for row in rows) + "</table>"

@@ -1,0 +1,84 @@
+"""How good a log's data are."""
+
+import math
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from gazelet.analysis.evaluation import SETTLE_S, Evaluation, evaluate
+from gazelet.calibration.choreography import Look
+from gazelet.errors import GazeletError
+from gazelet.records.events import Marker
+from gazelet.records.sample import STATES
+from gazelet.storage.gaze_log import GAP, GazeLog, Numbers
+
+TARGET = re.compile(r"target (-?\d{1,6}(?:\.\d+)?) (-?\d{1,6}(?:\.\d+)?)", re.IGNORECASE)
+LONGEST_TARGET_S = 3.0
+SCORED_FRAMES = 30  # of each target: the others are near copies
+MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class Precision:
+    step_px: float  # RMS, from sample to sample
+    scatter_px: float  # RMS, about each fixation's mean
+
+
+def degrees_per_px(log: GazeLog) -> float | None:
+    """At the middle of the screen."""
+    screen, distance_mm = log.screen, log.eye_distance_mm()
+    return (
+        math.degrees(screen.width_mm / screen.width_px / distance_mm)
+        if screen.width_mm and distance_mm
+        else None
+    )
+
+
+def spans_s(log: GazeLog) -> Numbers:
+    """The time that each sample stands for: until the next, or one usual interval before a gap."""
+    steps_s = np.append(np.diff(log.times_s), log.interval_s)
+    return np.where(steps_s > GAP * log.interval_s, log.interval_s, steps_s)
+
+
+def time_shares(log: GazeLog) -> dict[str, float]:
+    """By state, and MISSING for the time that has no samples."""
+    whole_s = log.times_s[-1] - log.times_s[0] + log.interval_s
+    shares = np.bincount(log.states, spans_s(log), len(STATES)) / whole_s
+    return dict(zip(STATES, shares.tolist(), strict=True)) | {MISSING: max(0.0, 1 - float(shares.sum()))}
+
+
+def precision(log: GazeLog) -> Precision | None:
+    """Of raw gaze within fixations."""
+    fixations = np.array([(each.start_s, each.end_s) for each in log.events if each.kind == "fixation"])
+    if not len(fixations):
+        return None
+    owners = np.searchsorted(fixations[:, 0], log.times_s, "right") - 1
+    inside = (owners >= 0) & (log.times_s <= fixations[owners, 1]) & log.valid
+    owners, places = owners[inside], (log.columns["raw_x"] + 1j * log.columns["raw_y"])[inside]
+    steps = np.diff(places)[np.diff(owners) == 0]
+    if not len(steps):
+        return None
+    sums = np.bincount(owners, places.real) + 1j * np.bincount(owners, places.imag)
+    spokes = places - sums[owners] / np.bincount(owners)[owners]
+    return Precision(*(float(np.sqrt(np.mean(np.abs(gaps) ** 2))) for gaps in (steps, spokes)))
+
+
+def accuracy(log: GazeLog) -> Evaluation | None:
+    """On the targets that `target X Y` markers tell of. Each lasts until the next marker."""
+    looks = []
+    for showing, (marker, after) in enumerate(pairwise((*log.markers, Marker(math.inf, "")))):
+        if target := TARGET.fullmatch(marker.text):
+            length_s = min(after.time_s - marker.time_s, LONGEST_TARGET_S)
+            first, end = np.searchsorted(
+                log.times_s, marker.time_s + np.array([min(SETTLE_S, length_s / 2), length_s])
+            )
+            for sample in log.samples(slice(first, end, (end - first) // SCORED_FRAMES + 1)):
+                looks.append(
+                    Look(showing, sample.time_s - marker.time_s, float(target[1]), float(target[2]), sample)
+                )
+    try:
+        return evaluate(looks, log.screen, log.eye_distance_mm(), settle_s=0)
+    except GazeletError:  # there are no targets, or none with gaze
+        return None

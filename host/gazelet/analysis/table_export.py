@@ -1,0 +1,74 @@
+"""A log as plain tables. Each function writes one file, whole or not at all."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from gazelet.analysis.regions import Attention, Region
+from gazelet.files.sample_writer import COLUMNS, Cell, as_json, cells_of, opened, rounded, write_rows
+from gazelet.records.events import Event, Marker
+from gazelet.records.sample import Sample
+from gazelet.storage.gaze_log import GazeLog
+from gazelet.storage.log_writer import MARKER
+
+EVENT_COLUMNS = ("kind", "start_s", "end_s", "duration_s", "x", "y", "start_x", "start_y", "text")
+REGION_COLUMNS = ("name", "dwell_s", "first_look_s", "visit_count", "fixation_count")
+
+
+def write_csv(log: GazeLog, out: Path | None) -> None:
+    """One row a sample. A marker goes on the first sample after it."""
+    texts: dict[int, list[str]] = {}
+    for marker in log.markers:
+        row = min(int(np.searchsorted(log.times_s, marker.time_s)), len(log.times_s) - 1)
+        texts.setdefault(row, []).append(marker.text)
+    rows = (
+        cells_of(sample) | {MARKER: " | ".join(texts.get(row, ()))}
+        for row, sample in enumerate(log.samples())
+    )
+    write_rows(rows, (*COLUMNS, MARKER), out, "csv", live=False)
+
+
+def write_json_lines(log: GazeLog, out: Path | None) -> None:
+    """Samples, events and markers in order of time, as the WebSocket sends them."""
+    streams: list[Iterable[Sample | Event | Marker]] = [log.markers, log.events, log.samples()]
+    with opened(out, live=False) as file:
+        file.writelines(as_json(item) + "\n" for item in heapq.merge(*streams, key=_time_s))
+
+
+def write_events(log: GazeLog, out: Path | None) -> None:
+    def rows() -> Iterator[dict[str, Cell]]:
+        streams: list[Iterable[Event | Marker]] = [log.markers, log.events]
+        for item in heapq.merge(*streams, key=_time_s):
+            blank = dict.fromkeys(EVENT_COLUMNS)
+            if isinstance(item, Event):
+                yield blank | cells_of(item) | {"duration_s": rounded("duration_s", item.duration_s)}
+            else:
+                yield blank | {"kind": MARKER, "start_s": item.time_s, "text": item.text}
+
+    write_rows(rows(), EVENT_COLUMNS, out, "csv", live=False)
+
+
+def write_regions(log: GazeLog, out: Path | None, regions: Iterable[Region]) -> None:
+    """A first look counts from the first sample."""
+    rows: list[dict[str, Cell]] = []
+    for name, tally in Attention(regions, log.events).tallies.items():
+        figures = asdict(tally) | {"first_look_s": tally.first_look_s - float(log.times_s[0])}
+        rows.append({"name": name} | {column: rounded(column, value) for column, value in figures.items()})
+    write_rows(rows, REGION_COLUMNS, out, "csv", live=False)
+
+
+def write_resampled(log: GazeLog, out: Path | None, step_ms: int | None) -> None:
+    """Whole and constant steps in milliseconds, which pymovements' I-DT needs."""
+    step_ms = step_ms or max(1, round(log.interval_s * 1000))
+    x, y = (np.round(axis, 3).tolist() for axis in log.resampled(step_ms / 1000))
+    with opened(out, live=False) as file:
+        file.write("time,x,y\n")
+        for row, (x_px, y_px) in enumerate(zip(x, y, strict=True)):
+            file.write(f"{row * step_ms},{x_px},{y_px}\n" if x_px == x_px else f"{row * step_ms},,\n")
+
+
+def _time_s(item: Sample | Event | Marker) -> float:
+    return item.start_s if isinstance(item, Event) else item.time_s

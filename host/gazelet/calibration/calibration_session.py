@@ -1,0 +1,180 @@
+"""One sitting, from the first target to the stored profile, with whatever the person asks for after it."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean, median
+
+from gazelet.calibration.choreography import Choreography, Cue, Look
+from gazelet.calibration.display import AGAIN, CancelledError, Result, Stage
+from gazelet.calibration.draft import Draft, discard_draft, drafted_count, load_draft, save_draft
+from gazelet.calibration.learning import add_sitting
+from gazelet.calibration.plans import Place, Plan, plan_of
+from gazelet.calibration.procedure import LEARNING, Outcome, adopt, calibrate
+from gazelet.errors import GazeletError
+from gazelet.link.transport import DeviceLostError
+from gazelet.pointer.usb_backend import area_settings
+from gazelet.screen import Screen
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.profile import Profile, load_profile
+from gazelet.training.samples import TrainingSample
+
+WEAK = "Redo weak spots"
+SAVE_EVERY_S = 60.0
+WEAK_TIMES_USUAL = 1.8
+WEAK_S = 2.0
+
+
+@dataclass(frozen=True)
+class Attempt:
+    outcome: Outcome
+    adopted: bool
+    path: Path  # where it was saved
+
+
+class Sitting:
+    """The old profile is replaced only by one that has been validated and is no worse, or by `force`."""
+
+    def __init__(self, stage: Stage, path: Path, *, force: bool = False) -> None:
+        self._stage = stage
+        self._path = path
+        self._force = force
+        self._owns_draft = False
+
+    def attempts(self, draft: Draft, weak: list[Place] | None = None) -> Iterator[Attempt]:
+        """Shows what remains of the draft's plan, or else only the `weak` places."""
+        self._owns_draft = draft.done_count > 0
+        earlier = () if draft.done_count or weak else draft.sample_set.samples
+        afresh = replace(draft, sample_set=replace(draft.sample_set, samples=earlier), done_count=0)
+        while True:
+            try:
+                attempt = self._attempt(draft, weak)
+            except (CancelledError, DeviceLostError):
+                raise
+            except GazeletError as error:
+                if not self._stage.offer_retry(str(error)):
+                    raise
+                draft, weak = load_draft(self._path) if self._owns_draft else afresh, None
+                continue
+            yield attempt
+            choice, learned = self._conclude(attempt), attempt.outcome.learned
+            if choice == AGAIN:
+                draft, weak = afresh, None
+            elif choice == WEAK:
+                kept = replace(draft.sample_set, samples=learned.samples, model=learned.profile.model)
+                draft = replace(draft, sample_set=kept)
+                weak = learned.profile.weak_places
+            else:
+                return
+
+    def _attempt(self, draft: Draft, weak: list[Place] | None) -> Attempt:
+        stage, client, start = self._stage, self._stage.client, draft.sample_set
+        plan = draft.remaining
+        if weak:
+            plan = plan_of(weak, WEAK_S, "weak spots")
+            kept = (each for each in start.samples if not _is_at(each, weak, start.screen))
+            start = replace(start, samples=tuple(kept))
+
+        def show(shown: Plan, screen: Screen) -> list[Look]:
+            return self._collect(draft) if shown is plan and not weak else stage.show(shown, screen)
+
+        old = usable_profile(self._path)
+        outcome = calibrate(client, start, plan, show, draft.eyes, old, self._busy)
+        client.stream(calibrating=True)  # the window is still there
+        notes = {
+            "monitor": draft.monitor,
+            "head_movement": draft.head_movement,
+            "weak_places": _weak_places(outcome),
+            "area": area_settings(client, stage.monitor) if stage.monitor else {},
+        }
+        profile = outcome.learned.profile
+        learned = replace(outcome.learned, profile=replace(profile, notes=profile.notes | notes))
+        adopted = self._force or not (outcome.worse and (old or client.info.model_id))
+        path = self._path if adopted else self._path.with_stem(f"{self._path.stem[:58]}-worse")
+        if adopted:
+            stage.busy("Saving", lambda: adopt(client, path, learned))
+        else:
+            shelf.keep(path, learned.profile, learned.samples)
+        self._discard_draft()
+        return Attempt(replace(outcome, learned=learned), adopted, path)
+
+    def _busy(self, caption: str, work: Callable[[], Result]) -> Result:
+        try:
+            return self._stage.busy(caption, work)
+        except GazeletError as error:
+            if caption == LEARNING and not isinstance(error, DeviceLostError):
+                self._discard_draft()  # nothing can be learned from it, so resuming would only fail again
+            raise
+
+    def _discard_draft(self) -> None:
+        if self._owns_draft:
+            self._owns_draft = False
+            discard_draft(self._path)
+
+    def _collect(self, draft: Draft) -> list[Look]:
+        choreography = Choreography(draft.remaining, draft.sample_set.screen)
+        # A false start must not replace the draft of a long plan that was nearly done.
+        to_beat = 0 if self._owns_draft else drafted_count(self._path)
+        saved_s, saved_index = self._stage.client.now_s(), 0
+
+        def save() -> None:
+            done_count = draft.done_count + choreography.index
+            if done_count > to_beat:
+                looks = (look for look in choreography.looks if look.showing < choreography.index)
+                sample_set = add_sitting(draft.sample_set, looks)
+                save_draft(self._path, replace(draft, sample_set=sample_set, done_count=done_count))
+                self._owns_draft = True
+
+        def save_now_and_then(cue: Cue) -> None:
+            nonlocal saved_s, saved_index
+            between_targets, saved_index = cue.index != saved_index, cue.index
+            if between_targets and self._stage.client.now_s() - saved_s >= SAVE_EVERY_S:
+                save()
+                saved_s = self._stage.client.now_s()
+
+        try:
+            for _ in self._stage.run(choreography, save_now_and_then):
+                pass
+        finally:
+            save()
+        return choreography.looks
+
+    def _conclude(self, attempt: Attempt) -> str:
+        outcome, old = attempt.outcome, attempt.outcome.old_evaluation
+        if attempt.adopted:
+            note = f"Saved as {attempt.path.stem}."
+        else:
+            why = f"it missed the same targets by {old.mean.px:.0f} px" if old else "this one is poor"
+            note = f"Your old calibration stays in use, since {why}."
+        others = [WEAK] * (attempt.adopted and bool(outcome.learned.profile.weak_places)) + [AGAIN]
+        return self._stage.conclude(outcome.evaluation, note, others)
+
+
+def usable_profile(path: Path) -> Profile | None:
+    """A missing or damaged profile is the very reason to calibrate."""
+    with suppress(GazeletError):
+        return load_profile(path)
+    return None
+
+
+def _is_at(sample: TrainingSample, places: list[Place], screen: Screen) -> bool:
+    target = sample.target_x, sample.target_y
+    return any(math.dist(target, (x * screen.width_px, y * screen.height_px)) < 0.5 for x, y in places)
+
+
+def _weak_places(outcome: Outcome) -> list[Place]:
+    """Trained targets that the others predict badly, and fresh ones that were missed by most."""
+    misses = {
+        result.target: fmean(math.dist(result.target, gaze) for gaze in result.gazes)
+        if result.gazes
+        else math.inf
+        for result in outcome.evaluation.targets
+    }
+    limit_px, screen = WEAK_TIMES_USUAL * median(misses.values()), outcome.evaluation.screen
+    targets = [
+        *outcome.learned.training.weak_targets,
+        *(at for at, miss in misses.items() if miss > limit_px),
+    ]
+    return [(x / screen.width_px, y / screen.height_px) for x, y in targets]

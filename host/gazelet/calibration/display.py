@@ -1,0 +1,63 @@
+"""What a calibration needs from whatever shows it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from gazelet.analysis.evaluation import Evaluation
+from gazelet.calibration.choreography import Choreography, Cue, Look
+from gazelet.calibration.plans import Plan
+from gazelet.calibration.presenting import perform, require_watcher
+from gazelet.client.client import Client
+from gazelet.errors import GazeletError
+from gazelet.records.monitor import Monitor
+from gazelet.screen import Screen
+
+Result = TypeVar("Result")
+OnCue = Callable[[Cue], None]
+
+AGAIN = "Start again"
+
+
+class CancelledError(GazeletError):
+    """Someone stopped it on purpose."""
+
+
+class Stage:
+    """This one draws nothing, which is enough for a simulated person. `on_cue` is told of each redraw."""
+
+    monitor: Monitor | None = None
+
+    def __init__(self, client: Client, screen: Screen) -> None:
+        require_watcher(client)
+        self.client = client
+        self.screen = screen
+
+    def show(self, plan: Plan, screen: Screen, on_cue: OnCue = lambda _: None) -> list[Look]:
+        choreography = Choreography(plan, screen)
+        for _ in self.run(choreography, on_cue):
+            pass
+        return choreography.looks
+
+    def perform(self, plan: Plan, screen: Screen, on_cue: OnCue = lambda _: None) -> Iterator[Look]:
+        """Each look as it comes, with those of a target that later starts again."""
+        return self.run(Choreography(plan, screen), on_cue)
+
+    def run(self, choreography: Choreography, on_cue: OnCue) -> Iterator[Look]:
+        return perform(self.client, choreography, on_cue)
+
+    def measured(self, screen: Screen) -> Screen:
+        """With its millimetres, if they can be had."""
+        return screen
+
+    def busy(self, caption: str, work: Callable[[], Result]) -> Result:
+        return work()
+
+    def conclude(self, evaluation: Evaluation, note: str, others: Sequence[str] = ()) -> str:
+        """Returns one of the `others` if that is what the person wants next."""
+        return ""
+
+    def inform(self, title: str, detail: str) -> None:
+        """For a few seconds."""
+
+    def offer_retry(self, problem: str) -> bool:
+        return False

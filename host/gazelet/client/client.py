@@ -1,0 +1,189 @@
+"""A device as programs use it, whether it is plugged in or runs in this process."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from gazelet.client.receiver import Receiver
+from gazelet.errors import GazeletError
+from gazelet.link.identity import identify
+from gazelet.link.transport import DeviceLostError, Transport
+from gazelet.screen import Screen
+from gazelet.sources.open_source import Source, open_transport
+from gazelet.storage import profile_store as shelf
+from gazelet.storage.log_writer import LogWriter
+from gazelet.storage.profile import Profile, load_profile, require_same_method
+from gazelet_firmware.protocol import messages
+from gazelet_firmware.protocol.messages import TRIAL, Done
+
+INSTALL_PATIENCE_S = 180.0  # a new method may have to be compiled
+
+
+class Client(Receiver):
+    """A receiver that also says which calibration the device tracks with."""
+
+    def __init__(self, transport: Transport, *, reconnect: bool = True) -> None:
+        self.profile: Profile | None = None  # in use, where this client supplied it
+        self._trial_method, self._trial_eyes = "", "auto"
+        super().__init__(transport, reconnect=reconnect)
+
+    @property
+    def method(self) -> str:
+        return self._trial_method or self.info.method
+
+    @property
+    def screen(self) -> Screen | None:
+        """That gaze is measured on. None while there is no calibration."""
+        if self.profile:
+            return self.profile.screen
+        return None if self._trial_method else self.info.screen
+
+    def require_gaze(self, method: str | None = None) -> Screen:
+        """The calibrated screen. Raises GazeletError if there is none, or it is for another method."""
+        if not self.screen:
+            step = "`gazelet calibrate`" + " with the same --source" * bool(
+                self.local or self.info.simulated_screen
+            )
+            step = "`gazelet train` on a recording" if self.info.plays_file else step
+            name = self.connection.transport.name
+            raise GazeletError(
+                self.info.model_problem
+                or f"There is no calibration for {name}. Run {step}, or give --profile."
+            )
+        require_same_method(self.method, method)
+        return self.screen
+
+    @contextmanager
+    def log(
+        self, path: str | Path, screen: Screen | None = None, distance_mm: float | None = None
+    ) -> Iterator[LogWriter]:
+        """Writes each sample and marker to a new gaze log, whether or not the samples are read."""
+        profile = self.known_profile()
+        screen = screen or (profile.screen if profile else self.require_gaze())
+        writer = LogWriter(Path(path), screen, profile, distance_mm, live=self.info.live)
+        with closing(writer), self.listening(writer.send):
+            yield writer
+
+    def show_target(self, x: float, y: float) -> None:
+        """Tell a simulated person where to look, as fractions of the screen. A real one needs no telling."""
+        self.connection.send(messages.Target(x, y))
+
+    def configure(self, **changes: Any) -> dict[str, Any]:
+        """Change settings, which the device stores. Returns them all."""
+        return self.connection.request(messages.Configure(changes), messages.Configuration).values
+
+    def try_method(self, method: str, eyes: str = "auto") -> None:
+        """Measure eyes with no model, until `end_trial` or the connection's end."""
+        self._try(method, eyes, None)
+
+    def try_profile(self, profile: Profile) -> None:
+        """Track with this profile until `end_trial` or the connection's end. The stored one is kept."""
+        self._try(profile.method, profile.eyes, profile)
+
+    def end_trial(self) -> None:
+        self._use("", None)
+
+    def install(self, profile: Profile, **settings: Any) -> None:
+        """Replace the device's stored model with the profile's, as one change with the settings."""
+        self.upload("profile", messages.pack_profile(profile.model, {"eyes": profile.eyes} | settings))
+        self.info = identify(self.connection)
+        self._use("", profile)
+
+    def uninstall(self) -> None:
+        """Remove the stored model from the device."""
+        self.connection.request(messages.ForgetModel(), Done, INSTALL_PATIENCE_S)
+        self.info = identify(self.connection)
+        self.end_trial()
+
+    def upload(self, purpose: str, content: bytes, progress: Callable[[int], None] | None = None) -> None:
+        """`progress` is given the count of bytes sent."""
+        request = self.connection.request
+        request(messages.UploadBegin(len(content), hashlib.sha256(content).digest(), purpose), Done)
+        for offset in range(0, len(content), messages.CHUNK_BYTES):
+            chunk = content[offset : offset + messages.CHUNK_BYTES]
+            request(messages.UploadChunk(offset, chunk), Done)
+            if progress:
+                progress(offset + len(chunk))
+        request(messages.UploadCommit(), Done, INSTALL_PATIENCE_S)
+
+    def profile_path(self, profile: str | Path | None = None) -> Path:
+        """A simulated person has a profile of their own, and never touches the current one."""
+        if profile is None and self.info.simulated_screen:
+            return shelf.path_of(self.info.camera["name"])
+        return shelf.locate(profile)
+
+    def stored_path(self) -> Path | None:
+        """The shelved profile whose model the device stores, if this computer has it."""
+        for path in (self.profile_path(), *map(shelf.path_of, shelf.names())) if self.info.model_id else ():
+            with suppress(GazeletError):
+                if messages.model_id(load_profile(path).model) == self.info.model_id:
+                    return path
+        return None
+
+    def known_profile(self) -> Profile | None:
+        """The one in use, if this client supplied it or this computer has it."""
+        if self.profile or self._trial_method:
+            return self.profile
+        return load_profile(path) if (path := self.stored_path()) else None
+
+    def _try(self, method: str, eyes: str, profile: Profile | None) -> None:
+        try:
+            self._ready_trial(method, eyes, profile)
+        except DeviceLostError:  # it is readied when the device is back
+            self._trial_method, self._trial_eyes, self.profile = method, eyes, profile
+            raise
+        self._trial_eyes = eyes
+        self._use(method, profile)
+
+    def _ready_trial(self, method: str, eyes: str, profile: Profile | None) -> None:
+        self.connection.request(messages.Trial({"method": method, "eyes": eyes}), Done, INSTALL_PATIENCE_S)
+        if profile:
+            self.upload("trial", profile.model)
+
+    def _use(self, trial_method: str, profile: Profile | None) -> None:
+        self._trial_method, self.profile = trial_method, profile
+        self._restart()
+
+    def _resume(self) -> None:
+        if self._trial_method:
+            self._ready_trial(self._trial_method, self._trial_eyes, self.profile)
+        super()._resume()
+
+    def _restart(self, further_wishes: int = 0) -> None:
+        super()._restart(further_wishes | TRIAL * bool(self._trial_method))
+
+
+def connect(
+    source: Source = None,
+    *,
+    profile: str | Path | Profile | None = None,
+    method: str | None = None,
+    lockstep: bool = False,
+    stills: bool = False,
+    reconnect: bool = True,
+) -> Client:
+    """Open the plugged-in device, or a port, `webcam[:N]`, `sim[:SEED]`, a video, recording or folder.
+
+    Without `profile`, a device uses the one it stores and any other source the current one.
+    A `method` with no `profile` measures the eyes and gives no gaze.
+    `lockstep` runs the simulator as fast as it is read. `stills` says that the pictures are unrelated.
+    Without `reconnect`, a pulled cable ends the stream with DeviceLostError.
+    """
+    if isinstance(profile, str | Path):
+        profile = load_profile(shelf.locate(profile))
+    if profile:
+        require_same_method(profile.method, method)
+    client = Client(open_transport(source, lockstep=lockstep, stills=stills), reconnect=reconnect)
+    try:
+        if not profile and not method and client.local and client.profile_path().exists():
+            profile = load_profile(client.profile_path())
+        if profile:
+            client.try_profile(profile)
+        elif method:
+            client.try_method(method)
+    except BaseException:
+        client.close()
+        raise
+    return client

@@ -1,0 +1,1 @@
+"""Atomic writes, and reading CSV and JSON."""

@@ -1,1 +1,0 @@
-"""Gaze logs: writing them as gaze comes, reading them back, and exporting them."""

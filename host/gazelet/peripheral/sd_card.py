@@ -1,0 +1,136 @@
+"""Prepares the boot partition of a card that holds Raspberry Pi OS. It only ever writes ordinary files."""
+
+import json
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from gazelet.errors import GazeletError
+from gazelet.files.atomic import write_atomically
+from gazelet_firmware.boards.pi import card_settings
+from gazelet_firmware.boards.pi.pins import SWITCH_CODE
+
+from .bundle import SYSTEM_FILES, build_bundle, unix_text
+
+FIRST_BOOT_COMMAND = ["sh", "/boot/firmware/gazelet/install.sh", "schedule"]
+NEEDED_BYTES = 130_000_000  # the device's storage, and a larger initramfs
+MAX_TEXT_BYTES = 1_000_000
+RIGHT_SYSTEM = "Write Raspberry Pi OS Lite (64-bit), Trixie or later, with Raspberry Pi Imager 2"
+_BLOCK = re.compile(r"^# gazelet begins.*?^# gazelet ends\n?", re.MULTILINE | re.DOTALL)
+_CONFIG = f"""\
+# gazelet begins
+[all]
+dtoverlay=dwc2,dr_mode=peripheral
+camera_auto_detect=1
+auto_initramfs=1
+dtoverlay=gpio-key,gpio=17,active_low=1,gpio_pull=up,keycode={SWITCH_CODE}
+dtoverlay=gpio-led,gpio=27,label=gazelet
+# gazelet ends
+"""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`files` are those that change, in the order to write them: the one that starts the set-up is last."""
+
+    boot: Path
+    files: dict[str, bytes]
+    notes: list[str]
+
+    def write(self) -> None:
+        for name, content in self.files.items():
+            write_atomically(self.boot / name, content)
+
+
+def plan_card(boot: Path, changes: dict[str, Any]) -> Plan:
+    """Reads and checks everything, and writes nothing."""
+    _check_partition(boot)
+    notes = []
+    try:
+        settings = card_settings.read(boot / "gazelet/settings.json") | changes
+        card_settings.check(settings)
+    except ValueError as error:
+        raise GazeletError(str(error)) from error
+    files = {"gazelet/settings.json": (json.dumps(settings, indent=2) + "\n").encode()}
+
+    if (boot / "gazelet/state.img").exists():
+        notes.append("This card is set up, so only its settings change. `gazelet update` sends firmware.")
+    else:
+        free_bytes = shutil.disk_usage(boot).free
+        if free_bytes < NEEDED_BYTES:
+            raise GazeletError(
+                f"{boot} has {free_bytes // 10**6} MB free and needs {NEEDED_BYTES // 10**6}. {RIGHT_SYSTEM}."
+            )
+        files["gazelet/firmware.zip"] = build_bundle()
+        for name in ("install.sh", "gazelet-install.service", "packages.txt"):
+            files[f"gazelet/{name}"] = unix_text(SYSTEM_FILES / name)
+        files["config.txt"] = _merge_config(_read_text(boot / "config.txt")).encode()
+        if not (boot / "gazelet/user-data.original").exists():
+            files["gazelet/user-data.original"] = (boot / "user-data").read_bytes()
+        files["user-data"] = _merge_user_data(boot / "user-data", notes).encode()
+        if not re.search(r"^\s*wifis\s*:", _read_text(boot / "network-config"), re.MULTILINE):
+            notes.append(
+                "The card knows no Wi-Fi, and the first boot needs the internet. Use an Ethernet cable, or "
+                "write the card again with Wi-Fi set in Raspberry Pi Imager."
+            )
+    changed = {
+        name: content
+        for name, content in files.items()
+        if not (boot / name).exists() or (boot / name).read_bytes() != content
+    }
+    return Plan(boot, changed, notes)
+
+
+def _check_partition(boot: Path) -> None:
+    where = "Give the card's drive named bootfs, such as E:\\, /Volumes/bootfs or /media/you/bootfs."
+    if not boot.is_dir():
+        raise GazeletError(f"{boot} is not a folder, and gazelet never writes to a raw disk. {where}")
+    for pattern in ("config.txt", "cmdline.txt", "overlays", "bcm*.dtb"):
+        if not any(boot.glob(pattern)):
+            raise GazeletError(f"{boot} is not a Raspberry Pi's boot partition: it has no {pattern}. {where}")
+    if not (boot / "kernel8.img").exists() or (boot / "kernel7.img").exists():
+        raise GazeletError(f"{boot} does not hold the 64-bit Raspberry Pi OS. {RIGHT_SYSTEM}.")
+    if not (boot / "user-data").exists() or not (boot / "meta-data").exists():
+        raise GazeletError(f"The system on {boot} is too old: it has no cloud-init files. {RIGHT_SYSTEM}.")
+
+
+def _read_text(path: Path) -> str:
+    if not path.exists():
+        return ""
+    if path.stat().st_size > MAX_TEXT_BYTES:
+        raise GazeletError(f"{path} is larger than {MAX_TEXT_BYTES} bytes. {RIGHT_SYSTEM}.")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeError as error:
+        raise GazeletError(f"{path} is not UTF-8 text. Save it as UTF-8, or write the card again.") from error
+
+
+def _merge_config(config: str) -> str:
+    return _BLOCK.sub("", config).rstrip("\n") + "\n\n" + _CONFIG
+
+
+def _merge_user_data(path: Path, notes: list[str]) -> str:
+    text = _read_text(path)
+    try:
+        if text.strip() and not text.lstrip().startswith("#cloud-config"):
+            raise ValueError("it does not begin with #cloud-config")
+        document = yaml.safe_load(text) or {}
+        if not isinstance(document, dict) or not isinstance(document.get("runcmd") or [], list):
+            raise ValueError("it must be a mapping, and its runcmd a list")
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise GazeletError(f"Cannot add to {path}: {error}. Correct it, or write the card again.") from error
+    commands = [command for command in document.get("runcmd") or [] if command != FIRST_BOOT_COMMAND]
+    document["runcmd"] = [*commands, FIRST_BOOT_COMMAND]
+    if isinstance(document.get("rpi"), dict) and document["rpi"].get("enable_usb_gadget"):
+        document["rpi"]["enable_usb_gadget"] = False
+        notes.append("Imager's USB gadget mode is turned off, because gazelet needs the port.")
+    if not (document.get("user") or document.get("users") or any(path.parent.glob("userconf*"))):
+        notes.append(
+            "The card has no user, so Raspberry Pi OS may stop to ask for one before it sets gazelet up. "
+            "Set a user in Raspberry Pi Imager."
+        )
+    return "#cloud-config\n" + yaml.safe_dump(document, sort_keys=False, width=10_000)

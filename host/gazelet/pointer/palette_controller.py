@@ -1,0 +1,167 @@
+"""The firmware's pointer with a palette, a zoom step and ways to recalibrate. Free of I/O.
+
+Invariants:
+- While the palette or the lens is open, the system's pointer stays where it is.
+- Whatever opens also closes by waiting, and when the gaze is lost or a real mouse moves.
+"""
+
+import math
+
+from gazelet.pointer.gestures import ShutEyes, reading_of
+from gazelet.pointer.layout import (
+    CALIBRATE,
+    LEAVE,
+    LEAVING,
+    MENU,
+    MOVE,
+    PALETTE,
+    QUIT,
+    RECENTER,
+    ZOOM,
+    Lens,
+    grid_keys,
+    tab_key,
+)
+from gazelet.records.sample import Sample
+from gazelet.screen import Screen
+from gazelet_firmware.pointer.controller import Pointer
+from gazelet_firmware.pointer.keys import PAUSE, Key
+from gazelet_firmware.pointer.mouse import Mouse
+from gazelet_firmware.pointer.options import PointerOptions
+
+OPEN_DWELLS = 10  # how long the palette or the lens waits
+LOST_S = 1.0
+GIVE_WAY_S = 3.0
+RESCUE_S = 15.0
+
+
+class Assistant:
+    """After `update`, `errand` may ask its owner for RECENTER, CALIBRATE or QUIT."""
+
+    def __init__(self, screen: Screen, options: PointerOptions, zoom: bool) -> None:
+        self.zoom = zoom
+        self.tab_on_right = True
+        self.palette: list[Key] = []
+        self.lens: Lens | None = None
+        self.errand = ""
+        self.rescue = RECENTER  # what shutting the eyes asks for, while `rescuing`
+        self.drifted = False
+        self.elapsed_s = self.lost_s = 0.0  # on the samples' clock, without its gaps
+        self._shut_eyes = ShutEyes()
+        self._last_s = math.inf
+        self._opened_s = 0.0
+        self._rescue_s = self._real_mouse_s = -math.inf
+        self._rearm_s = math.inf
+        self._buttons = 0
+        self._tab_blocked = False
+        self.screen = screen
+        self.pointer = Pointer(screen.width_px, screen.height_px, options)
+        self.pointer.aim = self._aim
+
+    def fit(self, screen: Screen) -> None:
+        self.screen = screen
+        self.pointer.width_px, self.pointer.height_px = screen.width_px, screen.height_px
+
+    @property
+    def rescuing(self) -> bool:
+        """After drift or a round of the corners, when the keys may be out of the eyes' reach."""
+        return self.elapsed_s - self._rescue_s < RESCUE_S
+
+    @property
+    def giving_way(self) -> bool:
+        return self.elapsed_s - self._real_mouse_s < GIVE_WAY_S
+
+    def update(self, sample: Sample, switch_down: bool = False) -> list[Mouse]:
+        pointer = self.pointer
+        step_s, self._last_s = min(max(sample.time_s - self._last_s, 0.0), LOST_S), sample.time_s
+        self.elapsed_s += step_s
+        self.drifted = sample.drifted
+        self.lost_s = 0.0 if sample.valid else self.lost_s + step_s
+        if (
+            self.elapsed_s - self._opened_s > OPEN_DWELLS * pointer.options.dwell_s
+            or self.lost_s > 2 * LOST_S
+        ):
+            self._close()
+        tab = tab_key(PAUSE if pointer.paused else MENU, self.screen, self.tab_on_right)
+        if sample.valid and not tab.holds(sample.x_px, sample.y_px):
+            self._tab_blocked = False
+        pointer.keys = self.palette + ([] if self._tab_blocked else [tab])
+        if self.elapsed_s >= self._rearm_s:
+            self._rearm_s = math.inf
+            if not (pointer.progress or self.lens or self.palette):
+                pointer.rearm()
+
+        states = pointer.update(reading_of(sample), switch_down)
+        if pointer.chosen:
+            self._obey(pointer.chosen)
+        if sample.drifted and not pointer.paused and not self.giving_way:
+            self._rescue_s = self.elapsed_s
+        if self._shut_eyes.completed(sample) and self.rescuing:
+            self.errand = self.rescue
+        if self.lens or self.palette:
+            states = [state for state in states if state.buttons != self._buttons]
+        return self._pass_on(states)
+
+    def interrupt(self) -> list[Mouse]:
+        self._close()
+        return self._pass_on(self.pointer.interrupt())
+
+    def give_way(self) -> list[Mouse]:
+        self._real_mouse_s = self.elapsed_s
+        self.pointer.give_way(GIVE_WAY_S)
+        return self.interrupt()
+
+    def end_rescue(self, next_rescue: str | None) -> None:
+        """Where one has not helped, offer a stronger one."""
+        self.rescue = next_rescue or RECENTER
+        self._rescue_s = self.elapsed_s if next_rescue else -math.inf
+
+    def _pass_on(self, states: list[Mouse]) -> list[Mouse]:
+        self._buttons = states[-1].buttons if states else self._buttons
+        return states
+
+    def _aim(self, x_px: float, y_px: float) -> tuple[float, float] | None:
+        lens, palette = self.lens, self.palette
+        self._close()
+        if lens:
+            return self._aim_through(lens, x_px, y_px)
+        if palette:
+            return None
+        if not self.zoom or self.pointer.next_click == "scroll":
+            return x_px, y_px
+        screen = self.screen
+        self.lens = Lens(min(max(x_px, 0), screen.width_px), min(max(y_px, 0), screen.height_px), screen)
+        self._opened_s = self.elapsed_s
+        self.pointer.rearm()
+        return None
+
+    def _aim_through(self, lens: Lens, x_px: float, y_px: float) -> tuple[float, float] | None:
+        if not lens.glass.holds(x_px, y_px):
+            return None
+        options = self.pointer.options
+        # Eyes that followed the lens now rest on something that has not been clicked. A stare stays spent.
+        if math.dist((x_px, y_px), (lens.x_px, lens.y_px)) > options.dwell_radius * self.screen.width_px:
+            self._rearm_s = self.elapsed_s + options.dwell_s
+        return lens.unmagnified(x_px, y_px)
+
+    def _obey(self, command: str) -> None:
+        was_open, self._rearm_s = bool(self.palette), math.inf
+        self._close()
+        if command == LEAVE or (command == MENU and not was_open):
+            self.palette = grid_keys(LEAVING if command == LEAVE else PALETTE, self.screen)
+            self._opened_s = self.elapsed_s
+        elif command == PAUSE:
+            self._tab_blocked = True  # its meaning has just changed, perhaps under the gaze
+            by_corners = self.pointer.key is None
+            self._rescue_s = self.elapsed_s if by_corners else -math.inf
+        elif command == ZOOM:
+            self.zoom = not self.zoom
+        elif command == MOVE:
+            self.tab_on_right = not self.tab_on_right
+        elif command in (RECENTER, CALIBRATE, QUIT):
+            self.errand = command
+
+    def _close(self) -> None:
+        if self.palette or self.lens:
+            self.palette, self.lens = [], None
+            self.pointer.keys = []

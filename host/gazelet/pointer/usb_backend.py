@@ -1,0 +1,53 @@
+"""The device's own USB mouse, driven from here."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+from gazelet.client.client import Client
+from gazelet.errors import GazeletError
+from gazelet.peripheral.device_pointer import DevicePointer
+from gazelet.pointer.backend import Outlet
+from gazelet.records.monitor import Monitor
+from gazelet.screen import Screen
+from gazelet_firmware.pointer.mouse import Mouse
+
+
+class UsbOutlet(Outlet):
+    def __init__(self, client: Client, screen: Screen, monitor: Monitor) -> None:
+        super().__init__(screen)
+        self.exact = client.configure(**area_settings(client, monitor))["pointer"] != "relative"
+        self._device = DevicePointer(client)
+        self._device.take_over()
+        self.paused = bool(self._device.state.paused)
+
+    def switch_is_down(self) -> bool:
+        return bool(self._device.state.switch_down)
+
+    def send(self, states: Sequence[Mouse]) -> None:
+        self._device.send(states)
+
+    def set_paused(self, paused: bool) -> None:
+        self._device.steer(paused=paused)
+        super().set_paused(paused)
+
+    def close(self) -> None:
+        with suppress(GazeletError):  # a lost device lets go by itself
+            self._device.hand_back()
+
+
+def reaches(client: Client, monitor: Monitor) -> bool:
+    """Whether the device is a mouse that can point on this monitor."""
+    if "pointer" not in client.info.capabilities:
+        return False
+    # Windows spreads an absolute mouse over the primary monitor alone.
+    return sys.platform != "win32" or monitor.primary or client.configure()["pointer"] == "relative"
+
+
+def area_settings(client: Client, monitor: Monitor) -> dict[str, float]:
+    """They tell the device where the monitor lies, and it keeps them for when no program is running."""
+    if not reaches(client, monitor):
+        return {}
+    alone = sys.platform == "win32" and client.configure()["pointer"] != "relative"
+    left, top, width, height = (0.0, 0.0, 1.0, 1.0) if alone else monitor.area
+    return {"area_left": left, "area_top": top, "area_width": width, "area_height": height}

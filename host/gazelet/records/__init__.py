@@ -1,0 +1,1 @@
+"""Plain value types."""

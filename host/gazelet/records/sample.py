@@ -1,0 +1,62 @@
+"""One frame's result, as programs receive it."""
+
+from dataclasses import dataclass
+from math import nan
+
+from gazelet_firmware.formats.reading import STATE_NAMES, Reading
+
+DISCONNECTED = "disconnected"  # the host's own state: nothing is arriving
+STATES = (*STATE_NAMES, DISCONNECTED)
+
+
+@dataclass(slots=True)
+class Sample:
+    """NaN stands for all that was not measured. Left and right are the camera picture's."""
+
+    time_s: float  # of capture: on the clock of time.perf_counter(), or a file's own
+    sequence: int  # counts frames, so a gap is a dropped sample
+    state: str  # tracking, blink, eyes_lost, no_head, uncalibrated, other_camera or disconnected
+    confidence: float = 0.0  # 0 to 1
+    drifted: bool = False  # the calibration has stopped fitting: recenter
+    # Gaze in screen pixels from the top left, steadied and raw. It may lie off the screen.
+    x_px: float = nan
+    y_px: float = nan
+    raw_x_px: float = nan
+    raw_y_px: float = nan
+    # Pupils in the camera's picture.
+    left_x_px: float = nan
+    left_y_px: float = nan
+    right_x_px: float = nan
+    right_y_px: float = nan
+    # The head, as the camera sees it.
+    distance_mm: float = nan
+    yaw_deg: float = nan
+    pitch_deg: float = nan
+    roll_deg: float = nan
+
+    @property
+    def valid(self) -> bool:
+        """Whether the sample carries gaze."""
+        return self.state == "tracking"
+
+    @classmethod
+    def from_reading(cls, reading: Reading, time_s: float, sequence: int) -> "Sample":
+        return cls(
+            time_s,
+            sequence,
+            STATE_NAMES[reading.state],
+            reading.confidence,
+            reading.drifted,
+            reading.x,
+            reading.y,
+            reading.raw_x,
+            reading.raw_y,
+            reading.left_x,
+            reading.left_y,
+            reading.right_x,
+            reading.right_y,
+            reading.distance_mm,
+            reading.yaw_deg,
+            reading.pitch_deg,
+            reading.roll_deg,
+        )

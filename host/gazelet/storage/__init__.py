@@ -1,0 +1,1 @@
+"""Profiles, recordings and gaze logs on disk."""

@@ -1,0 +1,121 @@
+"""A gaze log in memory."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gazelet.errors import GazeletError
+from gazelet.files.sample_writer import COLUMNS
+from gazelet.records.events import Event, Marker, detect_events
+from gazelet.records.sample import STATES, Sample
+from gazelet.screen import Screen
+from gazelet_firmware.formats.reading import TRACKING
+
+Numbers = NDArray[np.float64]
+MAX_RESAMPLED_ROWS = 50_000_000
+GAP = 1.5  # An interval this many times the usual one has frames missing from it.
+CALIBRATED = re.compile(r"calibrated (\d{1,6}(?:\.\d+)?) px")
+
+
+@dataclass(frozen=True)
+class GazeLog:
+    """`columns` are named as in the file. Times rise, and gaze is NaN wherever it was not tracked."""
+
+    name: str
+    screen: Screen
+    columns: dict[str, Numbers]
+    states: NDArray[np.intp]  # places in STATES
+    markers: tuple[Marker, ...]
+    distance_mm: float | None = None
+    accuracy_px: float | None = None  # of the calibration in use
+    started: str = ""
+
+    @property
+    def times_s(self) -> Numbers:
+        return self.columns["time_s"]
+
+    @property
+    def valid(self) -> NDArray[np.bool_]:
+        return np.equal(self.states, TRACKING)
+
+    @cached_property
+    def interval_s(self) -> float:
+        return float(np.median(np.diff(self.times_s)))
+
+    @cached_property
+    def events(self) -> list[Event]:
+        columns = (self.times_s, self.states, self.columns["raw_x"], self.columns["raw_y"])
+        return detect_events(zip(*(column.tolist() for column in columns), strict=True), self.screen)
+
+    def samples(self, rows: slice = slice(None)) -> Iterator[Sample]:
+        """What the log lacks has its default."""
+        numbers = np.arange(*rows.indices(len(self.states)))
+        blank = np.full(len(numbers), np.nan)
+        known: dict[str, Any] = {
+            name: self.columns[name][rows] if name in self.columns else blank for name in COLUMNS
+        }
+        known["sequence"] = np.where(np.isnan(known["sequence"]), numbers, known["sequence"]).astype(int)
+        known["state"], known["drifted"] = np.array(STATES)[self.states[rows]], known["drifted"] > 0
+        return map(Sample, *(column.tolist() for column in known.values()))
+
+    def between(self, start: str | None, end: str | None) -> "GazeLog":
+        """Each is a marker's text, or else seconds since the first sample."""
+        start_s = self._moment_s(start, -math.inf) if start else -math.inf
+        end_s = self._moment_s(end, start_s) if end else math.inf
+        rows = slice(*np.searchsorted(self.times_s, [start_s, end_s]))
+        if len(self.times_s[rows]) < 2:
+            span_s = self.times_s[-1] - self.times_s[0]
+            raise GazeletError(f"{self.name} lasts {span_s:.1f} s, and has no samples from --start to --end.")
+        accuracy_px = self.accuracy_px
+        for marker in self.markers:
+            if marker.time_s < end_s and (calibrated := CALIBRATED.fullmatch(marker.text)):
+                accuracy_px = float(calibrated[1])
+        return replace(
+            self,
+            columns={name: column[rows] for name, column in self.columns.items()},
+            states=self.states[rows],
+            markers=tuple(marker for marker in self.markers if start_s <= marker.time_s < end_s),
+            accuracy_px=accuracy_px,
+        )
+
+    def resampled(self, step_s: float) -> tuple[Numbers, Numbers]:
+        """Raw x and y at even steps from the first sample: between two neighbours, and never across a gap."""
+        times_s = self.times_s - self.times_s[0]
+        count = int(times_s[-1] / step_s + 0.01) + 1
+        if count > MAX_RESAMPLED_ROWS:
+            raise GazeletError(f"{self.name} would need {count} rows. Choose a part with --start and --end.")
+        grid_s = np.arange(count) * step_s
+        places = np.interp(grid_s, times_s, np.arange(len(times_s)))
+        before, nearest = np.minimum(places.astype(int), len(times_s) - 2), np.rint(places).astype(int)
+        joined = self.valid[:-1] & self.valid[1:] & (np.diff(times_s) < GAP * self.interval_s)
+        close = np.abs(times_s[nearest] - grid_s) <= self.interval_s / 2
+        x, y = (
+            np.where(joined[before], np.interp(grid_s, times_s, raw), np.where(close, raw[nearest], np.nan))
+            for raw in (self.columns["raw_x"], self.columns["raw_y"])
+        )
+        return x, y
+
+    def eye_distance_mm(self) -> float | None:
+        """The one that was given, or else the tracker's median."""
+        seen = self.columns["distance_mm"]
+        return self.distance_mm or (float(np.median(seen[seen > 0])) if (seen > 0).any() else None)
+
+    def _moment_s(self, text: str, after_s: float) -> float:
+        for marker in self.markers:
+            if marker.text == text and marker.time_s > after_s:
+                return marker.time_s
+        try:
+            if math.isfinite(seconds := float(text)):
+                return float(self.times_s[0]) + seconds
+        except ValueError:
+            pass
+        known = ", ".join(map(repr, list(dict.fromkeys(marker.text for marker in self.markers))[:10]))
+        raise GazeletError(
+            f"{self.name} has no marker {text!r} there. Give seconds, or a marker: {known or 'it has none'}."
+        )

@@ -1,0 +1,109 @@
+"""The default place for profiles, and which of them is current."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from gazelet.errors import GazeletError
+from gazelet.files.atomic import discard_drafts, explained, write_atomically
+from gazelet.storage.profile import Profile, save_profile
+from gazelet.training.samples import TrainingSample
+
+SUFFIX = ".gazelet"
+PREVIOUS, UNFINISHED = ".previous", ".unfinished"
+DEFAULT_NAME = "default"
+NAME = re.compile(r"\w[\w -]{0,63}(?<! )")
+
+
+def home() -> Path:
+    return Path(os.environ.get("GAZELET_HOME") or user_data_path("gazelet", appauthor=False))
+
+
+def folder() -> Path:
+    return home() / "profiles"
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in folder().glob(f"*{SUFFIX}") if NAME.fullmatch(path.stem))
+
+
+def path_of(name: str) -> Path:
+    if not NAME.fullmatch(name):
+        raise GazeletError(f"{name!r} cannot name a profile. Use up to 64 letters, digits, spaces, - and _.")
+    return folder() / f"{name}{SUFFIX}"
+
+
+def current_name() -> str:
+    try:
+        name = (home() / "current").read_text(encoding="utf-8", errors="replace").strip()
+    except FileNotFoundError:
+        return DEFAULT_NAME
+    return name if NAME.fullmatch(name) else DEFAULT_NAME
+
+
+def beside(path: Path, ending: str) -> Path:
+    return path.with_name(path.name + ending)
+
+
+def existing(name: str) -> Path:
+    if not path_of(name).is_file():
+        raise GazeletError(f"There is no profile {name}. The profiles are: {', '.join(names()) or 'none'}.")
+    return path_of(name)
+
+
+def vacant(name: str) -> Path:
+    if path_of(name).exists():
+        raise GazeletError(f"There is a profile {name} already. Choose another name, or delete that one.")
+    return path_of(name)
+
+
+def make_current(name: str) -> None:
+    existing(name)
+    write_atomically(home() / "current", name + "\n")
+
+
+def locate(profile: str | Path | None) -> Path:
+    """None is the current profile. A bare word names a shelved one, unless only a file has that name."""
+    if profile is None:
+        return path_of(current_name())
+    if isinstance(profile, str) and NAME.fullmatch(profile):
+        shelved = path_of(profile)
+        return Path(profile) if Path(profile).is_file() and not shelved.exists() else shelved
+    return Path(profile)
+
+
+def keep(path: Path, profile: Profile, samples: Sequence[TrainingSample], *, current: bool = False) -> None:
+    """Saves anywhere. On the shelf, the profile that it replaces stays as NAME.gazelet.previous."""
+    shelved = path.parent == folder()
+    make_room(path)
+    save_profile(path, profile, samples, beside(path, PREVIOUS) if shelved else None)
+    if shelved and current:
+        make_current(path.stem)
+
+
+def make_room(path: Path) -> None:
+    if path.parent == folder():
+        with explained(home()):
+            home().mkdir(mode=0o700, parents=True, exist_ok=True)  # samples show the person's eyes
+
+
+def rename(name: str, new_name: str) -> None:
+    path, new_path = existing(name), vacant(new_name)
+    for ending in (PREVIOUS, UNFINISHED, ""):
+        discard_drafts(beside(path, ending))
+        if beside(path, ending).exists():
+            beside(path, ending).replace(beside(new_path, ending))
+    if current_name() == name:
+        make_current(new_name)
+
+
+def delete(name: str) -> None:
+    path = path_of(name) if beside(path_of(name), UNFINISHED).exists() else existing(name)
+    for ending in (PREVIOUS, UNFINISHED, ""):
+        discard_drafts(beside(path, ending))
+        beside(path, ending).unlink(missing_ok=True)
+    if current_name() == name:
+        (home() / "current").unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Training for the two papers' methods as published."""

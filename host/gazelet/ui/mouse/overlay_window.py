@@ -1,0 +1,59 @@
+"""A shape that floats over the desktop. Clicks and keys pass through it."""
+
+from collections.abc import Hashable
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QPainter, QPainterPath, QRegion
+
+from gazelet.records.monitor import Monitor
+from gazelet.ui.canvas import Canvas, Paint
+from gazelet.ui.drawn_window import Surface
+
+FLAGS = (
+    Qt.WindowType.ToolTip
+    | Qt.WindowType.FramelessWindowHint
+    | Qt.WindowType.NoDropShadowWindowHint
+    | Qt.WindowType.WindowStaysOnTopHint
+    | Qt.WindowType.WindowTransparentForInput
+    | Qt.WindowType.WindowDoesNotAcceptFocus
+    | Qt.WindowType.BypassWindowManagerHint
+)
+
+
+class Patch(Surface):
+    """Both transparent and masked around its shape: some desktops cannot blend, and others ignore masks."""
+
+    def __init__(self, monitor: Monitor, name: str) -> None:
+        super().__init__(monitor)
+        self.setFlags(FLAGS)
+        translucent = self.format()
+        translucent.setAlphaBufferSize(8)
+        self.setFormat(translucent)
+        self.setTitle(f"gazelet: {name}")
+        self._look: Hashable = None
+
+    def present(self, shape: QPainterPath, paint: Paint, look: Hashable) -> None:
+        """`look` stands for all that `paint` depends on: while it stays the same, nothing is drawn."""
+        placed = self.page.to_monitor.map(shape)
+        box = placed.boundingRect().toRect()
+        wanted = box.translated(QPoint(*self.monitor.box[:2]))
+        if wanted.size() != self.size() or not self.isVisible():
+            self.setGeometry(wanted)
+            self.setMask(QRegion(placed.translated(-box.topLeft()).toFillPolygon().toPolygon()))
+            self.show()
+            self.stale = True
+        elif wanted != self.geometry():
+            self.setPosition(wanted.topLeft())
+        if self.stale or look != self._look:
+            self._look = look
+            self.raise_()  # menus float too
+            self.draw(partial(_paint_within, shape, paint), box.topLeft())
+
+
+def _paint_within(shape: QPainterPath, paint: Paint, canvas: Canvas) -> None:
+    paint(canvas)
+    outside = QPainterPath(shape)
+    outside.addRect(shape.boundingRect().adjusted(-4, -4, 4, 4))
+    canvas.painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Clear)
+    canvas.painter.fillPath(outside, Qt.GlobalColor.black)
