@@ -21,7 +21,7 @@ from gazelet_firmware.pointer import hid
 
 RATE_HZ = 20
 LABELS = {"right": 0.1, "double": 0.3, "pause": 0.5, "drag": 0.7, "scroll": 0.9}
-ABOVE = -0.25  # where docs/pointer.md has the labels stuck
+ABOVE = -0.25  # where docs/use/pointer.md has the labels stuck
 
 
 class User:

@@ -1,1 +1,1 @@
-"""Measures accuracy on the simulator, for docs/accuracy.md."""
+"""Measures accuracy on the simulator, for docs/research/accuracy.md."""

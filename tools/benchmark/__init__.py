@@ -1,1 +1,1 @@
-"""Every speed that docs/speed.md shows, measured through the interfaces that users call."""
+"""Every speed that docs/internals/speed.md shows, measured through the interfaces that users call."""

@@ -1,1 +1,1 @@
-"""Seeded campaigns of faults against the product. docs/faults.md describes them."""
+"""Seeded campaigns of faults against the product. docs/internals/faults.md describes them."""

@@ -1,4 +1,4 @@
-"""Count the firmware's instructions a frame and its memory on an emulated Cortex-A53. See docs/rig.md."""
+"""Counts instructions a frame, and memory, on an emulated Cortex-A53. See docs/internals/rig.md."""
 
 import argparse
 import json

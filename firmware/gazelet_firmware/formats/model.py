@@ -1,4 +1,4 @@
-"""The model: all that the device keeps of a calibration. docs/model.md gives its layout."""
+"""The model: all that the device keeps of a calibration. docs/reference/model.md gives its layout."""
 
 import struct
 from array import array

@@ -1,4 +1,4 @@
-"""What host and device say to each other. docs/protocol.md tells the same for other languages.
+"""What host and device say to each other. docs/reference/protocol.md tells the same for other languages.
 
 A reply carries its request's id, and a streamed message the tag of the latest heartbeat.
 Every request may be sent twice without harm, so a host simply repeats one that got no reply.

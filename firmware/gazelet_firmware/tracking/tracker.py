@@ -1,4 +1,4 @@
-"""One frame in, one reading out. docs/frame.md follows a frame through it."""
+"""One frame in, one reading out. docs/internals/frame.md follows a frame through it."""
 
 import math
 

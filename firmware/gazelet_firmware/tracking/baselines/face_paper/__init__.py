@@ -1,1 +1,1 @@
-"""The markerless tracker of Stiefelhagen, Yang and Waibel. docs/face-classic.md lists what differs."""
+"""The markerless tracker of Stiefelhagen, Yang and Waibel. docs/internals/baselines.md lists what differs."""

@@ -12,14 +12,14 @@ from gazelet_firmware.protocol import messages
 from gazelet_firmware.protocol.codec import Message, MessageError
 from support.tools import require
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 CLASSES = [each for each in vars(messages).values() if isinstance(each, type) and getattr(each, "KIND", 0)]
 
 
 def test_each_kind_has_one_message_and_a_row_in_the_manual():
     assert len({each.KIND for each in CLASSES}) == len(CLASSES)
     rows = re.findall(
-        r"^\| (0x\w\w) \| (\w+) \|", (ROOT / "docs/protocol.md").read_text("utf-8"), re.MULTILINE
+        r"^\| (0x\w\w) \| (\w+) \|", (ROOT / "docs/reference/protocol.md").read_text("utf-8"), re.MULTILINE
     )
     assert {(f"0x{each.KIND:02X}", each.__name__) for each in CLASSES} <= set(rows)
 
