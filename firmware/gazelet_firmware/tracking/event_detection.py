@@ -1,7 +1,7 @@
 """Fixations, saccades and blinks, found one sample at a time. The device and the host both run this.
 
-Gaze rests while each sample stays near the last few. How near follows the measured jitter, so one
-set of constants serves a clean trace and a noisy one. A rest that lasts is a fixation.
+Velocity threshold (I-VT, Salvucci and Goldberg 2000), adapted to the noise: a jump is a step longer than
+max(least jump + drift * dt, 2 * median step). A lasting cluster between jumps is a fixation.
 Finished events come in order of time and never overlap.
 """
 
@@ -17,7 +17,7 @@ _DIAGONAL_DEG = 45.0
 _LEAST_JUMP_DEG = 0.3
 _DRIFT_DEG_PER_S = 12.0
 _JUMP = 2.0  # times the median step
-_SAME = 0.8  # of a jump: two rests this close are one fixation
+_MERGE = 0.8  # of a jump: two clusters this close are one fixation
 _RECENT_S = 0.03
 _JITTER_MEMORY_S = 0.5
 _WIDEST_FIXATION_DEG = 1.5  # from its middle
@@ -39,7 +39,7 @@ class Event:
         self.x = self.y = self.start_x = self.start_y = float("nan")
 
 
-class _Rest(Event):
+class _Cluster(Event):
     def __init__(self, start_s: float, time_s: float, x: float, y: float) -> None:
         super().__init__(FIXATION, start_s, time_s)
         self.x, self.y = x, y
@@ -51,13 +51,13 @@ class EventDetector:
 
     def __init__(self, screen_width_px: int, screen_height_px: int) -> None:
         degree_px = math.sqrt(screen_width_px**2 + screen_height_px**2) / _DIAGONAL_DEG
-        self.fixation: _Rest | None = None
+        self.fixation: _Cluster | None = None
         self._least_jump_px = _LEAST_JUMP_DEG * degree_px
         self._drift_px_per_s = _DRIFT_DEG_PER_S * degree_px
         self._widest_px = _WIDEST_FIXATION_DEG * degree_px
         self._jitter_px = self._least_jump_px
         self._step_count = 0
-        self._rest: _Rest | None = None
+        self._cluster: _Cluster | None = None
         self._before: Event | None = None  # the fixation that a saccade could have left
         self._time_s = self._seen_s = self._opened_s = -1e18
         self._shut_s: float | None = None
@@ -80,8 +80,8 @@ class EventDetector:
             return done
         if self._shut_s is not None:
             self._end_blink(done, self._shut_s, edge_s)
-        if self._rest:
-            self._follow(done, self._rest, gap_s, x, y)
+        if self._cluster:
+            self._follow(done, self._cluster, gap_s, x, y)
         else:
             self._begin(time_s, x, y)
         self._seen_s, self._x, self._y = time_s, x, y
@@ -94,54 +94,55 @@ class EventDetector:
         self._shut_s = None
         return done
 
-    def _follow(self, done: "list[Event]", rest: _Rest, gap_s: float, x: float, y: float) -> None:
+    def _follow(self, done: "list[Event]", cluster: _Cluster, gap_s: float, x: float, y: float) -> None:
         time_s = self._time_s
-        self._note_step(math.sqrt((x - self._x) ** 2 + (y - self._y) ** 2), gap_s)
+        self._update_jitter(math.sqrt((x - self._x) ** 2 + (y - self._y) ** 2), gap_s)
         jump_px = max(self._least_jump_px + self._drift_px_per_s * gap_s, _JUMP * self._jitter_px)
         dx, dy = x - self._recent_x, y - self._recent_y
         if dx * dx + dy * dy > jump_px * jump_px:
-            rest.end_s = max(rest.end_s, time_s - gap_s / 2)
+            cluster.end_s = max(cluster.end_s, time_s - gap_s / 2)
             self._begin(time_s - gap_s / 2 + _SETTLE_S, x, y)
             if self.fixation and time_s - self.fixation.end_s > _LONGEST_GAP_S:
                 self._close(done)
-        elif (x - rest.x) ** 2 + (y - rest.y) ** 2 > (self._widest_px + jump_px) ** 2:
+        elif (x - cluster.x) ** 2 + (y - cluster.y) ** 2 > (self._widest_px + jump_px) ** 2:
             # Gaze has glided away, as in pursuit: there was no saccade.
             self._interrupt(done)
             self._begin(time_s, x, y)
         else:
-            rest.count += 1
-            rest.end_s = time_s
-            rest.x += (x - rest.x) / rest.count
-            rest.y += (y - rest.y) / rest.count
-            gain = max(gap_s / (gap_s + _RECENT_S), 1 / rest.count)
+            cluster.count += 1
+            cluster.end_s = time_s
+            cluster.x += (x - cluster.x) / cluster.count
+            cluster.y += (y - cluster.y) / cluster.count
+            gain = max(gap_s / (gap_s + _RECENT_S), 1 / cluster.count)
             self._recent_x += gain * dx
             self._recent_y += gain * dy
-            if rest is not self.fixation:
-                self._weigh(done, rest, jump_px)
+            if cluster is not self.fixation:
+                self._classify(done, cluster, jump_px)
 
-    def _note_step(self, step_px: float, gap_s: float) -> None:
+    def _update_jitter(self, step_px: float, gap_s: float) -> None:
         """Nudges the jitter towards the median step, which saccades are too rare to move."""
         self._step_count += 1
         factor = 1 + max(2 / self._step_count, gap_s / _JITTER_MEMORY_S / 4)
         jitter_px = self._jitter_px * factor if step_px > self._jitter_px else self._jitter_px / factor
         self._jitter_px = max(jitter_px, self._least_jump_px / _JUMP / 2)
 
-    def _weigh(self, done: "list[Event]", rest: _Rest, jump_px: float) -> None:
-        """Decides whether a new rest is the old fixation after an outlier, a new one, or neither yet."""
+    def _classify(self, done: "list[Event]", cluster: _Cluster, jump_px: float) -> None:
+        """Decides whether a new cluster is the old fixation after an outlier, a new one, or neither yet."""
         old = self.fixation
-        if old and (rest.x - old.x) ** 2 + (rest.y - old.y) ** 2 < (_SAME * jump_px) ** 2:
-            old.count += rest.count
-            old.x += (rest.x - old.x) * rest.count / old.count
-            old.y += (rest.y - old.y) * rest.count / old.count
-            old.end_s, self._rest = rest.end_s, old
-        elif rest.end_s - rest.start_s >= _SHORTEST_FIXATION_S:
+        if old and (cluster.x - old.x) ** 2 + (cluster.y - old.y) ** 2 < (_MERGE * jump_px) ** 2:
+            old.count += cluster.count
+            old.x += (cluster.x - old.x) * cluster.count / old.count
+            old.y += (cluster.y - old.y) * cluster.count / old.count
+            old.end_s, self._cluster = cluster.end_s, old
+        elif cluster.end_s - cluster.start_s >= _SHORTEST_FIXATION_S:
             self._close(done)
             before = self._before
-            if before and rest.start_s - before.end_s <= _LONGEST_SACCADE_S:
-                saccade = Event(SACCADE, before.end_s, rest.start_s)
-                saccade.start_x, saccade.start_y, saccade.x, saccade.y = before.x, before.y, rest.x, rest.y
+            if before and cluster.start_s - before.end_s <= _LONGEST_SACCADE_S:
+                saccade = Event(SACCADE, before.end_s, cluster.start_s)
+                saccade.start_x, saccade.start_y = before.x, before.y
+                saccade.x, saccade.y = cluster.x, cluster.y
                 done.append(saccade)
-            self.fixation = rest
+            self.fixation = cluster
 
     def _end_blink(self, done: "list[Event]", shut_s: float, open_s: float) -> None:
         if open_s - shut_s <= _LONGEST_BLINK_S:
@@ -149,12 +150,12 @@ class EventDetector:
         self._shut_s, self._opened_s = None, open_s
 
     def _begin(self, start_s: float, x: float, y: float) -> None:
-        self._rest = _Rest(max(start_s, self._opened_s + _OPENING_S), self._time_s, x, y)
+        self._cluster = _Cluster(max(start_s, self._opened_s + _OPENING_S), self._time_s, x, y)
         self._recent_x, self._recent_y = x, y
 
     def _interrupt(self, done: "list[Event]") -> None:
         self._close(done)
-        self._rest = self._before = None
+        self._cluster = self._before = None
 
     def _close(self, done: "list[Event]") -> None:
         if self.fixation:

@@ -65,7 +65,7 @@ class Evaluation:
         return figures | {"target_count": len(self.targets), "verdict": self.verdict}
 
 
-class _Gap(NamedTuple):
+class _Distance(NamedTuple):
     px: float
     mm: float
     deg: float
@@ -99,11 +99,11 @@ def evaluate(
         sample = look.sample
         return (sample.x_px, sample.y_px) if steadied else (sample.raw_x_px, sample.raw_y_px)
 
-    def gaps(pairs: Iterable[tuple[Point, Point]]) -> list[_Gap]:
-        return [_gap(one, other, screen, distance_mm) for one, other in pairs]
+    def distances(pairs: Iterable[tuple[Point, Point]]) -> list[_Distance]:
+        return [_distance(one, other, screen, distance_mm) for one, other in pairs]
 
     pairs = [((look.target_x_px, look.target_y_px), gaze(look)) for look in tracked]
-    errors = gaps(pairs)
+    errors = distances(pairs)
     misses_px = [max(abs(target[0] - at[0]), abs(target[1] - at[1])) for target, at in pairs]
     targets = [
         TargetResult(
@@ -114,9 +114,9 @@ def evaluate(
         if group
     ]
     repeated = [result.gazes for result in targets if len(result.gazes) > 1]
-    centres = [(fmean(x for x, _ in gazes), fmean(y for _, y in gazes)) for gazes in repeated]
-    steps = gaps(step for gazes in repeated for step in pairwise(gazes))
-    spokes = gaps((centre, at) for centre, gazes in zip(centres, repeated, strict=True) for at in gazes)
+    centred = [((fmean(x for x, _ in gazes), fmean(y for _, y in gazes)), gazes) for gazes in repeated]
+    steps = distances(step for gazes in repeated for step in pairwise(gazes))
+    deviations = distances((centre, at) for centre, gazes in centred for at in gazes)
     return Evaluation(
         screen,
         len(scored),
@@ -125,7 +125,7 @@ def evaluate(
         _extent(map(median, zip(*errors, strict=True))),
         _extent(sorted(unit)[math.ceil(0.95 * len(unit)) - 1] for unit in zip(*errors, strict=True)),
         _rms(steps),
-        _rms(spokes),
+        _rms(deviations),
         {side: sum(miss <= side / 2 for miss in misses_px) / len(scored) for side in WINDOW_SIDES_PX},
         tuple(targets),
     )
@@ -144,7 +144,7 @@ def _settled(group: list[Look], settle_s: float) -> list[Look]:
     return [look for look in group if look.elapsed_s >= start_s and look.sample.state != "blink"]
 
 
-def _gap(one: Point, other: Point, screen: Screen, distance_mm: float) -> _Gap:
+def _distance(one: Point, other: Point, screen: Screen, distance_mm: float) -> _Distance:
     # Pixels are taken to be square where only one side is known.
     across = screen.width_mm and screen.width_mm / screen.width_px
     down = screen.height_mm and screen.height_mm / screen.height_px
@@ -154,7 +154,7 @@ def _gap(one: Point, other: Point, screen: Screen, distance_mm: float) -> _Gap:
         for x, y in (one, other)
     )
     chord = math.dist(*([part / math.hypot(*ray) for part in ray] for ray in (first, second)))
-    return _Gap(
+    return _Distance(
         math.dist(one, other), math.dist(first[:2], second[:2]), math.degrees(2 * math.asin(chord / 2))
     )
 
@@ -164,7 +164,7 @@ def _extent(values: Iterable[float]) -> Extent:
     return Extent(px, None if math.isnan(mm) else mm, None if math.isnan(deg) else deg)
 
 
-def _rms(gaps: list[_Gap]) -> Extent | None:
-    if not gaps:
+def _rms(distances: list[_Distance]) -> Extent | None:
+    if not distances:
         return None
-    return _extent(math.sqrt(fmean(value**2 for value in unit)) for unit in zip(*gaps, strict=True))
+    return _extent(math.sqrt(fmean(value**2 for value in unit)) for unit in zip(*distances, strict=True))

@@ -75,9 +75,9 @@ def read_regions(path: str | Path) -> list[Region]:
     regions = list(map(Region, table.texts("name"), *map(table.numbers, COLUMNS[1:])))
     for row, region in enumerate(regions):
         if not region.name or isnan(region.left_px + region.top_px + region.width_px + region.height_px):
-            raise table.fault(row, f"a cell is empty. Give each region its {', '.join(COLUMNS)}.")
+            raise table.error(row, f"a cell is empty. Give each region its {', '.join(COLUMNS)}.")
         if min(region.width_px, region.height_px) <= 1:
-            raise table.fault(
+            raise table.error(
                 row,
                 f"{region.name} measures {region.width_px:g} x {region.height_px:g}. "
                 "Give its size in pixels, not as a share of the screen.",

@@ -1,4 +1,4 @@
-"""The screen that a command tells other programs of."""
+"""The screen that a command reports to other programs."""
 
 from gazelet.cli.options import choose_screen
 from gazelet.client.client import Client

@@ -27,7 +27,7 @@ def main(words: Sequence[str] | None = None) -> None:
             _flush_output()
     except KeyboardInterrupt:  # while a command is being imported
         sys.exit(128 + signal.SIGINT)
-    except BrokenPipeError:  # whoever was reading has had enough
+    except BrokenPipeError:  # the reader closed the pipe
         sys.exit(1)
     except (GazeletError, OSError) as error:
         print(f"gazelet: {_explain(error)}", file=sys.stderr)
@@ -35,7 +35,7 @@ def main(words: Sequence[str] | None = None) -> None:
 
 
 def _flush_output() -> None:
-    """Left to Python's exit, a failure would be reported as a bug."""
+    """A flush that fails at interpreter exit would print a traceback."""
     try:
         print(end="", flush=True)
     except OSError:

@@ -14,7 +14,7 @@ from gazelet.errors import GazeletError
 from gazelet.records.monitor import Monitor, choose_monitor
 
 
-class ProgressStage(Stage):
+class ProgressDisplay(Stage):
     def run(self, choreography: Choreography, on_cue: OnCue) -> Iterator[Look]:
         with progress(f"Targets ({choreography.plan.name})", len(choreography.plan.steps)) as update:
 
@@ -29,7 +29,7 @@ class ProgressStage(Stage):
             return work()
 
 
-def open_stage(
+def open_display(
     client: Client,
     monitor: str | None = None,
     path: Path | None = None,
@@ -37,13 +37,13 @@ def open_stage(
     paced: bool = False,
     guided: bool = True,
 ) -> AbstractContextManager[Stage]:
-    """On the main thread. A simulated person gets a window only where a monitor is named.
+    """Call on the main thread. A simulated person gets a window only where a monitor is named.
 
-    Left out, the monitor is that of the profile at `path`.
+    `monitor` defaults to that of the profile at `path`.
     """
     require_watcher(client)
     if client.info.simulated_screen and not monitor:
-        return nullcontext(ProgressStage(client, client.info.simulated_screen))
+        return nullcontext(ProgressDisplay(client, client.info.simulated_screen))
     chosen = find_monitor(client, monitor, path)
     from gazelet.ui.window_display import window_stage
 

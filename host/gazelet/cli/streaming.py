@@ -13,22 +13,22 @@ from gazelet.records.sample import Sample
 ROUNDING_S = 1e-6
 
 
-def take_samples(client: Client, seconds: float | None, *, show_progress: bool) -> Iterator[Sample]:
-    return (capture.sample for capture in take_captures(client, seconds, show_progress=show_progress))
+def stream_samples(client: Client, seconds: float | None, *, show_progress: bool) -> Iterator[Sample]:
+    return (capture.sample for capture in stream_captures(client, seconds, show_progress=show_progress))
 
 
-def take_captures(client: Client, seconds: float | None, *, show_progress: bool) -> Iterator[Capture]:
+def stream_captures(client: Client, seconds: float | None, *, show_progress: bool) -> Iterator[Capture]:
     """Until the source ends, or `seconds` after the first. A camera's trouble goes to standard error."""
     total = seconds or client.info.camera.get("frame_count") or None
-    start_s, told = None, ""
+    start_s, reported = None, ""
     with progress("Tracking", total) if show_progress else nullcontext(lambda _: None) as update:
         for count, capture in enumerate(client.captures(), 1):
             start_s = capture.sample.time_s if start_s is None else start_s
             elapsed_s = capture.sample.time_s - start_s
             if elapsed_s >= (seconds or math.inf) - ROUNDING_S:
                 return
-            if client.problem != told:
-                told = client.problem
-                print(f"gazelet: {told or 'The camera works again.'}", file=sys.stderr)
+            if client.problem != reported:
+                reported = client.problem
+                print(f"gazelet: {reported or 'The camera works again.'}", file=sys.stderr)
             yield capture
             update(elapsed_s if seconds else count)

@@ -24,28 +24,28 @@ def replacing(path: Path, previous: Path | None = None) -> Iterator[BinaryIO]:
     if path.is_dir():
         raise GazeletError(f"{path} is a folder. Give the name of a file.")
     if path.exists() and not path.is_file():
-        with explained(path), path.open("wb") as stream:
+        with write_errors(path), path.open("wb") as stream:
             yield stream
         return
     final = path.resolve()
-    draft = final.with_name(f".{final.name}.{os.urandom(4).hex()}.part")
-    with explained(path):
+    partial = final.with_name(f".{final.name}.{os.urandom(4).hex()}.part")
+    with write_errors(path):
         final.parent.mkdir(parents=True, exist_ok=True)
-        discard_drafts(final, ABANDONED_S)
-        file = draft.open("xb")
+        remove_partials(final, ABANDONED_S)
+        file = partial.open("xb")
     try:
-        with explained(path), file:
+        with write_errors(path), file:
             if final.exists():
-                draft.chmod(final.stat().st_mode)
+                partial.chmod(final.stat().st_mode)
             yield file
             file.flush()
             os.fsync(file.fileno())
             file.close()
             if previous and final.exists():
                 write_atomically(previous, final.read_bytes())
-            draft.replace(final)
+            partial.replace(final)
     finally:
-        draft.unlink(missing_ok=True)
+        partial.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -53,20 +53,20 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         file.write(content.encode() if isinstance(content, str) else content)
 
 
-def discard_drafts(path: Path, idle_s: float = -math.inf) -> None:
-    """Those that killed programs left, and have not written to for so long."""
-    for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.part"):
+def remove_partials(path: Path, idle_s: float = -math.inf) -> None:
+    """Deletes temporary files that a killed writer left, if unchanged for `idle_s`."""
+    for partial in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.part"):
         with suppress(OSError):
-            if time.time() - draft.stat().st_mtime > idle_s:
-                draft.unlink()
+            if time.time() - partial.stat().st_mtime > idle_s:
+                partial.unlink()
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
-    """For a block that writes to `path`."""
+def write_errors(path: Path) -> Iterator[None]:
+    """Turns an OSError into a message about `path`."""
     try:
         yield
-    except BrokenPipeError:  # its reader has had enough
+    except BrokenPipeError:  # the reader closed the pipe
         raise
     except OSError as error:
         raise GazeletError(

@@ -59,7 +59,7 @@ class Table:
     def drop_last(self) -> None:
         del self._rows[-1], self.lines[-1]
 
-    def fault(self, row: int, problem: str) -> GazeletError:
+    def error(self, row: int, problem: str) -> GazeletError:
         return GazeletError(f"{self.path}, line {self.lines[row]}: {problem}")
 
     def _cells(self, name: str) -> list[str]:
@@ -77,7 +77,7 @@ class Table:
         except ValueError:
             number = math.nan
         if not math.isfinite(number):
-            raise self.fault(row, f"{name} is {self.texts(name)[row]!r}. Write a plain number, like 1234.5.")
+            raise self.error(row, f"{name} is {self.texts(name)[row]!r}. Write a plain number, like 1234.5.")
         return number
 
     def _note_decimal_marks(self, name: str, cells: list[str]) -> str:
@@ -91,12 +91,12 @@ class Table:
             self._decimal_marks[mark] = f"{cells[row]!r} on line {self.lines[row]}"
             if len(self._decimal_marks) > 1:
                 seen = " and ".join(self._decimal_marks.values())
-                raise self.fault(row, f"numbers mix commas and points ({seen}). Write them like 1234.5.")
+                raise self.error(row, f"numbers mix commas and points ({seen}). Write them like 1234.5.")
             # Semicolons come with decimal commas, but some programs write them with times like 12.033.
-            doubtful = self._separator != ";" if mark == "," else self._separator == ";" and name != "time_s"
-            if doubtful and all(MAYBE_THOUSANDS.fullmatch(cell.strip()) for cell in cells if mark in cell):
+            ambiguous = self._separator != ";" if mark == "," else self._separator == ";" and name != "time_s"
+            if ambiguous and all(MAYBE_THOUSANDS.fullmatch(cell.strip()) for cell in cells if mark in cell):
                 kind = "comma" if mark == "," else "point"
-                raise self.fault(
+                raise self.error(
                     row, f"the {kind} in {name} {cells[row]!r} is ambiguous. Write it like 1234.5."
                 )
         return marks
@@ -106,7 +106,7 @@ class Table:
         try:
             for line in lines:
                 if line[-1] not in "\r\n":
-                    line = line.rstrip("\0")  # where the disk had made room and not yet filled it
+                    line = line.rstrip("\0")  # a power cut can leave zero padding
                     if growing and (line.count('"') % 2 or line.count(self._separator) < len(self.names) - 1):
                         return
                     self._ends_mid_line = bool(line.replace(self._separator, "").strip())
@@ -128,7 +128,7 @@ class Table:
                 self.lines.append(above + reader.line_num)
                 if len(row) != width:
                     if "".join(row[width:]).strip():
-                        raise self.fault(
+                        raise self.error(
                             -1, f"{len(row)} cells under {width} headings. Check the separators."
                         )
                     row += [""] * (width - len(row))

@@ -12,7 +12,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TextIO
 
-from gazelet.files.atomic import explained, replacing
+from gazelet.files.atomic import replacing, write_errors
 from gazelet.records.events import Event, Marker
 from gazelet.records.sample import Sample
 
@@ -79,7 +79,7 @@ def opened(out: Path | None, *, live: bool) -> Iterator[TextIO]:
             sys.stdout.reconfigure(encoding="utf-8")
         yield sys.stdout
     elif live:
-        with explained(out):
+        with write_errors(out):
             out.parent.mkdir(parents=True, exist_ok=True)
             with out.open("w", encoding="utf-8", newline="") as file:
                 yield file

@@ -12,7 +12,7 @@ from gazelet.errors import GazeletError
 Result = TypeVar("Result")
 
 MAX_CLIENTS = 32
-# Past this, a client misses samples until it has caught up. Old gaze is worth less than none.
+# Past this, a client misses samples until it has caught up. Stale gaze would mislead it.
 MAX_UNSENT_BYTES = 65536
 # After each message from a client, so that a flood from one leaves time for the tracker and the rest.
 PAUSE_S = 0.001

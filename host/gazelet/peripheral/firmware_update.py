@@ -10,11 +10,11 @@ from gazelet.link.serial_port import find_ports
 
 from .inspection import board_facts
 
-PATIENCE_S = 1800.0  # the device compiles new firmware before it starts it
+TIMEOUT_S = 1800.0  # the device compiles new firmware before it starts it
 POLL_S = 1.0
 
 
-def lasting_name(client: Client) -> str:
+def stable_source_name(client: Client) -> str:
     """A restart unplugs the device, which may come back on another port."""
     name = client.connection.transport.name
     numbers = [port.serial_number for port in find_ports() if port.device == name and port.serial_number]
@@ -31,7 +31,7 @@ def require_slots(client: Client) -> None:
 
 def await_outcome(source: str) -> dict[str, Any]:
     """The board's facts once the update is settled. Asking for them is what proves that its link works."""
-    deadline_s = time.monotonic() + PATIENCE_S
+    deadline_s = time.monotonic() + TIMEOUT_S
     while time.monotonic() < deadline_s:
         facts = {"update_pending": True}
         with suppress(GazeletError), connect(source) as client:
@@ -46,6 +46,6 @@ def await_outcome(source: str) -> dict[str, Any]:
             return facts
         time.sleep(POLL_S)
     raise GazeletError(
-        f"The device has not come back in {PATIENCE_S / 60:.0f} minutes. Unplug it and plug it in again: it "
+        f"The device has not come back in {TIMEOUT_S / 60:.0f} minutes. Unplug it and plug it in again: it "
         "then runs its old firmware."
     )

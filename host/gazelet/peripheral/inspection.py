@@ -1,4 +1,4 @@
-"""Questions that only a board can answer."""
+"""Requests that only a real board supports."""
 
 import os
 import time

@@ -8,7 +8,7 @@ from gazelet_firmware.imaging.frame import Frame
 
 
 class BgrFrame(Frame):
-    """Only what is read turns grey, in `grey` if that is given: the whole would cost more than tracking."""
+    """Converts to grey only the parts that are read, reusing `grey`: all would cost more than tracking."""
 
     def __init__(self, bgr: Image, captured_ns: int, grey: Image | None = None) -> None:
         self.bgr = bgr

@@ -23,7 +23,7 @@ from gazelet_firmware.imaging.frame import Frame
 PICTURE_SUFFIXES = frozenset((".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp"))
 MAX_PICTURE_BYTES = 2**29
 ASSUMED_FRAME_RATE = 30.0
-# Decoders that run well ahead seldom sleep, and waking one costs a tenth of a small picture.
+# Deep prefetch keeps the decoder threads awake: waking one costs a tenth of a small picture.
 FEWEST_AHEAD, MOST_AHEAD, PIXELS_AHEAD = 4, 16, 2**23
 # A container's count is often an estimate from its duration.
 SHORT_VIDEO_SHARE = 0.9
@@ -91,7 +91,7 @@ class Video(FileCamera):
         self._interval_s = 1 / (rate if 0 < rate < 10_000 else ASSUMED_FRAME_RATE)
         self._count = 0
         # Fresh memory for each frame would cost as much as decoding it. One more is with the tracker.
-        self._spent: deque[tuple[Any, Any]] = deque([(None, None)] * (FEWEST_AHEAD + 1), FEWEST_AHEAD + 1)
+        self._buffers: deque[tuple[Any, Any]] = deque([(None, None)] * (FEWEST_AHEAD + 1), FEWEST_AHEAD + 1)
         self._time_s = -self._interval_s
         super().__init__(path, self._expected_count, repeat(self._decode), thread_count=1)
 
@@ -100,7 +100,7 @@ class Video(FileCamera):
         self._capture.release()
 
     def _decode(self) -> Frame | None:
-        picture, grey = self._spent[0]
+        picture, grey = self._buffers[0]
         decoded, picture = self._capture.read(picture)
         if not decoded:
             self._check_whole()
@@ -109,7 +109,7 @@ class Video(FileCamera):
         time_s = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         self._time_s = time_s if time_s > self._time_s else self._time_s + self._interval_s
         frame = BgrFrame(cast(Image, picture), round(self._time_s * 1e9), grey)
-        self._spent.append((picture, frame.grey))
+        self._buffers.append((picture, frame.grey))
         return frame
 
     def _check_whole(self) -> None:

@@ -1,4 +1,4 @@
-"""The device loop inside this process: reading from it gives it a turn."""
+"""The device loop inside this process: each read runs one step."""
 
 import math
 import threading

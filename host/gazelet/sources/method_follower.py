@@ -1,4 +1,4 @@
-"""Has the source `sim` suit whichever method is tracking it, as a real person would."""
+"""Reconfigures the simulator whenever the tracking method changes."""
 
 from collections.abc import Callable
 
@@ -6,15 +6,15 @@ from gazelet_firmware.device.interfaces import Service
 from gazelet_firmware.device.loop import Device
 
 
-class Dresser(Service):
-    def __init__(self, device: Device, suit: Callable[[str], None]) -> None:
-        self._device, self._suit = device, suit
+class MethodFollower(Service):
+    def __init__(self, device: Device, set_method: Callable[[str], None]) -> None:
+        self._device, self._set_method = device, set_method
 
     def on_step(self, now_ns: int) -> None:
-        self._suit(self._device.trackers.current().method)
+        self._set_method(self._device.trackers.current().method)
 
 
-def dress_for_each_method(device: Device) -> None:
-    """Any other camera is left alone."""
-    if suit := getattr(device.camera, "suit", None):
-        device.add(Dresser(device, suit))
+def follow_method(device: Device) -> None:
+    """Does nothing unless the camera is the simulator."""
+    if set_method := getattr(device.camera, "set_method", None):
+        device.add(MethodFollower(device, set_method))

@@ -17,7 +17,7 @@ def open_transport(source: Source, *, lockstep: bool = False, stills: bool = Fal
     if not isinstance(source, Camera) and _is_port(str(source)):
         return SerialTransport(str(source))
     from gazelet.sources.local import LocalTransport
-    from gazelet.sources.method_follower import dress_for_each_method
+    from gazelet.sources.method_follower import follow_method
 
     camera = source if isinstance(source, Camera) else open_camera(source, lockstep=lockstep)
     camera.stills = camera.stills or stills
@@ -27,7 +27,7 @@ def open_transport(source: Source, *, lockstep: bool = False, stills: bool = Fal
         camera.close()
         raise
     if camera is not source:
-        dress_for_each_method(transport.device)
+        follow_method(transport.device)
     return transport
 
 

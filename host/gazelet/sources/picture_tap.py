@@ -41,7 +41,7 @@ class PictureTap(Service):
             self.focal_px = frame.optics.focal_px if frame.optics else None
 
     def take(self, sequence: int) -> bytes | None:
-        """This frame as a JPEG, if it is still here. Earlier ones are let go."""
+        """This frame as a JPEG, if it is still here. Earlier ones are dropped."""
         while self._waiting and self._waiting[0][0] <= sequence:
             number, picture = self._waiting.popleft()
             if number == sequence:

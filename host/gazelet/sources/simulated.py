@@ -29,7 +29,7 @@ class SimulatedSource(Camera):
         self.live = live
         self._zero_ns: int | None = None
         self._index = -1
-        self._suited = METHODS[0]
+        self._method = METHODS[0]
 
     @classmethod
     def from_seed(
@@ -39,10 +39,10 @@ class SimulatedSource(Camera):
         simulator.head_motion = "free"
         return cls(simulator, live=live)
 
-    def suit(self, method: str) -> None:
+    def set_method(self, method: str) -> None:
         """The person puts the strip on or takes it off, and moves only as the method allows."""
-        if method != self._suited:
-            self._suited, old = method, self.simulator
+        if method != self._method:
+            self._method, old = method, self.simulator
             self.simulator = SimulatedCamera(old.person, rig_for(method, old.rig), frame_rate=old.frame_rate)
             self.simulator.head_motion = "free" if follows_head(method) else "still"
             with suppress(GazeletError):  # before the first frame there is no time to carry over

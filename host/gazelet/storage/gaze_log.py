@@ -30,7 +30,7 @@ class GazeLog:
     name: str
     screen: Screen
     columns: dict[str, Numbers]
-    states: NDArray[np.intp]  # places in STATES
+    states: NDArray[np.intp]  # indices into STATES
     markers: tuple[Marker, ...]
     distance_mm: float | None = None
     accuracy_px: float | None = None  # of the calibration in use
@@ -54,7 +54,7 @@ class GazeLog:
         return detect_events(zip(*(column.tolist() for column in columns), strict=True), self.screen)
 
     def samples(self, rows: slice = slice(None)) -> Iterator[Sample]:
-        """What the log lacks has its default."""
+        """Missing columns take Sample's defaults."""
         numbers = np.arange(*rows.indices(len(self.states)))
         blank = np.full(len(numbers), np.nan)
         known: dict[str, Any] = {
@@ -66,8 +66,8 @@ class GazeLog:
 
     def between(self, start: str | None, end: str | None) -> "GazeLog":
         """Each is a marker's text, or else seconds since the first sample."""
-        start_s = self._moment_s(start, -math.inf) if start else -math.inf
-        end_s = self._moment_s(end, start_s) if end else math.inf
+        start_s = self._time_of(start, -math.inf) if start else -math.inf
+        end_s = self._time_of(end, start_s) if end else math.inf
         rows = slice(*np.searchsorted(self.times_s, [start_s, end_s]))
         if len(self.times_s[rows]) < 2:
             span_s = self.times_s[-1] - self.times_s[0]
@@ -85,7 +85,7 @@ class GazeLog:
         )
 
     def resampled(self, step_s: float) -> tuple[Numbers, Numbers]:
-        """Raw x and y at even steps from the first sample: between two neighbours, and never across a gap."""
+        """Raw x and y, linearly interpolated at even steps from the first sample, never across a gap."""
         times_s = self.times_s - self.times_s[0]
         count = int(times_s[-1] / step_s + 0.01) + 1
         if count > MAX_RESAMPLED_ROWS:
@@ -106,7 +106,7 @@ class GazeLog:
         seen = self.columns["distance_mm"]
         return self.distance_mm or (float(np.median(seen[seen > 0])) if (seen > 0).any() else None)
 
-    def _moment_s(self, text: str, after_s: float) -> float:
+    def _time_of(self, text: str, after_s: float) -> float:
         for marker in self.markers:
             if marker.text == text and marker.time_s > after_s:
                 return marker.time_s

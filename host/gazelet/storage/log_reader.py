@@ -28,16 +28,16 @@ MAX_NUMBER = 1e12
 
 
 def read_log(
-    path: Path, settle_screen: Callable[[Screen | None], Screen], numbers: Sequence[str] = ESSENTIAL
+    path: Path, resolve_screen: Callable[[Screen | None], Screen], numbers: Sequence[str] = ESSENTIAL
 ) -> GazeLog:
-    """`settle_screen` is given the screen that the log states, if any. Only these `numbers` are read."""
+    """`resolve_screen` is given the screen that the log states, if any. Only these `numbers` are read."""
     table = read_table(path, REQUIRED, (*numbers, "state", MARKER), growing=True)
     facts = {plain_name(fact[1]): fact[2] for line in table.title if (fact := FACT.match(line))}
     title = Document(facts | {"version": facts.get("gazelet_log"), "screen": facts}, f"{path}, the # lines")
     title.require_version(LOG_VERSION)
-    screen = settle_screen(title.screen() if "width_px" in facts else None)
-    stand_ins = {} if {"raw_x", "raw_y"} & set(table.names) else {"raw_x": "x", "raw_y": "y"}
-    columns = {name: _numbers(table, stand_ins.get(name, name)) for name in numbers}
+    screen = resolve_screen(title.screen() if "width_px" in facts else None)
+    fallbacks = {} if {"raw_x", "raw_y"} & set(table.names) else {"raw_x": "x", "raw_y": "y"}
+    columns = {name: _numbers(table, fallbacks.get(name, name)) for name in numbers}
     gaze = [name for name in GAZE_COLUMNS if name in columns]
     _require(table, ~np.isnan(columns["time_s"]), "time_s is empty. Give the time in seconds.")
     states = _states(table, ~np.isnan(sum(columns[name] for name in gaze)))
@@ -72,7 +72,7 @@ def _states(table: Table, has_gaze: NDArray[np.bool_]) -> NDArray[np.intp]:
     numbers = {}
     for text in dict.fromkeys(texts):
         if plain_name(text) not in known:
-            raise table.fault(
+            raise table.error(
                 texts.index(text), f"state is {text!r}. Choose from {', '.join(STATES)}, {MARKER}."
             )
         numbers[text] = known[plain_name(text)]
@@ -85,7 +85,7 @@ def _sample_rows(table: Table, times_s: Numbers, states: NDArray[np.intp]) -> ND
     rows = np.flatnonzero(states != MARKED)
     steps_s = np.diff(times_s[rows], prepend=-np.inf)
     if (steps_s < 0).any():
-        raise table.fault(int(rows[np.argmax(steps_s < 0)]), "time_s goes back. Sort the rows by time.")
+        raise table.error(int(rows[np.argmax(steps_s < 0)]), "time_s goes back. Sort the rows by time.")
     if (count := np.count_nonzero(steps_s)) < 2:
         raise GazeletError(f"{table.path} has {count} samples, and needs at least 2. Record for longer.")
     if count < len(rows) / 2:
@@ -95,4 +95,4 @@ def _sample_rows(table: Table, times_s: Numbers, states: NDArray[np.intp]) -> ND
 
 def _require(table: Table, fine: NDArray[np.bool_], problem: str) -> None:
     if not fine.all():
-        raise table.fault(int(np.argmin(fine)), problem)
+        raise table.error(int(np.argmin(fine)), problem)

@@ -1,4 +1,4 @@
-"""A log that is on the disk within a moment, without ever making the tracker wait for the disk."""
+"""Writes a gaze log from a background thread, so that the tracker never waits for the disk."""
 
 import math
 import os
@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 
 from gazelet.errors import GazeletError
-from gazelet.files.atomic import explained
+from gazelet.files.atomic import write_errors
 from gazelet.files.sample_writer import COLUMNS, cells_of, guard_text
 from gazelet.records.events import Event, Marker
 from gazelet.records.sample import Sample
@@ -43,7 +43,7 @@ class LogWriter:
         title = "".join(f"# {name}: {value}\n" for name, value in facts.items() if value is not None)
         if path.exists():
             raise GazeletError(f"{path} exists already. Name a new file for the log.")
-        with explained(path):
+        with write_errors(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             self._file = path.open("xb", buffering=0)
         self._write(title + ",".join((*COLUMNS, MARKER)) + "\n")
@@ -54,7 +54,7 @@ class LogWriter:
         """Raises GazeletError once the log has stopped, since a session must not go on unrecorded."""
         if self._failure:
             raise self._failure
-        if not isinstance(item, Event):  # found again from the samples
+        if not isinstance(item, Event):  # readers detect events from the samples
             self._waiting.append(item)
             self.sample_count += isinstance(item, Sample)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from gazelet.errors import GazeletError
-from gazelet.files.atomic import discard_drafts, explained, write_atomically
+from gazelet.files.atomic import remove_partials, write_atomically, write_errors
 from gazelet.storage.profile import Profile, save_profile
 from gazelet.training.samples import TrainingSample
 
@@ -66,34 +66,34 @@ def make_current(name: str) -> None:
 
 
 def locate(profile: str | Path | None) -> Path:
-    """None is the current profile. A bare word names a shelved one, unless only a file has that name."""
+    """None is the current profile. A bare word names a stored one, unless only a file has that name."""
     if profile is None:
         return path_of(current_name())
     if isinstance(profile, str) and NAME.fullmatch(profile):
-        shelved = path_of(profile)
-        return Path(profile) if Path(profile).is_file() and not shelved.exists() else shelved
+        stored = path_of(profile)
+        return Path(profile) if Path(profile).is_file() and not stored.exists() else stored
     return Path(profile)
 
 
 def keep(path: Path, profile: Profile, samples: Sequence[TrainingSample], *, current: bool = False) -> None:
-    """Saves anywhere. On the shelf, the profile that it replaces stays as NAME.gazelet.previous."""
-    shelved = path.parent == folder()
+    """Saves anywhere. In the store, the profile that it replaces stays as NAME.gazelet.previous."""
+    in_store = path.parent == folder()
     make_room(path)
-    save_profile(path, profile, samples, beside(path, PREVIOUS) if shelved else None)
-    if shelved and current:
+    save_profile(path, profile, samples, beside(path, PREVIOUS) if in_store else None)
+    if in_store and current:
         make_current(path.stem)
 
 
 def make_room(path: Path) -> None:
     if path.parent == folder():
-        with explained(home()):
+        with write_errors(home()):
             home().mkdir(mode=0o700, parents=True, exist_ok=True)  # samples show the person's eyes
 
 
 def rename(name: str, new_name: str) -> None:
     path, new_path = existing(name), vacant(new_name)
     for ending in (PREVIOUS, UNFINISHED, ""):
-        discard_drafts(beside(path, ending))
+        remove_partials(beside(path, ending))
         if beside(path, ending).exists():
             beside(path, ending).replace(beside(new_path, ending))
     if current_name() == name:
@@ -103,7 +103,7 @@ def rename(name: str, new_name: str) -> None:
 def delete(name: str) -> None:
     path = path_of(name) if beside(path_of(name), UNFINISHED).exists() else existing(name)
     for ending in (PREVIOUS, UNFINISHED, ""):
-        discard_drafts(beside(path, ending))
+        remove_partials(beside(path, ending))
         beside(path, ending).unlink(missing_ok=True)
     if current_name() == name:
         (home() / "current").unlink(missing_ok=True)

@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from gazelet.errors import GazeletError
-from gazelet.files.atomic import explained, write_atomically
+from gazelet.files.atomic import write_atomically, write_errors
 from gazelet.files.csv_table import Table, read_table
 from gazelet.files.json_document import Document
 from gazelet.screen import Screen
@@ -71,15 +71,15 @@ def _read_rows(folder: Path, table: Table, screen: Screen) -> tuple[Row, ...]:
     for index, (name, time_s, x, y) in enumerate(columns):
         file = PureWindowsPath(name)  # reads both kinds of slash
         if not file.parts or file.anchor or ".." in file.parts or "\0" in name:
-            raise table.fault(index, f"the file is {name!r}. Give its path inside the recording.")
+            raise table.error(index, f"the file is {name!r}. Give its path inside the recording.")
         if not abs(time_s) < MAX_TIME_S:
-            raise table.fault(index, "time_s is missing or too large. Give the frame's time in seconds.")
+            raise table.error(index, "time_s is missing or too large. Give the frame's time in seconds.")
         if rows and time_s < rows[-1].time_s:
-            raise table.fault(index, f"time_s goes back from {rows[-1].time_s} to {time_s}. Sort by time.")
+            raise table.error(index, f"time_s goes back from {rows[-1].time_s} to {time_s}. Sort by time.")
         if math.isnan(x) != math.isnan(y):
-            raise table.fault(index, "the target has one coordinate. Give both or neither.")
+            raise table.error(index, "the target has one coordinate. Give both or neither.")
         if x < 0 or y < 0 or x > screen.width_px or y > screen.height_px:
-            raise table.fault(
+            raise table.error(
                 index,
                 f"the target {x:g}, {y:g} is off the {screen.width_px} x {screen.height_px} screen. "
                 f"Correct it, or the screen in {DESCRIPTION_NAME}.",
@@ -116,7 +116,7 @@ class RecordingWriter:
         self, content: bytes, time_s: float, target: tuple[float, float] | None, focal_px: float | None = None
     ) -> None:
         if not self.count:
-            with explained(self.folder):
+            with write_errors(self.folder):
                 (self.folder / "frames").mkdir(parents=True, exist_ok=True)
             description = self._description | {"camera": {"focal_px": focal_px}}
             write_atomically(self.folder / INDEX_NAME, ",".join(COLUMNS) + "\n")

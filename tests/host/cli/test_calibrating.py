@@ -177,7 +177,7 @@ def test_the_classic_methods_ask_for_no_head_movement(
         plans.append(choreography.plan)
         raise CancelledError
 
-    monkeypatch.setattr("gazelet.cli.open_display.ProgressStage.run", note_plan)
+    monkeypatch.setattr("gazelet.cli.open_display.ProgressDisplay.run", note_plan)
     monkeypatch.chdir(home)
     run(*command.split(), "--source", device.port, "--method", method)
     assert any(step.prompt for step in plans[0].steps) == prompted

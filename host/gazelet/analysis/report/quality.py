@@ -1,4 +1,4 @@
-"""How good a log's data are."""
+"""A log's accuracy, precision and data loss (Holmqvist, Nyström and Mulvey 2012)."""
 
 import math
 import re
@@ -54,19 +54,19 @@ def precision(log: GazeLog) -> Precision | None:
     fixations = np.array([(each.start_s, each.end_s) for each in log.events if each.kind == "fixation"])
     if not len(fixations):
         return None
-    owners = np.searchsorted(fixations[:, 0], log.times_s, "right") - 1
-    inside = (owners >= 0) & (log.times_s <= fixations[owners, 1]) & log.valid
-    owners, places = owners[inside], (log.columns["raw_x"] + 1j * log.columns["raw_y"])[inside]
-    steps = np.diff(places)[np.diff(owners) == 0]
+    indices = np.searchsorted(fixations[:, 0], log.times_s, "right") - 1
+    inside = (indices >= 0) & (log.times_s <= fixations[indices, 1]) & log.valid
+    indices, points = indices[inside], (log.columns["raw_x"] + 1j * log.columns["raw_y"])[inside]
+    steps = np.diff(points)[np.diff(indices) == 0]
     if not len(steps):
         return None
-    sums = np.bincount(owners, places.real) + 1j * np.bincount(owners, places.imag)
-    spokes = places - sums[owners] / np.bincount(owners)[owners]
-    return Precision(*(float(np.sqrt(np.mean(np.abs(gaps) ** 2))) for gaps in (steps, spokes)))
+    sums = np.bincount(indices, points.real) + 1j * np.bincount(indices, points.imag)
+    deviations = points - sums[indices] / np.bincount(indices)[indices]
+    return Precision(*(float(np.sqrt(np.mean(np.abs(each) ** 2))) for each in (steps, deviations)))
 
 
 def accuracy(log: GazeLog) -> Evaluation | None:
-    """On the targets that `target X Y` markers tell of. Each lasts until the next marker."""
+    """On the targets that `target X Y` markers announce. Each lasts until the next marker."""
     looks = []
     for showing, (marker, after) in enumerate(pairwise((*log.markers, Marker(math.inf, "")))):
         if target := TARGET.fullmatch(marker.text):

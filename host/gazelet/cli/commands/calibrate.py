@@ -9,7 +9,7 @@ import typer
 from gazelet.calibration.calibration_session import Attempt, Sitting, usable_profile
 from gazelet.calibration.draft import Draft, drafted_count, load_draft
 from gazelet.calibration.plans import PLAN_NAMES, follows_head
-from gazelet.cli.open_display import open_stage
+from gazelet.cli.open_display import open_display
 from gazelet.cli.options import (
     DistanceOption,
     EyesOption,
@@ -60,35 +60,35 @@ def command(
         path = client.profile_path(profile)
         old = load_profile(path) if add or weak else usable_profile(path)
         draft = load_draft(path) if resume else None
-        earlier = draft.sample_set if draft else _learned(path, old, weak) if old and (add or weak) else None
+        earlier = draft.sample_set if draft else _samples(path, old, weak) if old and (add or weak) else None
         if earlier:
             require_same_method(earlier.method, method)
-        with open_stage(client, monitor or (draft and draft.monitor) or None, path, paced=paced) as stage:
-            name = stage.monitor.name if stage.monitor else ""
-            screen = choose_screen(None, screen_mm, _with_known_size(stage.screen, old, name))
+        with open_display(client, monitor or (draft and draft.monitor) or None, path, paced=paced) as display:
+            name = display.monitor.name if display.monitor else ""
+            screen = choose_screen(None, screen_mm, _with_known_size(display.screen, old, name))
             if earlier:
                 require_same_screen(earlier.screen, screen, "This calibration")
             if not draft:
-                screen = earlier.screen if earlier and not screen_mm else stage.measured(screen)
+                screen = earlier.screen if earlier and not screen_mm else display.measured(screen)
                 start = earlier or SampleSet(method or (old.method if old else METHODS[0]), screen, ())
                 start = replace(start, screen=screen, distance_mm=distance_mm or start.distance_mm)
                 still_head |= not follows_head(start.method, plan)
                 moving = not still_head and (old.head_movement if old and weak else True)
                 draft = Draft(start, eyes or (old.eyes if old else "auto"), plan, moving)
-            sitting = Sitting(stage, path, force=force)
+            sitting = Sitting(display, path, force=force)
             attempts = sitting.attempts(
                 replace(draft, monitor=name), old.weak_places if old and weak else None
             )
             try:
-                refusals = [_report(attempt, client.local) for attempt in attempts]
+                rejections = [_report(attempt, client.local) for attempt in attempts]
             except GazeletError as error:
                 advice = " Go on from here with `gazelet calibrate --resume`." * bool(drafted_count(path))
                 raise GazeletError(f"{error} The profile is as it was last saved.{advice}") from error
-    if all(refusals):
-        raise GazeletError(refusals[-1])
+    if all(rejections):
+        raise GazeletError(rejections[-1])
 
 
-def _learned(path: Path, old: Profile, weak: bool) -> SampleSet:
+def _samples(path: Path, old: Profile, weak: bool) -> SampleSet:
     samples = load_samples(path)
     if not samples:
         raise GazeletError(
@@ -108,7 +108,7 @@ def _with_known_size(screen: Screen, old: Profile | None, monitor: str) -> Scree
 
 
 def _report(attempt: Attempt, local: bool) -> str:
-    """Returns why it was not adopted, if so."""
+    """Prints the result. Returns the reason if it was rejected."""
     outcome, old = attempt.outcome, attempt.outcome.old_evaluation
     print(describe_training(outcome.learned.training))
     print(f"\nOn fresh targets: {describe_evaluation(outcome.evaluation)}\n", flush=True)

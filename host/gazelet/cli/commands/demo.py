@@ -13,7 +13,7 @@ from gazelet.calibration.display import CancelledError
 from gazelet.calibration.learning import add_sitting, learn
 from gazelet.calibration.plans import calibration_plan, follows_head, validation_plan
 from gazelet.calibration.procedure import trained_places
-from gazelet.cli.open_display import ProgressStage, find_monitor
+from gazelet.cli.open_display import ProgressDisplay, find_monitor
 from gazelet.cli.options import MethodOption, MonitorOption
 from gazelet.cli.progress import progress
 from gazelet.cli.results import describe_error, describe_evaluation, describe_training
@@ -51,18 +51,18 @@ def command(
     with progress("Starting"):
         emulator = Emulator(source)
     with emulator, connect(emulator.port, method=method) as client:
-        stage, plan = ProgressStage(client, rig.screen), calibration_plan(plan_name, head_movement=moving)
+        display, plan = ProgressDisplay(client, rig.screen), calibration_plan(plan_name, head_movement=moving)
         head = "moving" if moving else "still"
         _say(
             f"Calibrating over {emulator.port}: {plan.duration_s:.0f} simulated seconds, with a {head} head."
         )
-        sample_set = add_sitting(SampleSet(method, rig.screen, ()), stage.show(plan, rig.screen))
+        sample_set = add_sitting(SampleSet(method, rig.screen, ()), display.show(plan, rig.screen))
         with progress("Training"):
             learned = learn(sample_set)
         _say(describe_training(learned.training))
         client.install(learned.profile)
         _say(f"Uploaded the model ({len(learned.profile.model)} bytes). Streaming its gaze on fresh targets.")
-        looks = stage.show(validation_plan(trained_places(learned)), rig.screen)
+        looks = display.show(validation_plan(trained_places(learned)), rig.screen)
     evaluation = evaluate(looks, rig.screen, rig.distance_mm)
     heading = f"Simulated person, fresh targets: mean error {describe_error(evaluation.mean)}"
     save_error_map(picture, evaluation, heading)

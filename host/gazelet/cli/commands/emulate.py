@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from gazelet.sources.emulator import Emulator
-from gazelet.sources.method_follower import dress_for_each_method
+from gazelet.sources.method_follower import follow_method
 from gazelet.sources.open_source import open_camera
 from gazelet_firmware.device.file_store import FileStore
 
@@ -37,7 +37,7 @@ def command(
         store.mkdir(parents=True, exist_ok=True)
     camera = open_camera(source, lockstep=lockstep)
     emulator = Emulator(camera, FileStore(str(store)) if store else None, use_socket=socket)
-    dress_for_each_method(emulator.device)
+    follow_method(emulator.device)
     # The first frames compile kernels, and a host would give up waiting for an answer.
     while camera.live and emulator.device.sequence < WARM_UP_READINGS:
         emulator.device.step()

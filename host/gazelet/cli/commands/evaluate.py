@@ -15,7 +15,7 @@ from gazelet.cli.options import DistanceOption, ProfileOption, ScreenMmOption, c
 from gazelet.cli.progress import counted
 from gazelet.cli.results import describe_error, describe_evaluation
 from gazelet.errors import GazeletError
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile, load_samples, require_same_screen
 from gazelet.storage.recording import read_recording
 
@@ -32,7 +32,7 @@ def command(
     picture: Annotated[Path | None, typer.Option(help="Save a map of the errors as this PNG.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    path = shelf.locate(profile)
+    path = profile_store.locate(profile)
     recording, loaded = read_recording(folder), load_profile(path)
     require_other_file(picture, [path, *recording_files(recording)])
     require_targets(recording)

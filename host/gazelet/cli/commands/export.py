@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gazelet.analysis import table_export as tables
+from gazelet.analysis import table_export
 from gazelet.analysis.bids import write_bids
 from gazelet.analysis.regions import read_regions
 from gazelet.cli.input_files import require_other_file
@@ -57,12 +57,12 @@ def command(
                 raise GazeletError("BIDS is a folder of files. Name it with --out.")
             out = write_bids(gaze, out, subject=subject, task=task, session=session, run=run)
         elif form == "regions":
-            tables.write_regions(gaze, out, named)
+            table_export.write_regions(gaze, out, named)
         elif form == "pymovements":
-            tables.write_resampled(gaze, out, step_ms)
+            table_export.write_resampled(gaze, out, step_ms)
+        elif form == "events":
+            table_export.write_events(gaze, out)
         else:
-            {"csv": tables.write_csv, "jsonl": tables.write_json_lines, "events": tables.write_events}[form](
-                gaze, out
-            )
+            (table_export.write_csv if form == "csv" else table_export.write_json_lines)(gaze, out)
     if out:
         print(f"Wrote {out}", file=sys.stderr)

@@ -8,7 +8,7 @@ import typer
 
 from gazelet.cli.input_files import picture_files, require_other_file, source_files
 from gazelet.cli.options import SOURCES, MethodOption, SecondsOption
-from gazelet.cli.streaming import take_samples
+from gazelet.cli.streaming import stream_samples
 from gazelet.client.client import Client, connect
 from gazelet.files.sample_writer import COLUMNS, Cell, cells_of, write_rows
 from gazelet_firmware.formats.reading import METHODS
@@ -31,7 +31,7 @@ def command(
 
 def _rows(client: Client, seconds: float | None, out: Path | None) -> Iterator[dict[str, Cell]]:
     files = picture_files(client)
-    for sample in take_samples(client, seconds, show_progress=out is not None):
+    for sample in stream_samples(client, seconds, show_progress=out is not None):
         cells = cells_of(sample)
         cells["file"] = files[sample.sequence].name if files else None
         if sample.state == "uncalibrated":

@@ -51,6 +51,5 @@ def command(
             session.stop()
 
         for number in (signal.SIGINT, signal.SIGTERM):
-            before = signal.signal(number, stop)
-            cleanup.callback(signal.signal, number, before)
+            cleanup.callback(signal.signal, number, signal.signal(number, stop))
         session.run(seconds)

@@ -10,7 +10,7 @@ from gazelet.cli.options import SourceOption
 from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
 from gazelet.link.serial_port import find_ports
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.profile import Profile, load_profile, load_samples, save_profile
 
 command = typer.Typer(rich_markup_mode=None)
@@ -28,21 +28,21 @@ def _list_by_default(context: typer.Context) -> None:
 @command.command("list")
 def list_profiles() -> None:
     """Show every profile. A star marks the current one."""
-    names = shelf.names()
+    names, current = profile_store.names(), profile_store.current_name()
     if not names:
         print("There are no profiles yet. Make one with `gazelet calibrate --profile NAME`.")
     for name in names:
         try:
-            facts = _describe(load_profile(shelf.path_of(name)))
+            facts = _describe(load_profile(profile_store.path_of(name)))
         except GazeletError as error:
             facts = str(error)
-        print(f"{'*' if name == shelf.current_name() else ' '} {name:{max(map(len, names))}}  {facts}")
+        print(f"{'*' if name == current else ' '} {name:{max(map(len, names))}}  {facts}")
 
 
 @command.command()
 def use(name: Name, source: SourceOption = None, force: Force = False) -> None:
     """Make a profile the current one, and store it on the device if one is plugged in."""
-    profile = load_profile(shelf.existing(name))
+    profile = load_profile(profile_store.existing(name))
     stored = False
     if source or find_ports():
         with connect(source, method=profile.method) as client:
@@ -50,7 +50,7 @@ def use(name: Name, source: SourceOption = None, force: Force = False) -> None:
                 _require_copy(client)
             client.install(profile, **profile.area)
             stored = not client.local
-    shelf.make_current(name)
+    profile_store.make_current(name)
     print(f"{name} is the current profile" + (", and the device holds it." if stored else "."))
 
 
@@ -69,7 +69,7 @@ def forget(source: SourceOption = None, force: Force = False) -> None:
 @command.command()
 def rename(name: Name, new_name: Annotated[str, typer.Argument(help="Its new name.")]) -> None:
     """Give a profile another name."""
-    shelf.rename(name, new_name)
+    profile_store.rename(name, new_name)
     print(f"Renamed {name} to {new_name}.")
 
 
@@ -82,7 +82,7 @@ def export(
     ] = False,
 ) -> None:
     """Copy a profile to a file, for another computer. Only with --samples can it be added to there."""
-    path = shelf.existing(name)
+    path = profile_store.existing(name)
     if file.is_file():
         raise GazeletError(f"{file} exists already. Choose another name, or remove it.")
     profile = load_profile(path)
@@ -98,15 +98,15 @@ def import_profile(
 ) -> None:
     """Add a profile from a file."""
     profile, samples = load_profile(file), load_samples(file)
-    path = shelf.vacant(name or file.stem)
-    shelf.keep(path, profile, samples)
+    path = profile_store.vacant(name or file.stem)
+    profile_store.keep(path, profile, samples)
     print(f"Imported {path.stem}. Choose it with `gazelet profiles use`.")
 
 
 @command.command()
 def delete(name: Name) -> None:
     """Delete a profile for good, with its earlier copy and any unfinished calibration."""
-    shelf.delete(name)
+    profile_store.delete(name)
     print(f"Deleted {name}. A device that holds it keeps it until `gazelet profiles forget`.")
 
 

@@ -13,7 +13,7 @@ from gazelet.analysis.evaluation import require_calibrated
 from gazelet.calibration.display import CancelledError, Stage
 from gazelet.calibration.plans import PLAN_NAMES, Plan, calibration_plan, follows_head, validation_plan
 from gazelet.cli.gaze_screen import gaze_screen
-from gazelet.cli.open_display import open_stage
+from gazelet.cli.open_display import open_display
 from gazelet.cli.options import (
     DistanceOption,
     MethodOption,
@@ -27,7 +27,7 @@ from gazelet.cli.options import (
     choose_screen,
     one_of,
 )
-from gazelet.cli.streaming import take_captures, take_samples
+from gazelet.cli.streaming import stream_captures, stream_samples
 from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
 from gazelet.link.feed import Capture
@@ -79,9 +79,9 @@ def command(
         raise GazeletError("A plan sets its own length. Use --seconds with --plan none.")
     with (
         connect(source, method=method or METHODS[0], lockstep=plan != "none" or bool(seconds)) as client,
-        nullcontext() if plan == "none" else open_stage(client, monitor) as stage,
+        nullcontext() if plan == "none" else open_display(client, monitor) as display,
     ):
-        known = stage.screen if stage else client.info.simulated_screen or client.info.screen
+        known = display.screen if display else client.info.simulated_screen or client.info.screen
         chosen = choose_screen(screen, screen_mm, known)
         writer = RecordingWriter(path, chosen, distance_mm, "" if pictures else client.method)
         tap = None
@@ -90,7 +90,7 @@ def command(
 
             tap = PictureTap.on(client.connection.transport)
         still_head |= not follows_head(client.method, plan)
-        shots = _planned(stage, _plan(plan, still_head), chosen) if stage else _free(client, seconds)
+        shots = _planned(display, _plan(plan, still_head), chosen) if display else _free(client, seconds)
         start_s = None
         with suppress(KeyboardInterrupt, CancelledError), closing(shots):
             for (sample, observation), target in shots:
@@ -112,7 +112,7 @@ def _log(
     with client.log(path, screen, distance_mm) as writer, suppress(KeyboardInterrupt):
         if markers:
             threading.Thread(target=_mark_lines, args=(client,), daemon=True).start()
-        for sample in take_samples(client, seconds, show_progress=not markers):
+        for sample in stream_samples(client, seconds, show_progress=not markers):
             require_calibrated(sample)
     print(f"Logged {writer.sample_count} samples in {path}")
 
@@ -133,12 +133,12 @@ def _plan(name: str, still_head: bool) -> Plan:
     return validation_plan(step.place for other in PLAN_NAMES for step in calibration_plan(other).steps)
 
 
-def _planned(stage: Stage, plan: Plan, screen: Screen) -> Generator[Shot, None, None]:
-    for look in stage.perform(plan, screen):
+def _planned(display: Stage, plan: Plan, screen: Screen) -> Generator[Shot, None, None]:
+    for look in display.perform(plan, screen):
         yield Capture(look.sample, look.observation), (look.target_x_px, look.target_y_px)
 
 
 def _free(client: Client, seconds: float | None) -> Generator[Shot, None, None]:
     client.stream(observations=True)
-    for capture in take_captures(client, seconds, show_progress=True):
+    for capture in stream_captures(client, seconds, show_progress=True):
         yield capture, None

@@ -12,7 +12,7 @@ import typer
 from gazelet.analysis.evaluation import require_calibrated
 from gazelet.calibration.plans import PLAN_NAMES, follows_head
 from gazelet.cli.gaze_screen import gaze_screen
-from gazelet.cli.open_display import find_monitor, open_stage
+from gazelet.cli.open_display import find_monitor, open_display
 from gazelet.cli.options import (
     DistanceOption,
     MethodOption,
@@ -25,7 +25,7 @@ from gazelet.cli.options import (
     StillHeadOption,
     one_of,
 )
-from gazelet.cli.streaming import take_samples
+from gazelet.cli.streaming import stream_samples
 from gazelet.client.client import connect
 from gazelet.errors import GazeletError
 from gazelet.link.feed import Item
@@ -103,12 +103,12 @@ def command(
             client, screen, screen_mm, None if known else find_monitor(client, monitor).screen
         )
         network = stack.enter_context(closing(NetworkThread()))
-        news: list[str] = []
+        descriptions: list[str] = []
 
         def start(output: Output, description: str) -> None:
             stack.enter_context(closing(output))
             stack.enter_context(client.listening(output.send))
-            news.append(description)
+            descriptions.append(description)
 
         gazepoint = None
         if opengaze is not None:
@@ -123,15 +123,15 @@ def command(
             start(LslOutput(chosen, announce=not _is_loopback(host)), "LSL, on every network interface")
         if log:
             stack.enter_context(client.log(log, chosen, distance_mm))
-            news.append(f"Log: {log}")
-        stage = partial(open_stage, client, monitor, client.profile_path(profile), guided=plan in PLAN_NAMES)
+            descriptions.append(f"Log: {log}")
+        show = partial(open_display, client, monitor, client.profile_path(profile), guided=plan in PLAN_NAMES)
         method = method or client.method
         moving = follows_head(method, plan) and not still_head
-        calibrator = Calibrator(client, chosen, method, stage, plan, moving)
+        calibrator = Calibrator(client, chosen, method, show, plan, moving)
         if gazepoint:
             calibrator.prepare()
-        print("\n".join(news), flush=True)
-        for sample in take_samples(client, seconds, show_progress=False):
+        print("\n".join(descriptions), flush=True)
+        for sample in stream_samples(client, seconds, show_progress=False):
             if not gazepoint:
                 require_calibrated(sample)
             elif gazepoint.requests and not (request := gazepoint.requests.popleft()).cancelled:
@@ -143,7 +143,7 @@ def _calibrate(calibrator: Calibrator, request: Request) -> None:
         print(calibrator.run(request), flush=True)
     except GazeletError as error:
         print(f"gazelet: The calibration failed, and nothing has changed. {error}", file=sys.stderr)
-    with suppress(DeviceLostError):  # it is asked again on its return
+    with suppress(DeviceLostError):  # the stream restarts on reconnection
         calibrator.client.stream()
 
 

@@ -10,7 +10,7 @@ import typer
 from gazelet.analysis.evaluation import require_calibrated
 from gazelet.cli.input_files import require_other_file, source_files
 from gazelet.cli.options import MethodOption, ProfileOption, SecondsOption, SourceOption, one_of
-from gazelet.cli.streaming import take_samples
+from gazelet.cli.streaming import stream_samples
 from gazelet.client.client import connect
 from gazelet.files.sample_writer import COLUMNS, FORMATS, Cell, cells_of, format_of, write_rows
 from gazelet.records.sample import Sample
@@ -38,7 +38,7 @@ def command(
         client.require_gaze(method)
         require_other_file(out, chain([client.profile_path(profile)], source_files(client)))
         client.stream(events=False)
-        rows = _rows(take_samples(client, seconds, show_progress=out is not None))
+        rows = _rows(stream_samples(client, seconds, show_progress=out is not None))
         first = list(islice(rows, 1))  # a wrong camera shows here, before `out` is touched
         write_rows(chain(first, rows), COLUMNS, out, form, live=not client.info.plays_file)
 

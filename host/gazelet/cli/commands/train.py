@@ -11,7 +11,7 @@ from gazelet.cli.input_files import recording_files, require_other_file
 from gazelet.cli.options import EyesOption, MethodOption
 from gazelet.cli.progress import counted, progress
 from gazelet.cli.results import describe_training
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile, load_samples, require_same_method, require_same_screen
 from gazelet.storage.recording import read_recording
 from gazelet.training.samples import SampleSet
@@ -31,7 +31,7 @@ def command(
 ) -> None:
     recordings = [read_recording(folder) for folder in folders]
     require_other_file(out, recording_files(*recordings))
-    path = shelf.locate(add)
+    path = profile_store.locate(add)
     if add:
         base = load_profile(path)
         require_same_method(base.method, method)
@@ -49,6 +49,6 @@ def command(
         sample_set = add_sitting(sample_set, looks)
     with progress("Training"):
         learned = learn(sample_set, eyes or "auto")
-    shelf.keep(out or path, learned.profile, learned.samples)
+    profile_store.keep(out or path, learned.profile, learned.samples)
     print(describe_training(learned.training))
     print(f"Saved {out or path}")

@@ -8,7 +8,7 @@ from gazelet.cli.options import SourceOption
 from gazelet.cli.progress import progress
 from gazelet.client.client import connect
 from gazelet.peripheral.bundle import FIRMWARE, build_bundle
-from gazelet.peripheral.firmware_update import await_outcome, lasting_name, require_slots
+from gazelet.peripheral.firmware_update import await_outcome, require_slots, stable_source_name
 from gazelet.peripheral.inspection import board_facts
 from gazelet_firmware import __version__
 from gazelet_firmware.boards.pi.slots import firmware_id
@@ -27,7 +27,7 @@ def command(
         if board_facts(client)["build"] == firmware_id(FIRMWARE.parent) and not force:
             print(f"The device already runs this firmware, {__version__}.")
             return
-        name, bundle = lasting_name(client), build_bundle()
+        name, bundle = stable_source_name(client), build_bundle()
         with progress("Sending", len(bundle)) as sent:
             client.upload("firmware", bundle, sent)
     print("The device is compiling its new firmware. Leave this running until it is back.", flush=True)

@@ -1,7 +1,7 @@
 """Measure the calibration in use on fresh targets."""
 
 from gazelet.calibration.procedure import path_in_use, validate
-from gazelet.cli.open_display import open_stage
+from gazelet.cli.open_display import open_display
 from gazelet.cli.options import MonitorOption, PacedOption, ProfileOption, SourceOption
 from gazelet.cli.results import describe_evaluation
 from gazelet.client.client import connect
@@ -17,8 +17,8 @@ def command(
     with connect(source, profile=profile, lockstep=True) as client:
         client.require_gaze()
         path = path_in_use(client, profile)
-        with open_stage(client, monitor, path, paced=paced) as stage:
-            evaluation = validate(client, path, stage.screen, stage.show)
+        with open_display(client, monitor, path, paced=paced) as display:
+            evaluation = validate(client, path, display.screen, display.show)
             print(describe_evaluation(evaluation), flush=True)
             advice = "" if evaluation.verdict == "good" else "If it used to be better, try gazelet recenter."
-            stage.conclude(evaluation, advice)
+            display.conclude(evaluation, advice)

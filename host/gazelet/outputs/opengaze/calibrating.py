@@ -23,7 +23,7 @@ from gazelet.client.client import Client
 from gazelet.outputs.opengaze.session import USUAL_POINTS, Request
 from gazelet.outputs.opengaze.wire import Fields
 from gazelet.screen import Screen
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.profile import Profile, require_same_screen
 from gazelet.training.samples import SampleSet
 
@@ -40,7 +40,7 @@ class Calibrator:
     client: Client
     screen: Screen
     method: str
-    open_stage: Callable[[], AbstractContextManager[Stage]]
+    open_display: Callable[[], AbstractContextManager[Stage]]
     plan_name: str | None = None  # in gazelet's own window. None: quick, with a short validation
     head_movement: bool = True
 
@@ -71,8 +71,8 @@ class Calibrator:
 
     def _calibrate(self, request: Request) -> tuple[tuple[TargetResult, ...], float, str]:
         old = self.client.known_profile()
-        outcome = self._in_window(request, old) if request.shown else self._unseen(request, old)
-        _require_wanted(request)
+        outcome = self._in_window(request, old) if request.shown else self._drawn_by_client(request, old)
+        _raise_if_cancelled(request)
         learned, before = outcome.learned, outcome.old_evaluation
         error_px = outcome.evaluation.mean.px
         if before and outcome.worse:
@@ -80,7 +80,7 @@ class Calibrator:
                 f"The old calibration stays: it misses by {before.mean.px:.1f} px, the new by {error_px:.1f}."
             )
             return before.targets, before.mean.px, verdict
-        shelf.keep(shelf.path_of(PROFILE_NAME), learned.profile, learned.samples)
+        profile_store.keep(profile_store.path_of(PROFILE_NAME), learned.profile, learned.samples)
         self.client.try_profile(learned.profile)
         verdict = (
             f"Calibrated to {error_px:.1f} px. To use this in a later run, give --profile {PROFILE_NAME}."
@@ -96,20 +96,20 @@ class Calibrator:
             )
         else:
             chosen = calibration_plan(self.plan_name or "quick", head_movement=self.head_movement)
-        with self.open_stage() as stage:
-            require_same_screen(self.screen, stage.screen, "The calibration window")
+        with self.open_display() as display:
+            require_same_screen(self.screen, display.screen, "The calibration window")
 
             def show(plan: Plan, screen: Screen) -> list[Look]:
                 training = plan is chosen
                 if not training and self.plan_name not in PLAN_NAMES:
                     plan = _shortened(plan, CHECK_COUNT, BRIEF_LOOK_S if self.plan_name else LOOK_S)
-                return stage.show(plan, screen, _announcer(request, screen, training))
+                return display.show(plan, screen, _announcer(request, screen, training))
 
-            outcome = self._learn(stage.screen, chosen, show, old, stage.busy)
-            monitor = stage.monitor.name if stage.monitor else ""
-        return _noting(outcome, outcome.learned.profile.notes | {"monitor": monitor})
+            outcome = self._learn(display.screen, chosen, show, old, display.busy)
+            monitor = display.monitor.name if display.monitor else ""
+        return _with_notes(outcome, outcome.learned.profile.notes | {"monitor": monitor})
 
-    def _unseen(self, request: Request, old: Profile | None) -> Outcome:
+    def _drawn_by_client(self, request: Request, old: Profile | None) -> Outcome:
         """The client draws, on a timetable, and shows no fresh targets. The error is the held-out one."""
         period_s = request.delay_s + request.duration_s
         chosen = plan_of(
@@ -132,7 +132,7 @@ class Calibrator:
 
         outcome = self._learn(self.screen, chosen, show, old, lambda _, work: work())
         mean = Extent(outcome.learned.training.held_out_px, None, None)
-        return _noting(replace(outcome, evaluation=replace(outcome.evaluation, mean=mean)), {})
+        return _with_notes(replace(outcome, evaluation=replace(outcome.evaluation, mean=mean)), {})
 
     def _learn(self, screen: Screen, plan: Plan, show: Show, old: Profile | None, busy: Busy) -> Outcome:
         start = SampleSet(self.method, screen if screen.width_mm else self.screen, ())
@@ -156,7 +156,7 @@ def _shortened(plan: Plan, count: int, look_s: float) -> Plan:
     return replace(plan, steps=tuple(replace(step, duration_s=look_s) for step in steps))
 
 
-def _noting(outcome: Outcome, notes: dict[str, Any]) -> Outcome:
+def _with_notes(outcome: Outcome, notes: dict[str, Any]) -> Outcome:
     learned = outcome.learned
     return replace(outcome, learned=replace(learned, profile=replace(learned.profile, notes=notes)))
 
@@ -166,7 +166,7 @@ def _announcer(request: Request, screen: Screen, wanted: bool) -> OnCue:
     told: set[int] = set()
 
     def announce(cue: Cue) -> None:
-        _require_wanted(request)
+        _raise_if_cancelled(request)
         if wanted and cue.index not in told:
             told.add(cue.index)
             x, y = cue.x_px / screen.width_px, cue.y_px / screen.height_px
@@ -175,6 +175,6 @@ def _announcer(request: Request, screen: Screen, wanted: bool) -> OnCue:
     return announce
 
 
-def _require_wanted(request: Request) -> None:
+def _raise_if_cancelled(request: Request) -> None:
     if request.cancelled:
         raise CancelledError(f"The client cancelled it. If that was PsychoPy after 30 s, use --plan {BRIEF}.")

@@ -35,7 +35,7 @@ FACTS: dict[str, Fields] = {
 class Request:
     """For one calibration. Whoever runs it fills in the result, and sets `over`."""
 
-    points: tuple[Place, ...] | None  # None: the client has no wish
+    points: tuple[Place, ...] | None  # None: the default points
     delay_s: float  # for a target to travel to its place
     duration_s: float
     shown: bool  # False: the client draws the targets
