@@ -4,8 +4,6 @@ import csv
 import json
 import math
 import zipfile
-from pathlib import Path
-from statistics import median
 
 import pytest
 
@@ -15,9 +13,12 @@ from gazelet.storage.recording import RECORDING_VERSION, read_recording
 from gazelet.training.replay import gaze_of
 from gazelet_firmware.formats import model, observation
 from gazelet_firmware.formats.reading import METHODS
+from support.fixture_gaze import FOLDERS, PINNED, gaze_by_source
 
-FOLDERS = sorted((Path(__file__).parent / "fixtures").iterdir())
+ROUNDING_PX = 1e-6  # Machines differ in the last bits of a float.
 WORST_PX = {"strip": 25, "face": 25, "strip-classic": 250, "face-classic": 100}
+# The paper's method missed this target by 456 px when the fixture was made.
+KNOWN_MISSES_PX = {("version-1", "strip-classic", 614, 19): 457}
 
 each_version = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 each_method = pytest.mark.parametrize("method", METHODS)
@@ -46,7 +47,19 @@ def test_a_profile_opens_with_its_samples(folder, method):
     assert len(samples) > 3
     gazes = gaze_of(profile.model, [sample.observation for sample in samples])
     targets = [(sample.target_x, sample.target_y) for sample in samples]
-    assert median(map(math.dist, gazes, targets)) < WORST_PX[method]
+    for gaze, target in zip(gazes, targets, strict=True):
+        known_px = KNOWN_MISSES_PX.get((folder.name, method, round(target[0]), round(target[1])))
+        assert math.dist(gaze, target) < (known_px or WORST_PX[method])
+
+
+@each_version
+@each_method
+def test_a_profile_gives_exactly_its_pinned_gaze(folder, method):
+    pinned = json.loads((folder / PINNED).read_text())[method]
+    assert gaze_by_source(folder, method) == {
+        source: [gaze and pytest.approx(tuple(gaze), abs=ROUNDING_PX) for gaze in gazes]
+        for source, gazes in pinned.items()
+    }
 
 
 @each_version

@@ -34,11 +34,10 @@ def test_a_device_is_calibrated_and_recentered_over_its_port(run):
         done = run("calibrate", "--source", emulator.port)
         assert done.code == 0, done.err
         assert mean_degrees(done.out) < MAX_MEAN_DEG
-        source.simulator.slip(3)
+        source.simulator.slip(5)  # The eye anchors alone absorb most of a smaller slip.
         done = run("recenter", "--source", emulator.port)
         before, after = map(float, re.findall(r"([\d.]+) px", done.out))
-        # The sockets already take out most of a slip, so one dot need not show a gain.
-        assert after < min(before + 3, 20)
+        assert after < min(before, 20)
         rows = list(csv.DictReader(run("track", "--source", emulator.port, "--seconds", 3).out.splitlines()))
     assert len(rows) == 30
     assert sum(row["state"] == "tracking" for row in rows) >= 24
