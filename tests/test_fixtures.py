@@ -12,7 +12,7 @@ from gazelet.storage.profile import PROFILE_VERSION, load_profile, load_samples
 from gazelet.storage.recording import RECORDING_VERSION, read_recording
 from gazelet.training.replay import gaze_of
 from gazelet_firmware.formats import model, observation
-from gazelet_firmware.formats.reading import METHODS
+from gazelet_firmware.formats.method_table import METHODS
 from support.fixture_gaze import FOLDERS, PINNED, gaze_by_source
 
 ROUNDING_PX = 1e-6  # Machines differ in the last bits of a float.

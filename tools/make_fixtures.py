@@ -22,7 +22,7 @@ from gazelet.sources.simulated import SimulatedSource
 from gazelet.storage.profile import save_profile
 from gazelet.storage.recording import RecordingWriter
 from gazelet.training.samples import SampleSet
-from gazelet_firmware.formats.reading import METHODS
+from gazelet_firmware.formats.method_table import METHODS, wears_strip
 
 TARGETS = ((200.0, 150.0), (470.0, 180.0), (300.0, 350.0))
 KEPT_SAMPLES = 6
@@ -30,7 +30,7 @@ PERSON = replace(Person.from_seed(0), blink_interval_s=1e9, glance_interval_s=1e
 
 
 def rig_for(method: str) -> Rig:
-    return Rig(strip="marked" if method.startswith("strip") else "absent")
+    return Rig(strip="marked" if wears_strip(method) else "absent")
 
 
 def store_profile(folder: Path, method: str) -> None:

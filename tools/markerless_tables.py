@@ -12,9 +12,9 @@ import numpy as np
 from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import Rig
+from gazelet.training.arrays import Flags, Reals
 from gazelet.training.baselines.face_paper_fit import Course
-from gazelet.training.dataset import Flags, Lessons, gather_lessons
-from gazelet.training.quantize import Reals
+from gazelet.training.dataset import Lessons, gather_lessons
 from gazelet.training.samples import SampleSet, TrainingSample
 from gazelet_firmware.tracking.baselines.face_paper.mapper import ClassicFaceMapper
 from gazelet_firmware.tracking.tracker import Tracker

@@ -8,7 +8,7 @@ from gazelet.errors import GazeletError
 from gazelet.records.sample import Sample
 from gazelet.storage import profile_store as shelf
 from gazelet.storage.profile import Profile, load_profile, require_same_method
-from gazelet_firmware.formats.reading import METHODS
+from gazelet_firmware.formats.method_table import METHODS
 
 if TYPE_CHECKING:
     from gazelet.records.frames import Image
@@ -57,4 +57,4 @@ class Tracker:
 
     def forget(self) -> None:
         """The next picture is unrelated to the last."""
-        self._tracker.forget()
+        self._tracker.reset()

@@ -51,7 +51,7 @@ class FakeTracker:
         self._observation = b""
 
     def process(self, frame):
-        frame.develop(0, 0, frame.width, frame.height)
+        frame.ensure_grey(0, 0, frame.width, frame.height)
         reading = Reading(frame.captured_ns)
         left, right = int(frame.pixels[0]), int(frame.pixels[frame.width - 1])
         self._observation = bytes([left, right]) if left > DARKEST // 2 else b""
@@ -71,7 +71,7 @@ class FakeTracker:
     def observation(self):
         return self._observation
 
-    def forget(self):
+    def reset(self):
         self.forget_count += 1
 
 

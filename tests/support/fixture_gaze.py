@@ -1,4 +1,4 @@
-"""The gaze that each fixture profile gives. Run this file to pin it, after a deliberate change of the gaze."""
+"""The gaze that each fixture profile gives. After a deliberate change, run this file to pin it again."""
 
 import json
 from pathlib import Path

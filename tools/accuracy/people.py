@@ -17,8 +17,6 @@ from typing import NamedTuple
 import numpy as np
 
 import gazelet
-from gazelet.analysis.evaluation import SETTLE_S
-from gazelet.calibration.choreography import Look
 from gazelet.calibration.display import Stage
 from gazelet.calibration.learning import add_sitting, learn, recentered
 from gazelet.calibration.plans import RECENTER, calibration_plan, validation_plan
@@ -28,8 +26,8 @@ from gazelet.simulator.people import Person
 from gazelet.simulator.rig import Rig
 from gazelet.simulator.truth import Truth
 from gazelet.sources.simulated import SimulatedSource
-from gazelet.training.samples import SampleSet
-from gazelet_firmware.formats.reading import METHODS
+from gazelet.training.samples import SETTLE_S, SampleSet, TargetSample
+from gazelet_firmware.formats.method_table import METHODS, wears_strip
 from gazelet_firmware.imaging.frame import Frame
 
 SAGITTA_MM = 1.5
@@ -53,7 +51,7 @@ class WitnessedSource(SimulatedSource):
         self._truths[round(frame.captured_ns / 1e6)] = self.simulator.truth
         return frame
 
-    def score(self, looks: list[Look]) -> Score:
+    def score(self, looks: list[TargetSample]) -> Score:
         """Angles are seen from where the eyes really were."""
         errors, tracked = [], []
         for look in (look for look in looks if look.elapsed_s >= SETTLE_S):
@@ -68,7 +66,7 @@ class WitnessedSource(SimulatedSource):
 
 def measure(method: str, spectacles: bool, minutes: float, seed: int) -> tuple[Score, Score]:
     """Before the slip and after recentering, or in the first and last tenths of the minutes."""
-    rig = Rig(strip="marked" if method.startswith("strip") else "absent", strip_sagitta_mm=SAGITTA_MM)
+    rig = Rig(strip="marked" if wears_strip(method) else "absent", strip_sagitta_mm=SAGITTA_MM)
     person = replace(Person.from_seed(seed), spectacles=spectacles)
     simulator = SimulatedCamera(person, rig, frame_rate=10 if minutes else 30)
     simulator.head_motion = "free"

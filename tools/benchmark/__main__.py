@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 from gazelet import GazeletError
-from gazelet_firmware.formats.reading import METHODS
+from gazelet_firmware.formats.method_table import METHODS
 from tools.benchmark import files, frames, latency, micropython, outputs, simulator, starting, training
 from tools.benchmark.footage import SIZES, Studio
 from tools.benchmark.job import MAIN_METHODS, Job

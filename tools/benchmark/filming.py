@@ -6,13 +6,14 @@ from pathlib import Path
 
 import cv2
 
-from gazelet.calibration.plans import Plan, calibration_plan, follows_head, plan_of
+from gazelet.calibration.plans import Plan, calibration_plan, plan_of
 from gazelet.records.frames import Image
 from gazelet.simulator.camera import USUAL_RIG, SimulatedCamera
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import Rig
 from gazelet.sources.simulated import rig_for
 from gazelet.storage.recording import RecordingWriter
+from gazelet_firmware.formats.method_table import follows_head
 
 FRAME_RATE = 30
 FILM = plan_of([(0.3, 0.3), (0.7, 0.6), (0.4, 0.8)], 1.0)

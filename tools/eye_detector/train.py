@@ -13,7 +13,8 @@ from rich.progress import track
 from scipy.special import expit
 
 from gazelet.records.frames import to_frame
-from gazelet.training.quantize import Layer, Reals, quantize
+from gazelet.training.arrays import Reals
+from gazelet.training.quantize import Layer, quantize
 from gazelet_firmware.formats.quantized_network import LINEAR, PATCH_BITS, RECTIFIER, ZERO16
 from gazelet_firmware.imaging.patch import LOG_TONES, Patch
 from gazelet_firmware.kernels.inference import normalise

@@ -25,9 +25,10 @@ from gazelet.training.replay import gaze_of
 from gazelet.training.samples import TrainingSample
 from gazelet.training.train import train
 from gazelet_firmware.device import settings
+from gazelet_firmware.formats.method_table import METHODS
 from gazelet_firmware.formats.model import Model
 from gazelet_firmware.formats.observation import Observation
-from gazelet_firmware.formats.reading import EYE_CHOICES, METHODS
+from gazelet_firmware.formats.reading import EYE_CHOICES
 from support.uncompiled import check_every_kernel
 
 from .campaign import Campaign, command

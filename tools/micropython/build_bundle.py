@@ -11,7 +11,6 @@ NOT_PORTABLE = tuple(
     for name in (
         "boards/pi/",
         "tracking/face/",
-        "tracking/methods",
         "tracking/baselines/face_paper/",
         "imaging/colour_frame",
         "kernels/luma",

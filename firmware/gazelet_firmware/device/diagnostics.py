@@ -58,7 +58,7 @@ class Diagnostics(Service):
             return
         self._frames_left -= 1
         self._found_count += bool(reading.outline)
-        self._timed[1].forget()
+        self._timed[1].reset()
         for name, tracker in zip(("tracked_ms", "cold_ms"), self._timed):
             began_ns = self._device.clock.now_ns()
             tracker.process(frame)

@@ -33,7 +33,7 @@ class FreezeWatch:
 
 def _checksum(frame: "Frame", top: int) -> int:
     bottom = min(top + ROWS, frame.height)
-    frame.develop(0, top, frame.width, bottom)
+    frame.ensure_grey(0, top, frame.width, bottom)
     pixels, checksum = memoryview(frame.pixels), 0  # type: ignore[arg-type]
     for row in range(top, bottom):
         checksum = crc32(pixels[row * frame.stride : row * frame.stride + frame.width], checksum)

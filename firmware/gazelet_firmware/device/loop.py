@@ -142,7 +142,7 @@ class Device:
     def _track(self, frame: "Frame") -> Reading:
         tracker = self.trackers.current()
         if self.camera.stills or self.problem:
-            tracker.forget()
+            tracker.reset()
         return tracker.process(frame)
 
     def _fail(self, problem: str) -> None:

@@ -51,7 +51,7 @@ def _preview(sequence: int, reading: "Reading", frame: "Frame", side_px: int) ->
     step = (max(frame.width, frame.height) + side_px - 1) // side_px
     width, height = frame.width // step, frame.height // step
     pixels = bytearray(width * height)
-    frame.develop(0, 0, frame.width, frame.height)
+    frame.ensure_grey(0, 0, frame.width, frame.height)
     shrink(frame.pixels, frame.stride, step, pixels, width, height)
     corners = reading.outline + reading.windows
     body = struct.pack(f"<{len(corners)}f", *corners) + bytes(pixels)

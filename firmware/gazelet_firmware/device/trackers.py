@@ -4,8 +4,8 @@ A trial lasts only while the host wishes for it, so a calibration that is cancel
 leaves the device as it was.
 """
 
+from ..formats.method_table import METHODS
 from ..formats.model import MAX_MODEL_BYTES, Model
-from ..formats.reading import METHODS
 from ..protocol.messages import TRIAL, Configure, Done, ForgetModel, Trial, model_id
 from . import settings
 from .host_link import explain
@@ -60,7 +60,7 @@ class Trackers(Service):
             if tracker.eyes != self._device.settings["eyes"]:
                 tracker.eyes = self._device.settings["eyes"]
         if tracker is not self._last:
-            tracker.forget()
+            tracker.reset()
             self._last = tracker
         return tracker
 

@@ -5,34 +5,17 @@ from array import array
 from binascii import crc32
 
 from . import parameters as layout
-from .quantized_network import PATCH_LIMIT, VALUE_LIMIT, check_program
-from .reading import EYE_CHOICES, METHODS
+from .method_table import METHOD_TABLE, METHODS
+from .quantized_network import check_program
+from .reading import EYE_CHOICES
 
 VERSION = 1
 MAX_MODEL_BYTES = 262144
 _MAGIC = b"GZLM"
 _HEADER = "<4sBBBBHHHH"
 
-# An eye's patches: columns, rows, and the step in an observation's picture. Three are seekers.
-COARSE_PATCH, SOCKET_PATCH, IRIS_PATCH, LIDS_PATCH = (16, 9, 3.0), (24, 14, 2.0), (20, 12, 1.0), (28, 12, 2.0)
-# Their outputs. The iris and the lids have the looks: corrections of the gaze with both eyes, then alone.
-MOVE_X, MOVE_Y, LIKENESS, LOOKS = range(4)
-# face-classic has a template for each eye instead, as one linear unit's weights: columns and rows.
-EYE_TEMPLATE = (44, 22)
 # A bare face's surface: how many points each band of detail has, and the numbers to a point.
 SURFACE_POINTS, POINT_SIZE = (640, 240, 120), 5
-
-_NETWORK = (layout.INPUTS, 2, VALUE_LIMIT)
-_EYE = [
-    (columns * rows, LOOKS + looks, PATCH_LIMIT)
-    for (columns, rows, _), looks in ((COARSE_PATCH, 0), (SOCKET_PATCH, 0), (IRIS_PATCH, 4), (LIDS_PATCH, 4))
-]
-_PROGRAMS = {
-    "strip": [_NETWORK] + 2 * _EYE,
-    "strip-classic": [_NETWORK],
-    "face": [_NETWORK] + 2 * _EYE,
-    "face-classic": [(400, 100, VALUE_LIMIT)] + 2 * [(EYE_TEMPLATE[0] * EYE_TEMPLATE[1], 1, PATCH_LIMIT)],
-}
 
 
 class ModelError(ValueError):
@@ -80,7 +63,7 @@ class Model:
             raise ModelError(f"the model has version {version}, and this gazelet reads version {VERSION}")
         if at > end or crc32(packed[:end]) != struct.unpack_from("<I", packed, end)[0]:
             raise ModelError("the model is damaged or cut short: its checksum is wrong")
-        shapes = _PROGRAMS[METHODS[method]] if method < len(METHODS) else []
+        shapes = METHOD_TABLE[METHODS[method]].network_shapes if method < len(METHODS) else []
         if (
             not shapes
             or count != len(shapes)
@@ -102,7 +85,7 @@ class Model:
                 check_program(programs[-1], inputs, outputs, limit)
             except ValueError as error:
                 raise ModelError(f"in the model, {error}")
-        if end - at != 4 * POINT_SIZE * sum(SURFACE_POINTS) * (METHODS[method] == "face"):
+        if end - at != 4 * POINT_SIZE * sum(SURFACE_POINTS) * METHOD_TABLE[METHODS[method]].has_surface:
             raise ModelError("the model's length does not fit its method")
         surface = array("f", packed[at:end])
         if not all(abs(value) < 1e6 for value in surface):

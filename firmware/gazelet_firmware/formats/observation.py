@@ -6,6 +6,7 @@ As bytes: a version, the number of pictures, `numbers` as little-endian doubles,
 from array import array
 
 from ..kernels.buffers import floats
+from .method_table import METHOD_TABLE
 
 VERSION = 1
 # A picture is centred on an iris, upright in the head's frame, in log tones.
@@ -16,7 +17,6 @@ PICTURE_SIZE = PICTURE_COLUMNS * PICTURE_ROWS
 FACE_COLUMNS, FACE_ROWS, FACE_STEP_MM, FACE_BELOW_MM = 96, 84, 1.25, 14.0
 FACE_SIZE = FACE_COLUMNS * FACE_ROWS
 _PICTURE_SIZES = (PICTURE_SIZE, PICTURE_SIZE, FACE_SIZE)
-_PICTURE_COUNTS = {"strip": (2,), "strip-classic": (0,), "face": (2, 3), "face-classic": (2,)}
 
 # Lengths are frame pixels. FOCAL is 0 where unknown; STEP is one millimetre along the head's x axis.
 WIDTH, HEIGHT, FOCAL, CENTRE_X, CENTRE_Y, STEP_X, STEP_Y = range(7)
@@ -41,7 +41,8 @@ class Observation:
     def from_bytes(packed: bytes, method: str) -> "Observation":
         start, count = 2 + 8 * SIZE, packed[1] if len(packed) > 1 else -1
         sizes = _PICTURE_SIZES[:count]
-        if count not in _PICTURE_COUNTS[method] or packed[0] != VERSION or len(packed) != start + sum(sizes):
+        counts = METHOD_TABLE[method].crop_counts
+        if count not in counts or packed[0] != VERSION or len(packed) != start + sum(sizes):
             raise ValueError(f"not an observation of version {VERSION} by the method {method}")
         pictures = [bytearray(packed[start + i * PICTURE_SIZE :][:size]) for i, size in enumerate(sizes)]
         return Observation(array("d", packed[2:start]), pictures)

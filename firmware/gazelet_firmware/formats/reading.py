@@ -2,7 +2,6 @@
 
 NAN = float("nan")
 
-METHODS = ("strip", "strip-classic", "face", "face-classic")
 EYE_CHOICES = ("auto", "left", "right")
 
 TRACKING = 0  # the only state that carries gaze

@@ -14,12 +14,12 @@ class ColourFrame(Frame):
         height, width, _ = rgb.shape
         super().__init__(np.empty(height * width, np.uint8), width, height, width, captured_ns, optics)
         self.rgb = rgb
-        self.developed = False
+        self.all_grey = False
         self._done = (0, 0, 0, 0)  # the last box
 
-    def develop(self, left: int, top: int, right: int, bottom: int) -> None:
+    def ensure_grey(self, left: int, top: int, right: int, bottom: int) -> None:
         done = self._done
-        if self.developed or (done[0] <= left and done[1] <= top and right <= done[2] and bottom <= done[3]):
+        if self.all_grey or (done[0] <= left and done[1] <= top and right <= done[2] and bottom <= done[3]):
             return
         self._done = (left, top, right, bottom)
-        self.developed = luma(self.rgb, self.pixels, self.width, self.height, left, top, right, bottom) > 0
+        self.all_grey = luma(self.rgb, self.pixels, self.width, self.height, left, top, right, bottom) > 0

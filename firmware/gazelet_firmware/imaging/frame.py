@@ -23,7 +23,7 @@ class Frame:
     """
 
     rgb: "Any" = None  # the (H, W, 3) picture, where there is colour
-    developed = True  # all of `pixels` is valid
+    all_grey = True  # all of `pixels` is valid
 
     def __init__(
         self,
@@ -41,5 +41,5 @@ class Frame:
         self.captured_ns = captured_ns
         self.optics = optics
 
-    def develop(self, left: int, top: int, right: int, bottom: int) -> None:
+    def ensure_grey(self, left: int, top: int, right: int, bottom: int) -> None:
         """Make `pixels` valid inside this box. A colour frame converts only what is asked for."""

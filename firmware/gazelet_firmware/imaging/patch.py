@@ -54,8 +54,8 @@ class Patch:
     def cut(self, frame: Frame, x: float, y: float, step_x: float, step_y: float, tall: float = 1.0) -> None:
         """Centre on x, y, with rows along a step. The step down is at right angles, and `tall` times it."""
         box = lay_grid(self._grid, x, y, step_x, step_y, tall, self.columns, self.rows)
-        if not frame.developed:
-            frame.develop(*box)
+        if not frame.all_grey:
+            frame.ensure_grey(*box)
         resample(frame.pixels, frame.width, frame.height, frame.stride, *self._parts)
 
     def in_frame(self, column: float, row: float) -> "tuple[float, float]":
@@ -106,8 +106,8 @@ class Seeker:
 
     def look(self, frame: Frame, x: float, y: float, step_x: float, step_y: float) -> "tuple[float, float]":
         """Where one move takes the patch's centre."""
-        if not frame.developed:
-            frame.develop(*lay_grid(self._grid, x, y, step_x, step_y, 1.0, *self._size))
+        if not frame.all_grey:
+            frame.ensure_grey(*lay_grid(self._grid, x, y, step_x, step_y, 1.0, *self._size))
         x, y, self.mean = _move_seeker(
             frame.pixels, frame.width, frame.height, frame.stride, x, y, step_x, step_y, *self._parts
         )

@@ -1,26 +1,42 @@
-"""The face methods' parts, each imported only when it is chosen."""
+"""Each method's observer and mapper. The face modules load late: a microcontroller has no OpenCV."""
 
+from ..formats.method_table import METHOD_TABLE
 from ..formats.model import Model
-from .stages import GazeMapper, Observer
+from .baselines import strip_paper
+from .eyes.iris_finder import EyeFinder
+from .gaze.gaze_mapper import Mapper
+from .strip.strip_observer import WINDOW, StripObserver
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .stages import GazeMapper, Observer
 
 
-def make_observer(method: str) -> Observer:
-    if method == "face":
-        from .face.face_observer import FaceObserver
-
-        return FaceObserver()
-    if method == "face-classic":
+def make_observer(name: str) -> "Observer":
+    method = METHOD_TABLE.get(name)
+    if method is None:
+        raise ValueError(f"there is no method {name}")
+    if method.wears_strip and method.baseline:
+        return StripObserver(strip_paper.ClassicEyeFinder(), strip_paper.WINDOW)
+    if method.wears_strip:
+        return StripObserver(EyeFinder(*WINDOW), WINDOW)
+    if method.baseline:
         from .baselines.face_paper.observer import ClassicFaceObserver
 
         return ClassicFaceObserver()
-    raise ValueError(f"there is no method {method}")
+    from .face.face_observer import FaceObserver
+
+    return FaceObserver()
 
 
-def make_mapper(model: Model) -> GazeMapper:
-    if model.method == "face":
-        from .face.face_mapper import FaceMapper
+def make_mapper(model: Model) -> "GazeMapper":
+    method = METHOD_TABLE[model.method]
+    if method.wears_strip:
+        return strip_paper.ClassicMapper(model) if method.baseline else Mapper(model)
+    if method.baseline:
+        from .baselines.face_paper.mapper import ClassicFaceMapper
 
-        return FaceMapper(model)
-    from .baselines.face_paper.mapper import ClassicFaceMapper
+        return ClassicFaceMapper(model)
+    from .face.face_mapper import FaceMapper
 
-    return ClassicFaceMapper(model)
+    return FaceMapper(model)

@@ -16,7 +16,7 @@ class Observer(Protocol):
     shut: list[bool]  # by eye
     misfit_of: Callable[[Frame], float] | None  # of `observation`, for telling the user from bystanders
 
-    def forget(self) -> None: ...
+    def reset(self) -> None: ...
 
     def observe(self, frame: Frame, eyes: str, reading: Reading) -> None:
         """Set the reading's outline, windows, brightness and state.

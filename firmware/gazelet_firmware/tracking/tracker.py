@@ -10,33 +10,15 @@ from ..formats.reading import BLINK, NAN, OTHER_CAMERA, TRACKING, UNCALIBRATED, 
 from ..imaging.frame import Frame
 from ..kernels.buffers import floats
 from .gaze.fixation_filter import Steadier
-from .gaze.gaze_mapper import ClassicMapper, Mapper
-from .strip.strip_observer import StripObserver
+from .methods import make_mapper, make_observer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .stages import GazeMapper, Observer
+    from .stages import GazeMapper
 
 # One lid can lead the other by this much. After it, one shut eye is a wink or a droop.
 _BLINK_LAG_NS = 250_000_000
 _DRIFT_MEMORY_S = 3.0
-
-
-def make_observer(method: str) -> "Observer":
-    if method in ("strip", "strip-classic"):
-        return StripObserver(as_published=method == "strip-classic")
-    # Only the face methods need numpy and OpenCV, which a microcontroller lacks.
-    methods = __import__("gazelet_firmware.tracking.methods", None, None, ["make_observer"])
-    observer: Observer = methods.make_observer(method)
-    return observer
-
-
-def make_mapper(model: Model) -> "GazeMapper":
-    if model.method in ("strip", "strip-classic"):
-        return ClassicMapper(model) if model.method == "strip-classic" else Mapper(model)
-    methods = __import__("gazelet_firmware.tracking.methods", None, None, ["make_mapper"])
-    mapper: GazeMapper = methods.make_mapper(model)
-    return mapper
 
 
 class Tracker:
@@ -57,10 +39,10 @@ class Tracker:
         self._misfit, self._time_ns = 0.0, 0
         self._both_open_ns: int | None = None
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         """The next frame has nothing to do with the last."""
-        self._observer.forget()
-        self._steadier.forget()
+        self._observer.reset()
+        self._steadier.reset()
         self._both_open_ns = None
 
     def observation(self) -> bytes:
@@ -95,7 +77,7 @@ class Tracker:
         self._person = usual_person(frame.width, frame.height)
         if model and size == (model.frame_width, model.frame_height):
             self._fits_camera, self._person = True, model.person
-        self.forget()
+        self.reset()
 
     def _describe(self, frame: Frame, reading: Reading) -> None:
         numbers, head = self._observer.observation.numbers, self._head

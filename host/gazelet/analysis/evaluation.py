@@ -7,14 +7,13 @@ from itertools import groupby, pairwise
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
-from gazelet.calibration.choreography import Look
 from gazelet.errors import GazeletError
 from gazelet.records.sample import Sample
 from gazelet.screen import Screen
+from gazelet.training.samples import SETTLE_S, TargetSample
 
 Point = tuple[float, float]
 
-SETTLE_S = 0.6
 WINDOW_SIDES_PX = (80, 120, 160, 200)  # the strip paper's
 # The largest mean error in degrees or, where those are unknown, as a share of the screen's diagonal.
 VERDICTS = (("good", 1.5, 0.025), ("fair", 3.5, 0.06))
@@ -72,7 +71,7 @@ class _Distance(NamedTuple):
 
 
 def evaluate(
-    looks: Sequence[Look],
+    looks: Sequence[TargetSample],
     screen: Screen,
     distance_mm: float | None = None,
     *,
@@ -95,7 +94,7 @@ def evaluate(
     seen_mm = [look.sample.distance_mm for look in tracked if look.sample.distance_mm > 0]
     distance_mm = distance_mm or (median(seen_mm) if seen_mm else math.nan)
 
-    def gaze(look: Look) -> Point:
+    def gaze(look: TargetSample) -> Point:
         sample = look.sample
         return (sample.x_px, sample.y_px) if steadied else (sample.raw_x_px, sample.raw_y_px)
 
@@ -139,7 +138,7 @@ def require_calibrated(sample: Sample) -> None:
         )
 
 
-def _settled(group: list[Look], settle_s: float) -> list[Look]:
+def _settled(group: list[TargetSample], settle_s: float) -> list[TargetSample]:
     start_s = min(settle_s, group[-1].elapsed_s / 2)
     return [look for look in group if look.elapsed_s >= start_s and look.sample.state != "blink"]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean, median
 
-from gazelet.calibration.choreography import Choreography, Cue, Look
+from gazelet.calibration.choreography import Choreography, Cue
 from gazelet.calibration.display import AGAIN, CancelledError, Result, Stage
 from gazelet.calibration.draft import Draft, discard_draft, drafted_count, load_draft, save_draft
 from gazelet.calibration.learning import add_sitting
@@ -19,7 +19,7 @@ from gazelet.pointer.usb_backend import area_settings
 from gazelet.screen import Screen
 from gazelet.storage import profile_store as shelf
 from gazelet.storage.profile import Profile, load_profile
-from gazelet.training.samples import TrainingSample
+from gazelet.training.samples import TargetSample, TrainingSample
 
 WEAK = "Redo weak spots"
 SAVE_EVERY_S = 60.0
@@ -77,7 +77,7 @@ class Sitting:
             kept = (each for each in start.samples if not _is_at(each, weak, start.screen))
             start = replace(start, samples=tuple(kept))
 
-        def show(shown: Plan, screen: Screen) -> list[Look]:
+        def show(shown: Plan, screen: Screen) -> list[TargetSample]:
             return self._collect(draft) if shown is plan and not weak else stage.show(shown, screen)
 
         old = usable_profile(self._path)
@@ -113,7 +113,7 @@ class Sitting:
             self._owns_draft = False
             discard_draft(self._path)
 
-    def _collect(self, draft: Draft) -> list[Look]:
+    def _collect(self, draft: Draft) -> list[TargetSample]:
         choreography = Choreography(draft.remaining, draft.sample_set.screen)
         # A false start must not replace the draft of a long plan that was nearly done.
         to_beat = 0 if self._owns_draft else drafted_count(self._path)

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from gazelet.calibration.plans import Plan, Step
 from gazelet.calibration.saccade_check import Steadiness
 from gazelet.link.feed import Capture
-from gazelet.records.sample import Sample
 from gazelet.screen import Screen
+from gazelet.training.samples import SETTLE_S, TargetSample
 
 EYES_UNSEEN = ("blink", "eyes_lost", "no_head")
 PATIENCE_S = 3.0  # how much longer a target waits for eyes that are hidden or restless
-ARRIVAL_S = 0.6  # of each target's time is for getting there
 MAX_FRAME_S = 0.25  # a longer gap is missing frames, not looking
 
 
@@ -27,18 +26,6 @@ class Cue:
     prompt: str
 
 
-@dataclass(frozen=True)
-class Look:
-    """One frame, captured while a target was on the screen."""
-
-    showing: int  # the same for all frames of one target
-    elapsed_s: float  # since the target appeared
-    target_x_px: float
-    target_y_px: float
-    sample: Sample
-    observation: bytes = b""
-
-
 class Choreography:
     """Draw `cue(now)`, call `shown(now)` once it is on the screen, and `feed` every capture, until `done`.
 
@@ -50,7 +37,7 @@ class Choreography:
         self.plan = plan
         self.screen = screen
         self.index = 0
-        self.looks: list[Look] = []
+        self.looks: list[TargetSample] = []
         self.unseen_s = 0.0  # for how long no eye has been seen
         self._shown_s: float | None = None
         self._last_s = self._due_s = -math.inf
@@ -73,7 +60,7 @@ class Choreography:
         if self._shown_s is None and not self.done:
             self._shown_s = self._last_s = now_s
 
-    def feed(self, capture: Capture) -> Look | None:
+    def feed(self, capture: Capture) -> TargetSample | None:
         """Returns the look that it kept of this frame, if any."""
         sample = capture.sample
         if self._shown_s is None or sample.time_s <= self._last_s:
@@ -84,11 +71,13 @@ class Choreography:
         self.unseen_s = self.unseen_s + interval_s if unseen else 0.0
         self._seen_s += 0.0 if unseen else interval_s
         jumped_s = self._steadiness.jumped_s(sample)
-        if jumped_s is not None and not step.end and self._seen_s > ARRIVAL_S + sample.time_s - jumped_s:
-            self._seen_s, self._settled_s = ARRIVAL_S, jumped_s
+        if jumped_s is not None and not step.end and self._seen_s > SETTLE_S + sample.time_s - jumped_s:
+            self._seen_s, self._settled_s = SETTLE_S, jumped_s
         look = None
         if self._is_due(sample.time_s):
-            look = Look(self.index, elapsed_s, *self._target_px(step, elapsed_s), sample, capture.observation)
+            look = TargetSample(
+                self.index, elapsed_s, *self._target_px(step, elapsed_s), sample, capture.observation
+            )
             self.looks.append(look)
         waited_out = elapsed_s >= step.duration_s + (0.0 if step.end else PATIENCE_S)
         if self._seen_s >= step.duration_s - 1e-6:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from gazelet.analysis.evaluation import Evaluation
-from gazelet.calibration.choreography import Choreography, Cue, Look
+from gazelet.calibration.choreography import Choreography, Cue
 from gazelet.calibration.plans import Plan
 from gazelet.calibration.presenting import perform, require_watcher
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.records.monitor import Monitor
 from gazelet.screen import Screen
+from gazelet.training.samples import TargetSample
 
 Result = TypeVar("Result")
 OnCue = Callable[[Cue], None]
@@ -32,17 +33,17 @@ class Stage:
         self.client = client
         self.screen = screen
 
-    def show(self, plan: Plan, screen: Screen, on_cue: OnCue = lambda _: None) -> list[Look]:
+    def show(self, plan: Plan, screen: Screen, on_cue: OnCue = lambda _: None) -> list[TargetSample]:
         choreography = Choreography(plan, screen)
         for _ in self.run(choreography, on_cue):
             pass
         return choreography.looks
 
-    def perform(self, plan: Plan, screen: Screen, on_cue: OnCue = lambda _: None) -> Iterator[Look]:
+    def perform(self, plan: Plan, screen: Screen, on_cue: OnCue = lambda _: None) -> Iterator[TargetSample]:
         """Each look as it comes, with those of a target that later starts again."""
         return self.run(Choreography(plan, screen), on_cue)
 
-    def run(self, choreography: Choreography, on_cue: OnCue) -> Iterator[Look]:
+    def run(self, choreography: Choreography, on_cue: OnCue) -> Iterator[TargetSample]:
         return perform(self.client, choreography, on_cue)
 
     def measured(self, screen: Screen) -> Screen:

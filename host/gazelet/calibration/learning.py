@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from gazelet.calibration.choreography import Look
 from gazelet.storage.profile import Profile
-from gazelet.training.samples import SampleSet, Training, TrainingSample
+from gazelet.training.samples import SampleSet, TargetSample, Training, TrainingSample
 
 # Training is imported where it is used: it loads scipy and numba, and a cancelled run needs neither.
 
@@ -17,7 +16,7 @@ class Learned:
     training: Training
 
 
-def add_sitting(sample_set: SampleSet, looks: Iterable[Look]) -> SampleSet:
+def add_sitting(sample_set: SampleSet, looks: Iterable[TargetSample]) -> SampleSet:
     sitting = max((sample.sitting for sample in sample_set.samples), default=-1) + 1
     return replace(sample_set, samples=sample_set.samples + _training_samples(looks, sitting))
 
@@ -30,17 +29,17 @@ def learn(sample_set: SampleSet, eyes: str = "auto") -> Learned:
     return Learned(profile, training.samples or sample_set.samples, training)
 
 
-def recentered(profile: Profile, looks: Iterable[Look]) -> Profile:
+def recentered(profile: Profile, looks: Iterable[TargetSample]) -> Profile:
     from gazelet.training.recenter import recenter
 
     return replace(profile, model=recenter(profile.model, _training_samples(looks, 0)))
 
 
-def replayed(profile: Profile, looks: Sequence[Look]) -> list[Look]:
+def replayed(profile: Profile, looks: Sequence[TargetSample]) -> list[TargetSample]:
     """The same looks with the gaze that this profile would have given, unsteadied."""
     from gazelet.training.replay import gaze_of
 
-    def redo(look: Look, gaze: tuple[float, float] | None) -> Look:
+    def redo(look: TargetSample, gaze: tuple[float, float] | None) -> TargetSample:
         if look.sample.state == "blink":
             return look
         x, y = gaze or (float("nan"), float("nan"))
@@ -50,7 +49,7 @@ def replayed(profile: Profile, looks: Sequence[Look]) -> list[Look]:
     return list(map(redo, looks, gaze_of(profile.model, [look.observation for look in looks])))
 
 
-def _training_samples(looks: Iterable[Look], sitting: int) -> tuple[TrainingSample, ...]:
+def _training_samples(looks: Iterable[TargetSample], sitting: int) -> tuple[TrainingSample, ...]:
     return tuple(
         TrainingSample(look.sample.time_s, look.target_x_px, look.target_y_px, look.observation, sitting)
         for look in looks

@@ -51,11 +51,6 @@ RECENTER = Plan("recenter", (Step((0.5, 0.5), 2.0),))
 RECENTER_CHECK = Plan("check", (Step((0.7, 0.35), LOOK_S),))
 
 
-def follows_head(method: str, plan_name: str | None = None) -> bool:
-    """The published face method never does, and the published strip method only after its own plan."""
-    return plan_name == "grid" if method == "strip-classic" else method != "face-classic"
-
-
 def calibration_plan(name: str, *, head_movement: bool = True) -> Plan:
     """Without `head_movement` nobody is asked to move."""
     if name == "grid":

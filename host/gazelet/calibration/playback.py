@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from gazelet.calibration.choreography import Look
 from gazelet.client.client import connect
 from gazelet.errors import GazeletError
 from gazelet.link.feed import Capture
@@ -10,6 +9,7 @@ from gazelet.records.sample import Sample
 from gazelet.sources.files import Pictures
 from gazelet.storage.profile import Profile
 from gazelet.storage.recording import Recording
+from gazelet.training.samples import TargetSample
 
 MAX_OBSERVATION_BYTES = 65536
 
@@ -32,14 +32,14 @@ def play(recording: Recording, tracking: str | Profile, eyes: str = "auto") -> I
         yield from client.captures()
 
 
-def looks_of(recording: Recording, captures: Iterator[Capture]) -> list[Look]:
+def looks_of(recording: Recording, captures: Iterator[Capture]) -> list[TargetSample]:
     looks = []
     showing, shown_s, shown = -1, 0.0, None
     for row, capture in zip(recording.rows, captures, strict=True):
         if row.target != shown:
             showing, shown_s, shown = showing + 1, row.time_s, row.target
         if row.target:
-            looks.append(Look(showing, row.time_s - shown_s, *row.target, *capture))
+            looks.append(TargetSample(showing, row.time_s - shown_s, *row.target, *capture))
     return looks
 
 

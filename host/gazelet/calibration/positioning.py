@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from statistics import fmean
 
-from gazelet.peripheral.checks import BRIGHTNESS, STRIP_PX
 from gazelet.records.preview import Preview
+from gazelet_firmware.formats.method_table import BRIGHTNESS, STRIP_PX, wears_strip
 
 DISTANCE_MM = (330.0, 750.0)
 LEANING_ROOM = 1.25  # the strip must stay within its limits when the head moves
@@ -20,7 +20,7 @@ class Finding:
 
 
 def judge_position(preview: Preview, method: str) -> list[Finding]:
-    strip = method.startswith("strip")
+    strip = wears_strip(method)
     head = "Strip" if strip else "Face"
     if not preview.outline:
         advice = "Put it on, above your eyes, and face the camera" if strip else "Face the camera"
@@ -35,7 +35,7 @@ def why_no_gaze(state: str, method: str) -> str:
         "tracking": "",
         "blink": "The eyes are shut",
         "eyes_lost": "The eyes are hidden, in glare or far off the screen",
-        "no_head": f"No {'strip' if method.startswith('strip') else 'face'} is in view",
+        "no_head": f"No {'strip' if wears_strip(method) else 'face'} is in view",
         "uncalibrated": "Not calibrated yet: run gazelet calibrate",
         "other_camera": "Calibrated with another camera: run gazelet calibrate",
     }.get(state, "The device is not answering")

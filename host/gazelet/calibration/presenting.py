@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
-from gazelet.calibration.choreography import Choreography, Cue, Look
+from gazelet.calibration.choreography import Choreography, Cue
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
+from gazelet.training.samples import TargetSample
+from gazelet_firmware.formats.method_table import wears_strip
 
 Draw = Callable[[Cue], None]
 
@@ -14,7 +16,7 @@ GIVE_UP_S = 10.0
 MAX_AGE_S = 60.0
 
 
-def perform(client: Client, choreography: Choreography, draw: Draw) -> Iterator[Look]:
+def perform(client: Client, choreography: Choreography, draw: Draw) -> Iterator[TargetSample]:
     """Gives each look as it comes. `draw` returns once the cue is on the screen, and raises to cancel.
 
     The device's pointer stays still afterwards, until `client.stream()` or the connection's end.
@@ -46,7 +48,7 @@ def require_watcher(client: Client) -> None:
 def _why_unseen(state: str, method: str) -> str:
     if state != "no_head":
         return f"No open eye was seen for {GIVE_UP_S:.0f} s. Add light, and check for glare on your lenses."
-    if method.startswith("face"):
+    if not wears_strip(method):
         return f"No face was seen for {GIVE_UP_S:.0f} s. Face the camera from about 50 cm, in good light."
     return (
         f"No strip was seen for {GIVE_UP_S:.0f} s. Wear the one that `gazelet strip` prints and face the "

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from gazelet.analysis.evaluation import Evaluation, evaluate
-from gazelet.calibration.choreography import Look
 from gazelet.calibration.learning import Learned, add_sitting, learn, recentered, replayed
 from gazelet.calibration.plans import RECENTER, RECENTER_CHECK, Place, Plan, validation_plan
 from gazelet.client.client import Client
@@ -16,11 +15,11 @@ from gazelet.errors import GazeletError
 from gazelet.screen import Screen
 from gazelet.storage import profile_store as shelf
 from gazelet.storage.profile import Profile, load_profile, load_samples, require_same_screen
-from gazelet.training.samples import SampleSet, TrainingSample
+from gazelet.training.samples import SampleSet, TargetSample, TrainingSample
 from gazelet_firmware.protocol.messages import model_id
 
 # Shows a plan and returns its looks: usually `presenting.perform` with a way to draw.
-Show = Callable[[Plan, Screen], list[Look]]
+Show = Callable[[Plan, Screen], list[TargetSample]]
 # Does slow work under a caption, and returns its result.
 Busy = Callable[[str, Callable[[], Any]], Any]
 
@@ -32,7 +31,7 @@ CHECK_NOISE = 0.01  # of the screen's diagonal: one target measures an error onl
 @dataclass(frozen=True)
 class Outcome:
     learned: Learned
-    looks: list[Look]  # at the fresh targets
+    looks: list[TargetSample]  # at the fresh targets
     evaluation: Evaluation
     old_evaluation: Evaluation | None  # of the old profile, on the same frames
 
@@ -168,7 +167,7 @@ def _restoring(client: Client) -> Iterator[None]:
             client.stream()
 
 
-def _rescore(old: Profile | None, start: SampleSet, looks: list[Look]) -> Evaluation | None:
+def _rescore(old: Profile | None, start: SampleSet, looks: list[TargetSample]) -> Evaluation | None:
     if not old or old.method != start.method:
         return None
     try:

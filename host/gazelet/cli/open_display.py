@@ -5,17 +5,18 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from gazelet.calibration.calibration_session import usable_profile
-from gazelet.calibration.choreography import Choreography, Cue, Look
+from gazelet.calibration.choreography import Choreography, Cue
 from gazelet.calibration.display import OnCue, Result, Stage
 from gazelet.calibration.presenting import require_watcher
 from gazelet.cli.progress import progress
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.records.monitor import Monitor, choose_monitor
+from gazelet.training.samples import TargetSample
 
 
 class ProgressDisplay(Stage):
-    def run(self, choreography: Choreography, on_cue: OnCue) -> Iterator[Look]:
+    def run(self, choreography: Choreography, on_cue: OnCue) -> Iterator[TargetSample]:
         with progress(f"Targets ({choreography.plan.name})", len(choreography.plan.steps)) as update:
 
             def report(cue: Cue) -> None:

@@ -10,7 +10,8 @@ import typer
 from gazelet.errors import GazeletError
 from gazelet.files.json_document import MAX_SCREEN_PX
 from gazelet.screen import Screen
-from gazelet_firmware.formats.reading import EYE_CHOICES, METHODS
+from gazelet_firmware.formats.method_table import METHODS
+from gazelet_firmware.formats.reading import EYE_CHOICES
 
 SOURCES = "A serial port or URL, usb[:SERIAL], webcam[:N], sim[:SEED], a video, a recording or a folder."
 

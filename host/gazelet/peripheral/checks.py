@@ -13,6 +13,7 @@ from gazelet.records.preview import Preview
 from gazelet.records.sample import Sample
 from gazelet_firmware import __version__
 from gazelet_firmware.boards.pi.slots import firmware_id
+from gazelet_firmware.formats.method_table import BRIGHTNESS, STRIP_PX, wears_strip
 
 from .bundle import FIRMWARE
 from .inspection import board_facts
@@ -21,8 +22,6 @@ PREVIEW_PX = 64
 SILENCE_S = 10.0
 LEAST_RATE_HZ = 20
 LEAST_SEEN_SHARE = 0.7
-STRIP_PX = (100, 500)
-BRIGHTNESS = (40, 215)
 HOT_C = 80  # a Pi slows itself down from here
 UDEV_ADVICE = (
     "Or, once for all users: gazelet doctor --udev-rule | sudo tee /etc/udev/rules.d/70-gazelet.rules"
@@ -90,7 +89,7 @@ def check_view(samples: Sequence[Sample], previews: Sequence[Preview], method: s
     advice += "Move the lamp away, or out of the camera's view." * (level > BRIGHTNESS[1])
     yield Check("Light", f"{level:.0f} of 255 {'at the eyes' if at_eyes else 'over the picture'}", advice)
 
-    head = "Strip" if method.startswith("strip") else "Face"
+    head = "Strip" if wears_strip(method) else "Face"
     widths = [math.dist(*preview.outline[:2]) for preview in previews if preview.outline]
     if len(widths) < LEAST_SEEN_SHARE * len(previews):
         advice = "Wear the strip that `gazelet strip` prints. " * (head == "Strip")

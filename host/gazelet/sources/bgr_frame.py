@@ -18,14 +18,14 @@ class BgrFrame(Frame):
         blank = to_frame(self.grey, captured_ns)
         super().__init__(blank.pixels, blank.width, blank.height, blank.stride, captured_ns)
         self.rgb = bgr[..., ::-1]
-        self.developed = False
+        self.all_grey = False
 
-    def develop(self, left: int, top: int, right: int, bottom: int) -> None:
-        if not self.developed:
+    def ensure_grey(self, left: int, top: int, right: int, bottom: int) -> None:
+        if not self.all_grey:
             part = _span(top, bottom, self.height), _span(left, right, self.width)
             grey = self.grey[part]
             cv2.cvtColor(self.bgr[part], cv2.COLOR_BGR2GRAY, grey)
-            self.developed = grey.size == self.grey.size
+            self.all_grey = grey.size == self.grey.size
 
 
 def _span(start: int, end: int, size: int) -> slice:

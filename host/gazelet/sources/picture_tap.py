@@ -35,7 +35,7 @@ class PictureTap(Service):
 
     def on_reading(self, reading: Reading, frame: Frame | None) -> None:
         if frame:
-            frame.develop(0, 0, frame.width, frame.height)
+            frame.ensure_grey(0, 0, frame.width, frame.height)
             rows = np.frombuffer(cast(bytes, frame.pixels), np.uint8).reshape(-1, frame.stride)
             self._waiting.append((self._device.sequence, rows[: frame.height, : frame.width].copy()))
             self.focal_px = frame.optics.focal_px if frame.optics else None

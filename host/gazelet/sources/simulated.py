@@ -5,20 +5,19 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
-from gazelet.calibration.plans import follows_head
 from gazelet.errors import GazeletError
 from gazelet.simulator.camera import USUAL_RIG, SimulatedCamera
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import Rig, StripKind
 from gazelet_firmware.device.interfaces import Camera
-from gazelet_firmware.formats.reading import METHODS
+from gazelet_firmware.formats.method_table import METHOD_TABLE, METHODS, follows_head, wears_strip
 from gazelet_firmware.imaging.frame import Frame
 
 
 def rig_for(method: str, rig: Rig = USUAL_RIG) -> Rig:
     """The published face method finds skin by its colour."""
-    strip: StripKind = "marked" if method.startswith("strip") else "absent"
-    return replace(rig, strip=strip, colour=method == "face-classic")
+    strip: StripKind = "marked" if wears_strip(method) else "absent"
+    return replace(rig, strip=strip, colour=METHOD_TABLE[method].needs_colour)
 
 
 class SimulatedSource(Camera):

@@ -17,7 +17,8 @@ from gazelet.files.json_document import MAX_DOCUMENT_BYTES, Document
 from gazelet.screen import Screen
 from gazelet.training.samples import TrainingSample
 from gazelet_firmware.device import settings
-from gazelet_firmware.formats.reading import EYE_CHOICES, METHODS
+from gazelet_firmware.formats.method_table import METHODS
+from gazelet_firmware.formats.reading import EYE_CHOICES
 
 PROFILE_VERSION = 1
 MAX_SAMPLES_BYTES = 2**30

@@ -13,7 +13,7 @@ from gazelet.files.atomic import write_atomically, write_errors
 from gazelet.files.csv_table import Table, read_table
 from gazelet.files.json_document import Document
 from gazelet.screen import Screen
-from gazelet_firmware.formats.reading import METHODS
+from gazelet_firmware.formats.method_table import METHODS
 
 RECORDING_VERSION = 1
 DESCRIPTION_NAME = "recording.json"

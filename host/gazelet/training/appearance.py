@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from gazelet.screen import Screen
+from gazelet.training.arrays import Reals
 from gazelet.training.dataset import Lessons
 from gazelet.training.eye_fit import Fit
 from gazelet.training.landmark_regressors import IRIS_SIZE, LOOKS_SIZE, Findings, as_inputs
 from gazelet.training.network_fit import Inputs
-from gazelet.training.quantize import Layer, Reals
+from gazelet.training.quantize import Layer
 from gazelet.training.ridge import Ridge
 from gazelet_firmware.formats import parameters as p
 from gazelet_firmware.tracking.gaze.eye_model import GAZE, LOOKS, TURN

@@ -3,8 +3,8 @@
 import numpy as np
 
 from gazelet.screen import Screen
+from gazelet.training.arrays import Reals
 from gazelet.training.dataset import Lessons
-from gazelet.training.quantize import Reals
 from gazelet_firmware.formats import head_pose as head
 
 _AREAS = (

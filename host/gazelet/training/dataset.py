@@ -9,13 +9,10 @@ from numpy.typing import NDArray
 
 from gazelet.errors import GazeletError
 from gazelet.screen import Screen
-from gazelet.training.quantize import Reals
+from gazelet.training.arrays import Flags, Indices, Reals
 from gazelet.training.samples import SampleSet
 from gazelet_firmware.formats import observation
 from gazelet_firmware.formats.observation import Observation
-
-Flags = NDArray[np.bool_]
-Indices = NDArray[np.intp]
 
 FEWEST_TARGETS = 5
 FOLDS = 8

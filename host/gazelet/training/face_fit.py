@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from gazelet.errors import GazeletError
+from gazelet.training.arrays import Reals
 from gazelet.training.dataset import Lessons, read_observation
 from gazelet.training.eye_fit import Fit, fit_eyes, only
 from gazelet.training.face_surface import MOST_PICTURES, learn_surface
 from gazelet.training.geometry_fit import EyeModel
-from gazelet.training.quantize import Reals
 from gazelet.training.replay import read_model
 from gazelet.training.samples import SampleSet, TrainingSample
 from gazelet_firmware.formats import head_pose as head
@@ -53,7 +53,7 @@ def _place(
 
 def without_faces(samples: Sequence[TrainingSample], model: Model) -> tuple[TrainingSample, ...]:
     """As a profile keeps them: with the head's pose, and no picture of the face."""
-    found = [read_observation(sample.observation, "face") for sample in samples if sample.observation]
+    found = [read_observation(sample.observation, model.method) for sample in samples if sample.observation]
     posed = (
         without_face(seen, array("d", record)).to_bytes() if likeness > LEAST_LIKENESS else b""
         for seen, record, likeness in zip(

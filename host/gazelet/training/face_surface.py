@@ -13,7 +13,7 @@ from scipy.linalg import block_diag
 from scipy.ndimage import map_coordinates
 from scipy.sparse.linalg import splu
 
-from gazelet.training.quantize import Reals
+from gazelet.training.arrays import Reals
 from gazelet_firmware.formats import head_pose as head
 from gazelet_firmware.formats.model import POINT_SIZE, SURFACE_POINTS
 from gazelet_firmware.tracking.face import alignment

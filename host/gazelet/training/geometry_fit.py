@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from scipy.optimize import least_squares
 
-from gazelet.training.dataset import Flags, Indices, Lessons
-from gazelet.training.quantize import Reals
+from gazelet.training.arrays import Flags, Indices, Reals
+from gazelet.training.dataset import Lessons
 from gazelet.training.samples import SampleSet
 from gazelet_firmware.formats import head_pose as head
 from gazelet_firmware.formats import observation

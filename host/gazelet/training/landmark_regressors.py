@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gazelet.training.dataset import Indices, Lessons
+from gazelet.training.arrays import Indices, Reals
+from gazelet.training.dataset import Lessons
 from gazelet.training.geometry_fit import Sightings
-from gazelet.training.quantize import Layer, Reals, quantize
+from gazelet.training.quantize import Layer, quantize
 from gazelet.training.ridge import Ridge
 from gazelet.training.shading import unshading
-from gazelet_firmware.formats.model import COARSE_PATCH, IRIS_PATCH, LIDS_PATCH, LOOKS, SOCKET_PATCH
+from gazelet_firmware.formats.method_table import ANCHOR_PATCH, COARSE_PATCH, IRIS_PATCH, LIDS_PATCH, RESIDUAL
 from gazelet_firmware.formats.observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_SIZE, PICTURE_STEP_MM
 from gazelet_firmware.formats.quantized_network import PATCH_BITS, ZERO16
 from gazelet_firmware.imaging.frame import Frame
@@ -41,7 +42,7 @@ class _Kind:
 
 _KINDS = (
     _Kind(COARSE_PATCH, SOCKET, 2.2, 0.05, 1000.0),
-    _Kind(SOCKET_PATCH, SOCKET, 0.5, 0.04, 300.0),
+    _Kind(ANCHOR_PATCH, SOCKET, 0.5, 0.04, 300.0),
     _Kind(IRIS_PATCH, IRIS, 0.3, 0.05, 30.0),
 )
 
@@ -120,7 +121,7 @@ class SeekerSchool:
         looks = looks or Layer(np.zeros((LOOKS_SIZE, 4)), np.zeros(4))
         by_iris, by_lids = np.split(looks.weights / LOOK_UNIT_PX, [IRIS_SIZE])
         iris = Layer(np.hstack([iris.weights, by_iris]), np.append(iris.biases, looks.biases / LOOK_UNIT_PX))
-        lids = Layer(np.pad(by_lids, ((0, 0), (LOOKS, 0))), np.zeros(LOOKS + 4))
+        lids = Layer(np.pad(by_lids, ((0, 0), (RESIDUAL, 0))), np.zeros(RESIDUAL + 4))
         return [quantize([layer], patch_inputs=True) for layer in (coarse, socket, iris, lids)]
 
     def examine(self, lessons: Lessons, eyes: Reals) -> Findings:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.optimize import minimize
 
-from gazelet.training.dataset import Indices, Lessons
-from gazelet.training.quantize import Layer, Reals, run_floats
+from gazelet.training.arrays import Indices, Reals
+from gazelet.training.dataset import Lessons
+from gazelet.training.quantize import Layer, run_floats
 from gazelet.training.ridge import Ridge
 from gazelet_firmware.formats.quantized_network import SIGMOID
 

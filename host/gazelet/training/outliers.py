@@ -3,8 +3,8 @@
 import numpy as np
 
 from gazelet.screen import Screen
-from gazelet.training.dataset import Flags, Lessons
-from gazelet.training.quantize import Reals
+from gazelet.training.arrays import Flags, Reals
+from gazelet.training.dataset import Lessons
 
 
 def _shows_arrivals(lessons: Lessons, strays_px: Reals) -> bool:

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
+from gazelet.training.arrays import Reals
 from gazelet_firmware.formats import quantized_network as network
 from gazelet_firmware.formats.quantized_network import LINEAR, RECTIFIER, SIGMOID, ZERO16
-
-Reals = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

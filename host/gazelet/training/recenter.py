@@ -7,15 +7,15 @@ import numpy as np
 from gazelet.errors import GazeletError
 from gazelet.training.dataset import read_observation
 from gazelet.training.replay import Replay, read_model
-from gazelet.training.samples import TrainingSample
+from gazelet.training.samples import SETTLE_S, TrainingSample
 from gazelet_firmware.formats import parameters as p
+from gazelet_firmware.formats.method_table import METHOD_TABLE
 from gazelet_firmware.formats.model import Model
 from gazelet_firmware.formats.observation import Observation
 from gazelet_firmware.formats.reading import eyes_in_use
 from gazelet_firmware.tracking.gaze.eye_model import SHIFT
 from gazelet_firmware.tracking.gaze.gaze_mapper import Mapper
 
-_ARRIVAL_S = 0.6
 _FEWEST_FRAMES = 3
 _NOSE_SLOPE = 0.5  # Spectacles that slide down a nose also move forward, by about half as much.
 _WIDEST_SCATTER = 0.08  # of the screen's width
@@ -40,13 +40,14 @@ def _reseat(model: Model, observations: Sequence[Observation]) -> None:
 
 def recenter(model: bytes, samples: Sequence[TrainingSample]) -> bytes:
     corrected = read_model(model)
-    settled = [sample for sample in samples if sample.time_s >= samples[0].time_s + _ARRIVAL_S]
+    settled = [sample for sample in samples if sample.time_s >= samples[0].time_s + SETTLE_S]
     looks = [
         (sample, read_observation(sample.observation, corrected.method))
         for sample in settled
         if sample.observation
     ]
-    if corrected.method == "strip":
+    method = METHOD_TABLE[corrected.method]
+    if method.wears_strip and not method.baseline:
         _reseat(corrected, [seen for _, seen in looks])
     replay = Replay(corrected)
     misses = [

@@ -10,7 +10,7 @@ from gazelet_firmware.formats.model import Model, ModelError
 from gazelet_firmware.formats.observation import Observation
 from gazelet_firmware.formats.reading import TRACKING, Reading
 from gazelet_firmware.kernels.buffers import floats
-from gazelet_firmware.tracking.tracker import make_mapper, make_observer
+from gazelet_firmware.tracking.methods import make_mapper, make_observer
 
 
 def read_model(packed: bytes) -> Model:

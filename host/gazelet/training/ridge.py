@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from gazelet.training.dataset import Indices
-from gazelet.training.quantize import Layer, Reals
+from gazelet.training.arrays import Indices, Reals
+from gazelet.training.quantize import Layer
 
 _KEENNESS = 8  # A fit that misses by 9% more than the best has half its share.
 

@@ -2,7 +2,22 @@
 
 from dataclasses import dataclass
 
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
+
+SETTLE_S = 0.6  # from a target's appearance until the gaze counts as resting on it
+
+
+@dataclass(frozen=True)
+class TargetSample:
+    """One frame, captured while a target was on the screen."""
+
+    showing: int  # the same for all frames of one target
+    elapsed_s: float  # since the target appeared
+    target_x_px: float
+    target_y_px: float
+    sample: Sample
+    observation: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -27,7 +42,7 @@ class SampleSet:
 
 @dataclass(frozen=True)
 class Training:
-    model: bytes  # what the device stores; gazelet_firmware.model reads it
+    model: bytes  # what the device stores; gazelet_firmware.formats.model reads it
     used_count: int
     dropped_counts: dict[str, int]  # by reason
     target_count: int

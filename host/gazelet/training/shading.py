@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy.fft import idctn
 
-from gazelet.training.quantize import Reals
+from gazelet.training.arrays import Reals
 from gazelet_firmware.formats.observation import PICTURE_STEP_MM
 
 _FINEST_MM = 24.0  # Shading fades away below about this wavelength.

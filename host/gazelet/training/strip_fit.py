@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from scipy.optimize import least_squares
 
+from gazelet.training.arrays import Reals
 from gazelet.training.dataset import Lessons
 from gazelet.training.eye_fit import Fit, fit_eyes, only
 from gazelet.training.geometry_fit import MOST_ROWS, EyeModel, slopes_of
-from gazelet.training.quantize import Reals
 from gazelet.training.samples import SampleSet
 from gazelet_firmware.formats import head_pose as head
 from gazelet_firmware.formats import parameters as p

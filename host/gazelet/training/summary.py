@@ -4,8 +4,8 @@ import numpy as np
 
 from gazelet.errors import GazeletError
 from gazelet.training import coverage
+from gazelet.training.arrays import Reals
 from gazelet.training.dataset import Lessons
-from gazelet.training.quantize import Reals
 from gazelet.training.samples import SampleSet, Training
 from gazelet_firmware.formats.model import Model
 from gazelet_firmware.formats.parameters import NOISE_PX

@@ -14,6 +14,7 @@ from gazelet.training.samples import SampleSet, Training
 from gazelet.training.strip_fit import fit_strip
 from gazelet.training.summary import conclude, require_following
 from gazelet_firmware.formats import parameters as p
+from gazelet_firmware.formats.method_table import METHOD_TABLE
 from gazelet_firmware.formats.model import Model
 from gazelet_firmware.formats.quantized_network import INPUT_BITS, VALUE_LIMIT
 from gazelet_firmware.tracking.gaze.output_network import GazeNetwork
@@ -22,9 +23,10 @@ _INPUT_LIMIT = VALUE_LIMIT / 2**INPUT_BITS
 
 
 def _prepare(seen: Lessons, sample_set: SampleSet, eyes: str) -> Inputs:
-    if sample_set.method == "strip-classic":
+    method = METHOD_TABLE[sample_set.method]
+    if method.baseline:
         return prepare_classic(seen, sample_set)
-    if sample_set.method == "strip":
+    if method.wears_strip:
         return prepare_personal(fit_strip(seen, sample_set, eyes), sample_set.screen)
     from gazelet.training.face_fit import fit_face  # compiles the face's kernels
 
@@ -32,7 +34,8 @@ def _prepare(seen: Lessons, sample_set: SampleSet, eyes: str) -> Inputs:
 
 
 def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
-    if sample_set.method == "face-classic":
+    method = METHOD_TABLE[sample_set.method]
+    if method.baseline and not method.wears_strip:
         from gazelet.training.baselines.face_paper_fit import train_face_classic
 
         return train_face_classic(sample_set)
@@ -60,7 +63,7 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
     )
     dropped = {"no eyes found": len(sample_set.samples) - len(seen)} | inputs.dropped_counts
     training = conclude(model, sample_set, lessons, inputs.heads, misses, gaps, dropped)
-    if sample_set.method != "face":
+    if not method.has_surface:
         return training
     from gazelet.training.face_fit import without_faces
 

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QRectF
 
 from gazelet.analysis.evaluation import Evaluation
-from gazelet.calibration.choreography import Choreography, Look
+from gazelet.calibration.choreography import Choreography
 from gazelet.calibration.display import CancelledError, OnCue, Result, Stage
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
@@ -15,6 +15,7 @@ from gazelet.link.transport import DeviceLostError
 from gazelet.pointer.gestures import ShutEyes
 from gazelet.records.monitor import Monitor
 from gazelet.screen import Screen
+from gazelet.training.samples import TargetSample
 from gazelet.ui.canvas import MUTED, Canvas
 from gazelet.ui.guide import STARTING, guide
 from gazelet.ui.result import show_result
@@ -34,7 +35,7 @@ class WindowStage(Stage):
         self._paced = paced
         self._guide_due = guided
 
-    def run(self, choreography: Choreography, on_cue: OnCue) -> Iterator[Look]:
+    def run(self, choreography: Choreography, on_cue: OnCue) -> Iterator[TargetSample]:
         targets = Targets(self.window, choreography, self._paced, on_cue)
         if self._guide_due:
             self._guide_due = False

@@ -53,7 +53,7 @@ def test_a_patch_is_bilinear_anywhere_and_repeats_the_border(picture, x, y, step
 @given(pictures(depth=(3,)), places, places, steps, steps)
 def test_a_colour_frame_develops_all_that_a_patch_reads(rgb, x, y, step_x, step_y):
     lazy, whole = to_frame(rgb, 0), to_frame(rgb, 0)
-    whole.develop(0, 0, whole.width, whole.height)
+    whole.ensure_grey(0, 0, whole.width, whole.height)
     np.frombuffer(lazy.pixels, np.uint8)[:] = 255 - np.frombuffer(whole.pixels, np.uint8)
     patches = Patch(7, 5), Patch(7, 5)
     for patch, frame in zip(patches, (lazy, whole), strict=True):

@@ -3,10 +3,10 @@ import math
 import pytest
 
 from gazelet.analysis.evaluation import evaluate
-from gazelet.calibration.choreography import Look
 from gazelet.errors import GazeletError
 from gazelet.records.sample import Sample
 from gazelet.screen import Screen
+from gazelet.training.samples import TargetSample
 
 SCREEN = Screen(1000, 800, 500, 400)
 
@@ -19,7 +19,7 @@ def looks_at_the_middle(*misses_px):
         else Sample(0, 0, "tracking", raw_x_px=500 + miss, raw_y_px=400)
         for miss in misses_px
     ]
-    return [Look(0, index / 2, 500, 400, sample) for index, sample in enumerate(samples)]
+    return [TargetSample(0, index / 2, 500, 400, sample) for index, sample in enumerate(samples)]
 
 
 def test_figures_match_those_worked_by_hand():

@@ -14,8 +14,8 @@ def test_it_develops_all_that_a_colour_frame_does_with_opencvs_greys(width, heig
     bgr = np.random.default_rng(0).integers(9, 256, (height, width, 3), np.uint8)
     frame, usual = BgrFrame(bgr, 0, np.zeros((height, width), np.uint8)), ColourFrame(bgr, 0, None)
     usual.pixels[:] = 0
-    frame.develop(*box)
-    usual.develop(*box)
+    frame.ensure_grey(*box)
+    usual.ensure_grey(*box)
     needed = usual.pixels > 0
     assert (frame.pixels[needed] == cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY).ravel()[needed]).all()
-    assert frame.developed == frame.pixels.all()
+    assert frame.all_grey == frame.pixels.all()

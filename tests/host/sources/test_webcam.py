@@ -39,7 +39,7 @@ def lens(monkeypatch):
 
 
 def first_grey(frame):
-    frame.develop(0, 0, 1, 1)
+    frame.ensure_grey(0, 0, 1, 1)
     return frame.pixels[0]
 
 

@@ -21,7 +21,7 @@ def main(model_path: str, film_path: str, scene: str, width: int, height: int, f
         while film.readinto(pixels):
             captured_ns += 33333333
             if scene == "cold":
-                tracker.forget()
+                tracker.reset()
             start_us = time.ticks_us()
             reading = tracker.process(Frame(pixels, width, height, width, captured_ns, optics))
             print(time.ticks_diff(time.ticks_us(), start_us), int(reading.state == TRACKING))

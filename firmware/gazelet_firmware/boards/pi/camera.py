@@ -6,6 +6,7 @@ from typing import Any
 
 from ...device.interfaces import Camera, Service
 from ...device.loop import Device
+from ...formats.method_table import METHOD_TABLE
 from ...formats.reading import Reading
 from ...imaging.frame import Frame
 from .exposure import Exposure
@@ -180,5 +181,5 @@ class Aiming(Service):
     def on_reading(self, reading: Reading, frame: Frame | None) -> None:
         if frame:
             # The classic methods learn from places in the frame, so their frame must stand still.
-            classic = self._device.trackers.current().method.endswith("-classic")
+            classic = METHOD_TABLE[self._device.trackers.current().method].baseline
             self._camera.aim(frame, reading, self._device.settings["follow_head"] and not classic)

@@ -4,7 +4,7 @@ import importlib
 import importlib.util
 from pathlib import Path
 
-from ...formats.reading import METHODS
+from ...formats.method_table import METHODS, wears_strip
 from ...imaging.frame import Frame
 from ...tracking.tracker import Tracker
 from .sensor_crop import FRAME_HEIGHT, FRAME_WIDTH
@@ -13,15 +13,16 @@ PACKAGE = Path(__file__).parents[2]
 
 
 def main() -> None:
-    """Importing a module compiles it. The face methods are left out where OpenCV is."""
-    left_out = {"micropython"} if importlib.util.find_spec("cv2") else {"micropython", "face"}
+    """Importing a module compiles it. The face methods are left out if OpenCV is missing."""
+    has_opencv = importlib.util.find_spec("cv2") is not None
+    left_out = {"micropython"} if has_opencv else {"micropython", "face", "face_paper"}
     for path in sorted(PACKAGE.rglob("[a-z]*.py")):
         names = path.relative_to(PACKAGE.parent).with_suffix("").parts
         if left_out.isdisjoint(names):
             importlib.import_module(".".join(names))
     frame = Frame(bytearray(FRAME_WIDTH * FRAME_HEIGHT), FRAME_WIDTH, FRAME_HEIGHT, FRAME_WIDTH, 0)
     for method in METHODS:
-        if method.removesuffix("-classic") not in left_out:
+        if has_opencv or wears_strip(method):
             Tracker(method).process(frame)
 
 

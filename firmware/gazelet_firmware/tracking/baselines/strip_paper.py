@@ -8,14 +8,18 @@ an eye, though never move it, since their steps find a pupil in anything.
 import math
 
 from ...formats import observation
-from ...formats.observation import EYE_SIZE, EYES, LOWER, UPPER
+from ...formats.model import Model
+from ...formats.observation import EYE_SIZE, EYES, LOWER, UPPER, Observation
+from ...formats.parameters import INPUTS
+from ...formats.reading import TRACKING, Reading
 from ...imaging.frame import Frame
 from ...imaging.patch import Patch, grey_of
 from ...kernels import paper_pupil as classic
-from ...kernels.buffers import halfwords
+from ...kernels.buffers import floats, halfwords
 from ...kernels.viper import Floats
 from ..eyes import detector as judge
 from ..eyes.iris_finder import HALF_SPACING_MM
+from ..gaze.output_network import GazeNetwork
 from ..strip.strip_pose import CORNERS
 
 TYPE_CHECKING = False
@@ -40,7 +44,7 @@ class ClassicEyeFinder:
         self._judge = judge.make_judge()
         self._found: list[float] = []
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         """Each frame stands alone."""
 
     def find(self, frame: Frame, x: float, y: float, step_x: float, step_y: float, eyes: str) -> bool:
@@ -100,3 +104,16 @@ def classic_inputs(numbers: Floats, inputs: Floats) -> None:
         inputs[out] = numbers[at + observation.X] - left_x - along * inputs[2] + below * inputs[3]
         inputs[out + 1] = numbers[at + observation.Y] - left_y - along * inputs[3] - below * inputs[2]
         inputs[out + 2], inputs[out + 3] = numbers[at + UPPER], numbers[at + LOWER]
+
+
+class ClassicMapper:
+    misfit = 0.0  # The published method cannot tell.
+
+    def __init__(self, model: Model) -> None:
+        self._network = GazeNetwork(model)
+        self._inputs = floats(INPUTS)
+
+    def map(self, observation: Observation, head: "array[float]", reading: Reading) -> None:
+        classic_inputs(observation.numbers, self._inputs)
+        reading.raw_x, reading.raw_y = self._network.gaze(self._inputs)
+        reading.state = TRACKING

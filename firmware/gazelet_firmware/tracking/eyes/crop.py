@@ -89,7 +89,7 @@ class PictureCutter:
         size = columns * rows + 2 * gap
         if size > len(self._soft):
             self._down, self._soft = bytearray(size * 5 // 4), bytearray(size * 5 // 4)
-        if not frame.developed:
-            frame.develop(left, top - gap, left + columns, top + rows + gap)
+        if not frame.all_grey:
+            frame.ensure_grey(left, top - gap, left + columns, top + rows + gap)
         _cut(frame.pixels, frame.stride, *box, hidden_mm, into, self._down, self._soft, *self._parts)
         return True

@@ -90,9 +90,9 @@ class EyeFinder:
         self.pictures = [bytearray(observation.PICTURE_SIZE) for _ in range(2)]
         self.irises: list[Iris | None] = [None, None]
         self.shut = [False, False]
-        self.forget()
+        self.reset()
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self._last: list[Iris | None] = [None, None]
 
     def find(self, frame: Frame, x: float, y: float, step_x: float, step_y: float, eyes: str) -> bool:

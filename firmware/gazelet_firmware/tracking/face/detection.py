@@ -51,7 +51,7 @@ class FaceDetector:
 
     def _faces(self, frame: Frame, centre: complex, step: complex, size: tuple[int, int]) -> list[Face]:
         """In a small picture of that size, whose rows run along `step`. The surest first."""
-        frame.develop(0, 0, frame.width, frame.height)
+        frame.ensure_grey(0, 0, frame.width, frame.height)
         grey = np.ndarray((frame.height, frame.width), np.uint8, frame.pixels, 0, (frame.stride, 1))  # type: ignore[arg-type]
         corner, half = centre - complex(*size) / 2 * step, step / 2
         first = corner + (0.5 + 0.5j) * half

@@ -44,14 +44,14 @@ class FaceObserver:
         self.observation = Observation.blank([*self._finder.pictures, self._face.pixels])
         self.shut = self._finder.shut
         self.misfit_of: Callable[[Frame], float] | None = None
-        self.forget()
+        self.reset()
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self._head: Head | None = None
         self._recent: Head | None = None  # outlasts the head
         self._unsure_frames = self._followed_frames = self._time_ns = 0
-        self._scout.forget()
-        self._finder.forget()
+        self._scout.reset()
+        self._finder.reset()
 
     def observe(self, frame: Frame, eyes: str, reading: Reading) -> None:
         last, last_score = self._head, self._score()
@@ -144,7 +144,7 @@ class FaceObserver:
             best = self._likeliest(frame, [head for head in (best, *heads) if head])
         if best or near:
             self._scout.succeed()
-        self._finder.forget()
+        self._finder.reset()
         if best and self._follow(frame, best):
             return True
         self.shut[:] = shut
@@ -161,7 +161,7 @@ class FaceObserver:
                 break
             step = size * face.apart / 2 / HALF_SPACING_MM
             guess = (face.x, face.y, step * math.cos(face.roll + roll), step * math.sin(face.roll + roll))
-            self._finder.forget()
+            self._finder.reset()
             if not (self._follow(frame, guess) and self._head and self._follow(frame, self._head)):
                 continue
             if self._score() > max(score, least) and _change(guess, self._head) < 0.4:
@@ -172,7 +172,7 @@ class FaceObserver:
         """The calibrated person's head or, without a calibration, the nearest."""
 
         def unlikeness(head: Head) -> float:
-            self._finder.forget()
+            self._finder.reset()
             return self._misfit(frame) if self._follow(frame, head) else math.inf
 
         if len(heads) > 1 and self.misfit_of:

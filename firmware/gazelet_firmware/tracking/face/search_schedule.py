@@ -12,9 +12,9 @@ _IDLE, _IDLE_PACE = 12, 3  # After so many frames without a face, only one in so
 class Scout:
     def __init__(self) -> None:
         self._detector = FaceDetector()
-        self.forget()
+        self.reset()
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self._usual = self._taken = self._other = 0  # views
         self._empty_frames = self._search_count = 0
 

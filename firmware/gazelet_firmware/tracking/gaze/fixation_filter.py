@@ -13,9 +13,9 @@ class Steadier:
     def __init__(self, noise_px: float) -> None:
         self._least_px = self._noise_px = noise_px
         self._x, self._y, self._time_ns = 0.0, 0.0, 0
-        self.forget()
+        self.reset()
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self._count = 0
         self._waiting = False
 

@@ -5,7 +5,6 @@ from ...formats.model import Model
 from ...formats.observation import Observation
 from ...formats.reading import TRACKING, Reading, eyes_in_use
 from ...kernels.buffers import floats
-from ..baselines.strip_paper import classic_inputs
 from . import eye_model as geometry
 from .landmarks import EyeSeekers
 from .network_inputs import gather_inputs
@@ -15,19 +14,6 @@ from .validity import appraise
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
-
-
-class ClassicMapper:
-    misfit = 0.0  # The published method cannot tell.
-
-    def __init__(self, model: Model) -> None:
-        self._network = GazeNetwork(model)
-        self._inputs = floats(layout.INPUTS)
-
-    def map(self, observation: Observation, head: "array[float]", reading: Reading) -> None:
-        classic_inputs(observation.numbers, self._inputs)
-        reading.raw_x, reading.raw_y = self._network.gaze(self._inputs)
-        reading.state = TRACKING
 
 
 class Mapper:

@@ -2,7 +2,7 @@
 
 from array import array
 
-from ...formats.model import COARSE_PATCH, IRIS_PATCH, LIDS_PATCH, LIKENESS, LOOKS, SOCKET_PATCH
+from ...formats.method_table import ANCHOR_PATCH, COARSE_PATCH, CORRELATION, IRIS_PATCH, LIDS_PATCH, RESIDUAL
 from ...formats.observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_SIZE, PICTURE_STEP_MM
 from ...formats.quantized_network import MAX_WIDTH
 from ...imaging.patch import PLAIN_TONES
@@ -61,9 +61,9 @@ def _measure(
     _start(shape, grid, *IRIS_PATCH, 0.0, 0.0)
     home_in(picture, shape, grid, tones, iris, iris_patch, values, sums, 4, _SETTLED)
     eyes[at + IRIS], eyes[at + IRIS + 1] = _place(shape, grid, 0), _place(shape, grid, 1)
-    eyes[at + LIKENESSES] = (sums[LIKENESS] - ZERO32) / 65536
+    eyes[at + LIKENESSES] = (sums[CORRELATION] - ZERO32) / 65536
     for i in range(4):
-        eyes[at + geometry.LOOKS + i] = (sums[LOOKS + i] - ZERO32) / 65536 * LOOK_UNIT_PX
+        eyes[at + geometry.LOOKS + i] = (sums[RESIDUAL + i] - ZERO32) / 65536 * LOOK_UNIT_PX
 
     # The other patches are coarser than the picture, and would catch its noise and lashes unblurred.
     blur(picture, PICTURE_COLUMNS, PICTURE_ROWS, across, soft)
@@ -71,7 +71,7 @@ def _measure(
     y = start_y = eyes[at + SOCKET + 1]
     shift_x = shift_y = 0.0
     for attempt in range(2):
-        _start(shape, grid, *SOCKET_PATCH, start_x, start_y)
+        _start(shape, grid, *ANCHOR_PATCH, start_x, start_y)
         home_in(soft, shape, grid, tones, socket, patch, values, sums, 3, _SETTLED)
         shift_x, shift_y = _place(shape, grid, 0) - x, _place(shape, grid, 1) - y
         if attempt or abs(shift_x) + abs(shift_y) < _NEAR_MM:
@@ -80,7 +80,7 @@ def _measure(
         home_in(soft, shape, grid, tones, coarse, patch, values, sums, 4, 5 * _SETTLED)
         start_x, start_y = _place(shape, grid, 0), _place(shape, grid, 1)
     eyes[at + SHIFT], eyes[at + SHIFT + 1] = shift_x, shift_y
-    eyes[at + LIKENESSES + 1] = (sums[LIKENESS] - ZERO32) / 65536
+    eyes[at + LIKENESSES + 1] = (sums[CORRELATION] - ZERO32) / 65536
 
     # Between the socket, its place by the pose and the iris, whose errors then average out.
     share = 1 - 0.5 / (1 + (shift_x * shift_x + shift_y * shift_y) ** 2)
@@ -89,7 +89,7 @@ def _measure(
     _start(shape, grid, *LIDS_PATCH, x, y)
     home_in(soft, shape, grid, tones, lids, patch, values, sums, 1, 0)
     for i in range(4):
-        eyes[at + geometry.LOOKS + i] += (sums[LOOKS + i] - ZERO32) / 65536 * LOOK_UNIT_PX
+        eyes[at + geometry.LOOKS + i] += (sums[RESIDUAL + i] - ZERO32) / 65536 * LOOK_UNIT_PX
 
 
 class EyeSeekers:
@@ -104,6 +104,6 @@ class EyeSeekers:
     def measure(
         self, programs: "list[array[int]]", picture: bytearray, eyes: "array[float]", at: int
     ) -> None:
-        """From an eye record's SOCKET, set its IRIS, SHIFT, LIKENESSES and LOOKS."""
+        """From an eye record's SOCKET, set its IRIS, SHIFT, LIKENESSES and RESIDUAL."""
         coarse, socket, iris, lids = programs
         _measure(picture, eyes, at, coarse, socket, iris, lids, *self._parts)

@@ -54,9 +54,9 @@ class MarkSearch:
         self._coarse = Patch(_COLUMNS, _ROWS, LOG_TONES)
         self._scores = halfwords(_COLUMNS * _ROWS)
         self._fine = Patch(_FINE, _FINE)
-        self.forget()
+        self.reset()
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self._last: tuple[float, float] | None = None  # from the strip's middle
         self._misses = 0
 

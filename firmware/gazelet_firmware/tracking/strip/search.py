@@ -129,7 +129,7 @@ class StripSearch:
         )
         if right - left < 32 or bottom - top < 8:
             return None
-        frame.develop(left, top, right, bottom)
+        frame.ensure_grey(left, top, right, bottom)
         third = (right - left) // 3
         for strip in self._search(frame, (left + third, right - third), left, top, right, bottom):
             return strip
@@ -140,7 +140,7 @@ class StripSearch:
         width, height = frame.width, frame.height
         if not (32 <= width <= _MAX_SIDE and 8 <= height <= _MAX_SIDE):
             return
-        frame.develop(0, 0, width, height)
+        frame.ensure_grey(0, 0, width, height)
         spacing = min(width // 6, 240)
         columns = [x for part in (4, 0, 2, 6) for x in range(spacing * (part + 1) // 8, width - 2, spacing)]
         for strip in self._search(frame, columns, 0, 0, width, height):

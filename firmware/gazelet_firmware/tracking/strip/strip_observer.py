@@ -8,7 +8,6 @@ from ...formats.strip_dimensions import WIDTH_MM
 from ...imaging.frame import Frame
 from ...kernels.buffers import floats
 from ...kernels.viper import Floats
-from ..baselines import strip_paper as classic
 from ..eyes.iris_finder import EyeFinder, window_corners
 from . import strip_pose as pose
 from .mark import MarkSearch
@@ -18,15 +17,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_WINDOW = (28.0, 40, 30)  # mm below the strip's middle, wide and high
+    from ..baselines.strip_paper import ClassicEyeFinder
+
+WINDOW = (28.0, 40, 30)  # mm below the strip's middle, wide and high
 _BLUR_MM = 1.0
 _MOST_STRIPS = 6  # to try in one frame
 
 
 class StripObserver:
-    def __init__(self, as_published: bool) -> None:
-        self._finder = classic.ClassicEyeFinder() if as_published else EyeFinder(*_WINDOW)
-        self._window = classic.WINDOW if as_published else _WINDOW
+    def __init__(self, finder: "EyeFinder | ClassicEyeFinder", window: "tuple[float, int, int]") -> None:
+        self._finder, self._window = finder, window
         self._search = StripSearch()
         self._marks = MarkSearch()
         self._scratch = floats(pose.SCRATCH_SIZE)
@@ -36,10 +36,10 @@ class StripObserver:
         self.shut = self._finder.shut
         self.misfit_of: Callable[[Frame], float] | None = None  # Whoever wears the strip is the user.
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self._last = None
-        self._finder.forget()
-        self._marks.forget()
+        self._finder.reset()
+        self._marks.reset()
 
     def observe(self, frame: Frame, eyes: str, reading: Reading) -> None:
         """Set the reading's state. It is UNCALIBRATED when `observation` holds this frame's eyes."""
@@ -74,12 +74,12 @@ class StripObserver:
     def _find_wearer(self, frame: Frame, eyes: str) -> "tuple[Strip | None, bool]":
         """The first strip with eyes under it, or else the first strip."""
         self._wearer_seen = False
-        self._marks.forget()
+        self._marks.reset()
         tried: list[Strip] = []
         for strip in self._search.anywhere(frame):
             if any(abs(strip.x - other.x) + abs(strip.y - other.y) < strip.width_px / 20 for other in tried):
                 continue
-            self._finder.forget()
+            self._finder.reset()
             if self._find_eyes(frame, strip, eyes):
                 return strip, True
             tried.append(strip)

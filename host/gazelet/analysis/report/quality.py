@@ -7,12 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from gazelet.analysis.evaluation import SETTLE_S, Evaluation, evaluate
-from gazelet.calibration.choreography import Look
+from gazelet.analysis.evaluation import Evaluation, evaluate
 from gazelet.errors import GazeletError
 from gazelet.records.events import Marker
 from gazelet.records.sample import STATES
 from gazelet.storage.gaze_log import GAP, GazeLog, Numbers
+from gazelet.training.samples import SETTLE_S, TargetSample
 
 TARGET = re.compile(r"target (-?\d{1,6}(?:\.\d+)?) (-?\d{1,6}(?:\.\d+)?)", re.IGNORECASE)
 LONGEST_TARGET_S = 3.0
@@ -76,7 +76,9 @@ def accuracy(log: GazeLog) -> Evaluation | None:
             )
             for sample in log.samples(slice(first, end, (end - first) // SCORED_FRAMES + 1)):
                 looks.append(
-                    Look(showing, sample.time_s - marker.time_s, float(target[1]), float(target[2]), sample)
+                    TargetSample(
+                        showing, sample.time_s - marker.time_s, float(target[1]), float(target[2]), sample
+                    )
                 )
     try:
         return evaluate(looks, log.screen, log.eye_distance_mm(), settle_s=0)

@@ -8,7 +8,7 @@ import typer
 
 from gazelet.calibration.calibration_session import Attempt, Sitting, usable_profile
 from gazelet.calibration.draft import Draft, drafted_count, load_draft
-from gazelet.calibration.plans import PLAN_NAMES, follows_head
+from gazelet.calibration.plans import PLAN_NAMES
 from gazelet.cli.open_display import open_display
 from gazelet.cli.options import (
     DistanceOption,
@@ -35,7 +35,7 @@ from gazelet.storage.profile import (
     require_same_screen,
 )
 from gazelet.training.samples import SampleSet
-from gazelet_firmware.formats.reading import METHODS
+from gazelet_firmware.formats.method_table import METHODS, follows_head
 
 
 def command(

@@ -11,7 +11,7 @@ from gazelet.analysis.error_map import save_error_map
 from gazelet.analysis.evaluation import evaluate
 from gazelet.calibration.display import CancelledError
 from gazelet.calibration.learning import add_sitting, learn
-from gazelet.calibration.plans import calibration_plan, follows_head, validation_plan
+from gazelet.calibration.plans import calibration_plan, validation_plan
 from gazelet.calibration.procedure import trained_places
 from gazelet.cli.open_display import ProgressDisplay, find_monitor
 from gazelet.cli.options import MethodOption, MonitorOption
@@ -22,7 +22,7 @@ from gazelet.simulator.rig import WIDE_SCREEN
 from gazelet.sources.emulator import Emulator
 from gazelet.sources.simulated import SimulatedSource, rig_for
 from gazelet.training.samples import SampleSet
-from gazelet_firmware.formats.reading import METHODS
+from gazelet_firmware.formats.method_table import METHOD_TABLE, METHODS, follows_head
 
 FRAME_RATE = 15.0  # drawing the person is most of the demo's work
 
@@ -38,7 +38,7 @@ def command(
 ) -> None:
     method = method or METHODS[0]
     moving, rig = follows_head(method), rig_for(method)
-    plan_name = "pursuit" if method == "face-classic" else "standard"
+    plan_name = METHOD_TABLE[method].demo_plan
     _say("Starting an emulated device. The first run compiles its kernels, which takes half a minute.")
     if window or monitor:
         source = SimulatedSource.from_seed(seed, replace(rig, screen=WIDE_SCREEN))

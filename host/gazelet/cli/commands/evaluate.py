@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gazelet.analysis.error_map import save_error_map
-from gazelet.analysis.evaluation import SETTLE_S, evaluate
+from gazelet.analysis.evaluation import evaluate
 from gazelet.calibration.learning import replayed
 from gazelet.calibration.playback import looks_of, play, require_targets
 from gazelet.cli.input_files import recording_files, require_other_file
@@ -18,6 +18,7 @@ from gazelet.errors import GazeletError
 from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile, load_samples, require_same_screen
 from gazelet.storage.recording import read_recording
+from gazelet.training.samples import SETTLE_S
 
 
 def command(

@@ -11,7 +11,7 @@ from gazelet.cli.options import SOURCES, MethodOption, SecondsOption
 from gazelet.cli.streaming import stream_samples
 from gazelet.client.client import Client, connect
 from gazelet.files.sample_writer import COLUMNS, Cell, cells_of, write_rows
-from gazelet_firmware.formats.reading import METHODS
+from gazelet_firmware.formats.method_table import METHODS
 
 GAZE_COLUMNS = ("drifted", "x", "y", "raw_x", "raw_y")
 

@@ -11,7 +11,7 @@ import typer
 
 from gazelet.analysis.evaluation import require_calibrated
 from gazelet.calibration.display import CancelledError, Stage
-from gazelet.calibration.plans import PLAN_NAMES, Plan, calibration_plan, follows_head, validation_plan
+from gazelet.calibration.plans import PLAN_NAMES, Plan, calibration_plan, validation_plan
 from gazelet.cli.gaze_screen import gaze_screen
 from gazelet.cli.open_display import open_display
 from gazelet.cli.options import (
@@ -33,7 +33,7 @@ from gazelet.errors import GazeletError
 from gazelet.link.feed import Capture
 from gazelet.screen import Screen
 from gazelet.storage.recording import RecordingWriter
-from gazelet_firmware.formats.reading import METHODS
+from gazelet_firmware.formats.method_table import METHODS, follows_head
 
 PLANS = (*PLAN_NAMES, "validation", "none")
 Shot = tuple[Capture, tuple[float, float] | None]

@@ -10,7 +10,7 @@ from typing import Annotated, Protocol
 import typer
 
 from gazelet.analysis.evaluation import require_calibrated
-from gazelet.calibration.plans import PLAN_NAMES, follows_head
+from gazelet.calibration.plans import PLAN_NAMES
 from gazelet.cli.gaze_screen import gaze_screen
 from gazelet.cli.open_display import find_monitor, open_display
 from gazelet.cli.options import (
@@ -37,6 +37,7 @@ from gazelet.outputs.opengaze.server import OpenGazeOutput
 from gazelet.outputs.opengaze.session import Request
 from gazelet.outputs.optikey import OptiKeyOutput
 from gazelet.outputs.websocket import WebSocketOutput
+from gazelet_firmware.formats.method_table import follows_head
 
 PLANS = (BRIEF, *PLAN_NAMES)
 

@@ -15,7 +15,7 @@ from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile, load_samples, require_same_method, require_same_screen
 from gazelet.storage.recording import read_recording
 from gazelet.training.samples import SampleSet
-from gazelet_firmware.formats.reading import METHODS
+from gazelet_firmware.formats.method_table import METHODS
 
 
 def command(

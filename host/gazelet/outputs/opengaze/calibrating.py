@@ -13,7 +13,7 @@ from statistics import median
 from typing import Any
 
 from gazelet.analysis.evaluation import Extent, TargetResult
-from gazelet.calibration.choreography import Choreography, Cue, Look
+from gazelet.calibration.choreography import Choreography, Cue
 from gazelet.calibration.display import CancelledError, OnCue, Stage
 from gazelet.calibration.learning import replayed
 from gazelet.calibration.plans import LOOK_S, PLAN_NAMES, Plan, calibration_plan, plan_of
@@ -25,7 +25,7 @@ from gazelet.outputs.opengaze.wire import Fields
 from gazelet.screen import Screen
 from gazelet.storage import profile_store
 from gazelet.storage.profile import Profile, require_same_screen
-from gazelet.training.samples import SampleSet
+from gazelet.training.samples import SampleSet, TargetSample
 
 PROFILE_NAME = "opengaze"
 # PsychoPy waits 30 s for targets, training and validation together. Fitting that in costs accuracy.
@@ -99,7 +99,7 @@ class Calibrator:
         with self.open_display() as display:
             require_same_screen(self.screen, display.screen, "The calibration window")
 
-            def show(plan: Plan, screen: Screen) -> list[Look]:
+            def show(plan: Plan, screen: Screen) -> list[TargetSample]:
                 training = plan is chosen
                 if not training and self.plan_name not in PLAN_NAMES:
                     plan = _shortened(plan, CHECK_COUNT, BRIEF_LOOK_S if self.plan_name else LOOK_S)
@@ -116,9 +116,9 @@ class Calibrator:
             USUAL_POINTS if request.points is None else request.points, math.inf
         )  # until `advance`
         start_s = request.made_s if self.client.info.live else self.client.now_s()
-        looks: list[Look] = []
+        looks: list[TargetSample] = []
 
-        def show(plan: Plan, screen: Screen) -> list[Look]:
+        def show(plan: Plan, screen: Screen) -> list[TargetSample]:
             if plan is not chosen and self.client.profile:
                 return replayed(self.client.profile, looks)
             choreography = Choreography(plan, screen)

@@ -6,14 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from gazelet.screen import Screen
-from gazelet.training.dataset import Flags, Lessons, gather_lessons, require_enough
+from gazelet.training.arrays import Flags, Reals
+from gazelet.training.dataset import Lessons, gather_lessons, require_enough
 from gazelet.training.outliers import drop_off_target
-from gazelet.training.quantize import Layer, Reals, quantize, run_floats
+from gazelet.training.quantize import Layer, quantize, run_floats
 from gazelet.training.ridge import Ridge
 from gazelet.training.samples import SampleSet, Training
 from gazelet.training.summary import conclude, require_following
 from gazelet_firmware.formats import head_pose as head
-from gazelet_firmware.formats.model import EYE_TEMPLATE, Model
+from gazelet_firmware.formats.method_table import EYE_TEMPLATE
+from gazelet_firmware.formats.model import Model
 from gazelet_firmware.formats.parameters import usual_person
 from gazelet_firmware.formats.quantized_network import SIGMOID
 from gazelet_firmware.kernels.buffers import floats

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import logit
 
-from gazelet_firmware.formats.model import EYE_TEMPLATE
+from gazelet_firmware.formats.method_table import EYE_TEMPLATE
 from gazelet_firmware.formats.observation import PICTURE_COLUMNS, PICTURE_ROWS
 from gazelet_firmware.tracking.baselines.face_paper.gaussian_code import decode, encode
 from gazelet_firmware.tracking.baselines.face_paper.patches import (
@@ -49,7 +49,7 @@ def test_the_skin_model_adapts_to_the_face_and_leaves_the_wooden_door():
     for _ in range(60):
         model.adapt(picture, FaceView(90 + 40j, 0.3))
     assert model.largest_region(picture) == (70, 20, 40, 60)
-    model.forget()
+    model.reset()
     assert model.largest_region(picture) == (0, 0, 50, 120)
 
 

@@ -4,7 +4,8 @@ from array import array
 
 import numpy as np
 
-from ....formats.model import EYE_TEMPLATE, Model
+from ....formats.method_table import EYE_TEMPLATE
+from ....formats.model import Model
 from ....formats.observation import Observation
 from ....formats.parameters import OFFSET_X, OFFSET_Y
 from ....formats.quantized_network import INPUT_BITS, MAX_WIDTH, OUTPUT_BITS, SIGMOID_TABLE, ZERO16

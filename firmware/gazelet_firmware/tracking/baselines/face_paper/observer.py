@@ -47,10 +47,10 @@ class ClassicFaceObserver:
         self.observation = Observation.blank([picture.pixels for picture in self._pictures])
         self.shut = [False, False]
         self.misfit_of: Callable[[Frame], float] | None = None  # The published method takes any face.
-        self.forget()
+        self.reset()
 
-    def forget(self) -> None:
-        self.skin.forget()
+    def reset(self) -> None:
+        self.skin.reset()
         self._pose: Pose | None = None
         self._velocity = 0j  # pixels a frame
         self._unseen_frames = 0
@@ -65,7 +65,7 @@ class ClassicFaceObserver:
         self._unseen_frames = 0 if pupils else self._unseen_frames + 1
         if self._unseen_frames > _PATIENCE and not any(self.shut):
             self._pose = None
-            self.skin.forget()
+            self.skin.reset()
         if self._pose is None:
             return
         view = self._pose.view
@@ -168,7 +168,7 @@ class ClassicFaceObserver:
         return not any(self.shut) or self._unseen_frames > _BLINK_FRAMES
 
     def _search(self, frame: Frame) -> tuple[Pupil, Pupil] | None:
-        frame.develop(0, 0, frame.width, frame.height)
+        frame.ensure_grey(0, 0, frame.width, frame.height)
         for box, nearest_px, farthest_px in self._search_windows(frame):
             for left, right in self._pupils.search(box, nearest_px, farthest_px):
                 view = FaceView.of_pupils(left.place, right.place)

@@ -37,9 +37,9 @@ def _normalised(rgb: Grey) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
 
 class SkinModel:
     def __init__(self) -> None:
-        self.forget()
+        self.reset()
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self.mean, self.covariance = _USUAL_MEAN, _USUAL_COVARIANCE
 
     def largest_region(self, rgb: Grey) -> Box | None:
