@@ -1,9 +1,10 @@
-"""Each campaign of tools/faults, at a small size."""
+"""Each campaign of tests/faults, at a small size."""
 
 import sys
 
 import pytest
-from tools.faults.campaign import conduct
+
+from faults.campaign import conduct
 
 SIZES = {
     "serial": (5000, "samples delivered"),

@@ -12,8 +12,8 @@ from pathlib import Path
 import cv2
 
 import gazelet
-from gazelet.calibration.display import Stage
-from gazelet.calibration.learning import add_sitting, learn
+from gazelet.calibration.display import CalibrationDisplay
+from gazelet.calibration.learning import add_session, learn
 from gazelet.calibration.plans import calibration_plan
 from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.people import Person
@@ -38,8 +38,10 @@ def store_profile(folder: Path, method: str) -> None:
     rig = rig_for(method)
     source = SimulatedSource(SimulatedCamera(PERSON, rig, frame_rate=10), live=False)
     with gazelet.connect(source, method=method) as client:
-        looks = Stage(client, rig.screen).show(calibration_plan("standard", head_movement=False), rig.screen)
-        sample_set = add_sitting(SampleSet(method, rig.screen, ()), looks)
+        looks = CalibrationDisplay(client, rig.screen).show(
+            calibration_plan("standard", head_movement=False), rig.screen
+        )
+        sample_set = add_session(SampleSet(method, rig.screen, ()), looks)
         learned = learn(sample_set)
         kept = slice(None, None, -len(learned.samples) // KEPT_SAMPLES)
         save_profile(folder / f"{method}.gazelet", learned.profile, learned.samples[kept][::-1])

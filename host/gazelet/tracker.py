@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from gazelet.errors import GazeletError
 from gazelet.records.sample import Sample
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.profile import Profile, load_profile, require_same_method
 from gazelet_firmware.formats.method_table import METHODS
 
@@ -34,7 +34,7 @@ class Tracker:
         if method and method not in METHODS:
             raise GazeletError(f"There is no method {method}. Choose from {', '.join(METHODS)}.")
         if not isinstance(profile, Profile) and (profile or not method):
-            profile = load_profile(shelf.locate(profile))
+            profile = load_profile(profile_store.locate(profile))
         self.profile = profile if isinstance(profile, Profile) else None
         if self.profile:
             require_same_method(self.profile.method, method)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from gazelet.calibration.choreography import Choreography
-from gazelet.calibration.learning import add_sitting, learn
+from gazelet.calibration.learning import add_session, learn
 from gazelet.calibration.plans import calibration_plan
 from gazelet.calibration.presenting import perform
 from gazelet.client.client import Client
@@ -16,7 +16,7 @@ from gazelet.simulator.people import Person
 from gazelet.sources.local import LocalTransport
 from gazelet.sources.simulated import SimulatedSource
 from gazelet.training.samples import SampleSet
-from gazelet_firmware.device.pointer_service import Pointing
+from gazelet_firmware.device.pointer_service import PointerService
 from gazelet_firmware.pointer import hid
 
 RATE_HZ = 20
@@ -32,19 +32,19 @@ class User:
         person.head_motion = "free"
         transport = LocalTransport(SimulatedSource(person, live=False))
         self.reports = []
-        self.pointing = Pointing(transport.device, self._write)
+        self.pointing = PointerService(transport.device, self._write)
         transport.device.add(self.pointing)
         self.client = client = Client(transport)
         screen = client.info.simulated_screen
         client.try_method("strip")
         looks = list(perform(client, Choreography(calibration_plan("quick"), screen), lambda cue: None))
-        client.install(learn(add_sitting(SampleSet("strip", screen, ()), looks)).profile)
+        client.install(learn(add_session(SampleSet("strip", screen, ()), looks)).profile)
         client.stream()
 
-    def look(self, x, y, until, patience_s=5):
+    def look(self, x, y, until, timeout_s=5):
         self.client.show_target(x, y)
         self.reports.clear()
-        for _ in range(round(patience_s * RATE_HZ)):
+        for _ in range(round(timeout_s * RATE_HZ)):
             self.client.read()
             if until():
                 return True
@@ -82,9 +82,9 @@ def test_every_kind_of_click_and_the_pause_are_reached_by_eye():
     assert user.look(0.5, 0.95, lambda: sum(report[3] for report in user.reports) < -3)
 
     user.choose("pause")
-    assert not user.look(0.5, 0.5, lambda: user.reports, patience_s=3)
+    assert not user.look(0.5, 0.5, lambda: user.reports, timeout_s=3)
     # A round that loses the eyes on its way has to be made again.
     for corner in [(0.05, 0.05), (0.95, 0.05), (0.95, 0.95), (0.05, 0.95)] * 4:
-        if user.look(*corner, lambda: not user.pointing.pointer.paused, patience_s=0.9):
+        if user.look(*corner, lambda: not user.pointing.pointer.paused, timeout_s=0.9):
             break
     assert user.click(0.5, 0.5) == [1, 0]

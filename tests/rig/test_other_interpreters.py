@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from gazelet.calibration.choreography import Choreography
-from gazelet.calibration.learning import add_sitting, learn
+from gazelet.calibration.learning import add_session, learn
 from gazelet.calibration.presenting import perform
 from gazelet.client.client import connect
 from gazelet.peripheral.inspection import board_facts
@@ -55,7 +55,7 @@ def board(film):
             looks = list(perform(client, choreography, lambda cue: None))
             assert not (film / "reports").exists()
             profile = learn(
-                add_sitting(SampleSet("strip", scene.RIG.screen, (), None), looks), "auto"
+                add_session(SampleSet("strip", scene.RIG.screen, (), None), looks), "auto"
             ).profile
             (film / "model.bin").write_bytes(profile.model)
             client.install(profile)

@@ -4,7 +4,7 @@ import struct
 
 from gazelet.client.client import Client
 from gazelet.sources.local import LocalTransport
-from gazelet_firmware.device.pointer_service import Pointing
+from gazelet_firmware.device.pointer_service import PointerService
 from gazelet_firmware.pointer import hid
 from gazelet_firmware.protocol.messages import pack_profile
 from support.fakes import FRAME_NS, FakeCamera, model_for
@@ -20,7 +20,7 @@ class Peripheral:
         self.reports, self.switch_down = [], False
         transport = LocalTransport(FakeCamera(live=False))
         self.device = transport.device
-        self.pointing = Pointing(self.device, self._write, lambda: self.switch_down)
+        self.pointing = PointerService(self.device, self._write, lambda: self.switch_down)
         self.device.add(self.pointing)
         self.client = Client(transport)
 

@@ -17,7 +17,7 @@ from gazelet.simulator.rig import WIDE_SCREEN, Rig
 from gazelet.sources.emulator import Emulator
 from gazelet.sources.simulated import SimulatedSource
 from gazelet_firmware.device.interfaces import Clock, MemoryStore
-from gazelet_firmware.device.pointer_service import Pointing
+from gazelet_firmware.device.pointer_service import PointerService
 from gazelet_firmware.pointer import hid
 from support.desktop import PATIENCE_S, SECOND, wait_for
 
@@ -128,7 +128,7 @@ class Sitter(SimulatedSource):
             self._emulator = Emulator(self, self.store)
         self.device = self._emulator.device
         if self.is_mouse:
-            self.device.add(Pointing(self.device, self.take_report))
+            self.device.add(PointerService(self.device, self.take_report))
         self.port.unlink(missing_ok=True)
         self.port.symlink_to(self._emulator.port)
         self._emulator.__enter__()

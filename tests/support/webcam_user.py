@@ -51,8 +51,8 @@ def report_network(event, arguments):
 
 if __name__ == "__main__":
     sys.addaudithook(report_network)
-    from gazelet.pointer.pynput_backend import PynputOutlet
+    from gazelet.pointer.pynput_backend import PynputBackend
     from gazelet.ui.mouse import run as session
 
-    cv2.VideoCapture, session.system_outlet = Lens, PynputOutlet
+    cv2.VideoCapture, session.system_backend = Lens, PynputBackend
     main()

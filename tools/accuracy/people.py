@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 import gazelet
-from gazelet.calibration.display import Stage
-from gazelet.calibration.learning import add_sitting, learn, recentered
+from gazelet.calibration.display import CalibrationDisplay
+from gazelet.calibration.learning import add_session, learn, recentered
 from gazelet.calibration.plans import RECENTER, calibration_plan, validation_plan
 from gazelet.calibration.procedure import trained_places
 from gazelet.simulator.camera import SimulatedCamera
@@ -72,8 +72,8 @@ def measure(method: str, spectacles: bool, minutes: float, seed: int) -> tuple[S
     simulator.head_motion = "free"
     source, screen = WitnessedSource(simulator), rig.screen
     with gazelet.connect(source, method=method) as client:
-        show = partial(Stage(client, screen).show, screen=screen)
-        learned = learn(add_sitting(SampleSet(method, screen, ()), show(calibration_plan("standard"))))
+        show = partial(CalibrationDisplay(client, screen).show, screen=screen)
+        learned = learn(add_session(SampleSet(method, screen, ()), show(calibration_plan("standard"))))
         fresh = validation_plan(trained_places(learned))
         client.install(learned.profile)
         if minutes:

@@ -9,8 +9,8 @@ from pathlib import Path
 from gazelet_firmware.boards.pi.main import SensorClock  # with all that the entry point imports
 from gazelet_firmware.device.interfaces import Camera, Link, MemoryStore
 from gazelet_firmware.device.loop import Device
-from gazelet_firmware.device.pointer_service import Pointing
-from gazelet_firmware.device.status_led import Light
+from gazelet_firmware.device.pointer_service import PointerService
+from gazelet_firmware.device.status_led import StatusLed
 from gazelet_firmware.imaging.frame import Frame, Optics
 from gazelet_firmware.protocol import messages
 
@@ -54,9 +54,9 @@ def main() -> None:
     film, store = Film(), MemoryStore()
     store.save("model", (OUT / "model.bin").read_bytes())
     device = Device(film, Sink(), store, SensorClock())
-    pointing = Pointing(device, lambda interface, report: True)
+    pointing = PointerService(device, lambda interface, report: True)
     device.add(pointing)
-    device.add(Light(device, pointing, lambda lit: None))
+    device.add(StatusLed(device, pointing, lambda lit: None))
     tracked = count(device, film, "person")
     if pointing.pointer.x is None:
         raise SystemExit("The person was not tracked.")

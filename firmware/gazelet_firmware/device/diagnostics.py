@@ -1,6 +1,6 @@
 """Answers `gazelet doctor`: the board's facts, its log, and how long its tracker takes."""
 
-from ..protocol.messages import Benchmark, Findings, Inspect, LogText, ReadLog
+from ..protocol.messages import Benchmark, BoardInfo, Inspect, LogText, ReadLog
 from .interfaces import Service
 
 TYPE_CHECKING = False
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ..imaging.frame import Frame
     from ..tracking.tracker import Tracker
     from .interfaces import Handlers
-    from .loop import Device
+    from .state import DeviceState
 
 MAX_BENCHMARK_FRAMES = 1000
 MEMORY_LOG_LINES = 50
@@ -34,7 +34,7 @@ class Log:
 class Diagnostics(Service):
     capabilities = ("inspect", "log", "benchmark")
 
-    def __init__(self, device: "Device", log: Log, board_facts: "Callable[[], dict[str, Any]]") -> None:
+    def __init__(self, device: "DeviceState", log: Log, board_facts: "Callable[[], dict[str, Any]]") -> None:
         self._device = device
         self._log = log
         self._board_facts = board_facts
@@ -45,7 +45,7 @@ class Diagnostics(Service):
 
     def handlers(self) -> "Handlers":
         return {
-            Inspect: lambda _: Findings(self._board_facts()),
+            Inspect: lambda _: BoardInfo(self._board_facts()),
             ReadLog: lambda _: LogText(self._log.read()),
             Benchmark: self._benchmark,
         }
@@ -66,7 +66,7 @@ class Diagnostics(Service):
         if not self._frames_left:
             self._timed = []
 
-    def _benchmark(self, benchmark: Benchmark) -> Findings:
+    def _benchmark(self, benchmark: Benchmark) -> BoardInfo:
         if not 1 <= benchmark.frame_count <= MAX_BENCHMARK_FRAMES:
             raise ValueError(f"A benchmark takes 1 to {MAX_BENCHMARK_FRAMES} frames.")
         if benchmark.number != self._number:
@@ -80,4 +80,4 @@ class Diagnostics(Service):
             if durations_ns:
                 ordered = sorted(durations_ns)
                 facts[name] = {"median": ordered[len(ordered) // 2] / 1e6, "worst": ordered[-1] / 1e6}
-        return Findings(facts)
+        return BoardInfo(facts)

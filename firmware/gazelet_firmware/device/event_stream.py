@@ -1,4 +1,4 @@
-"""Fixations, saccades and blinks, for a host that wishes for them."""
+"""Fixations, saccades and blinks, for a host that subscriptions for them."""
 
 from ..protocol.messages import EVENTS, EventReport
 from ..tracking.event_detection import Event, EventDetector
@@ -9,13 +9,13 @@ if TYPE_CHECKING:
     from ..formats.model import Model
     from ..formats.reading import Reading
     from ..imaging.frame import Frame
-    from .loop import Device
+    from .state import DeviceState
 
 
 class EventStream(Service):
     capabilities = ("events",)
 
-    def __init__(self, device: "Device") -> None:
+    def __init__(self, device: "DeviceState") -> None:
         self._device = device
         self._model: Model | None = None
         self._detector: EventDetector | None = None
@@ -23,7 +23,7 @@ class EventStream(Service):
 
     def on_reading(self, reading: "Reading", frame: "Frame | None") -> None:
         device = self._device
-        wanted = device.host.wants(EVENTS) and not device.camera.stills
+        wanted = device.host.subscribed(EVENTS) and not device.camera.stills
         model = device.trackers.current().model if wanted else None
         if model is not self._model:
             self._model, self._zero_ns = model, reading.captured_ns

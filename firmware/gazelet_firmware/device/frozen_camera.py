@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 ROWS = 4
 
 
-class FreezeWatch:
+class FrozenCameraDetector:
     """A sensor's noise never lets the rows through an eye repeat.
 
     A picture without a head may repeat: it can be all black or all white, and it clicks nothing.

@@ -1,7 +1,7 @@
 """The device's side of the conversation: requests in, replies and streams out."""
 
 from ..protocol import framing
-from ..protocol.messages import HEARTBEAT_TIMEOUT_NS, Heartbeat, Refusal
+from ..protocol.messages import HEARTBEAT_TIMEOUT_NS, ErrorReply, Heartbeat
 from .outbox import Outbox
 
 TYPE_CHECKING = False
@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from ..protocol.codec import Message
     from .interfaces import Clock, Handlers, Link
 
-STREAM_PATIENCE_NS = 100_000_000
-HALF_PACKET_PATIENCE_NS = 1_000_000_000
+STREAM_TIMEOUT_NS = 100_000_000
+PARTIAL_PACKET_TIMEOUT_NS = 1_000_000_000
 NO_SPACE = 28  # ENOSPC, which MicroPython's errno lacks
 
 
-class Host:
-    """What the host wishes for lapses with its heartbeats, unless the device is in lock-step."""
+class HostLink:
+    """What the host subscriptions for lapses with its heartbeats, unless the device is in lock-step."""
 
     def __init__(self, link: "Link", clock: "Clock", live: bool, report: "Callable[[str], None]") -> None:
         self.decoder = framing.Decoder(framing.TO_DEVICE)
@@ -31,7 +31,7 @@ class Host:
         self._report = report
         self._held = b""
         self._routes: dict[int, tuple[type[Message], Callable[[Any], Message | None]]] = {}
-        self._heartbeat_ns = self._heard_ns = clock.now_ns()
+        self._heartbeat_ns = self._received_ns = clock.now_ns()
 
     def route(self, handlers: "Handlers") -> None:
         for message_class, handler in handlers.items():
@@ -39,8 +39,8 @@ class Host:
                 raise ValueError(f"Two services handle the message kind {message_class.KIND}.")
             self._routes[message_class.KIND] = (message_class, handler)
 
-    def wants(self, wish: int) -> bool:
-        return bool(self.heartbeat.wishes & wish)
+    def subscribed(self, flag: int) -> bool:
+        return bool(self.heartbeat.subscriptions & flag)
 
     def note(self, heartbeat: Heartbeat) -> None:
         self.heartbeat = heartbeat
@@ -48,16 +48,16 @@ class Host:
 
     def stream(self, message: "Message") -> None:
         """Send at once, or within a moment, or never."""
-        self._send(message, self.heartbeat.tag, STREAM_PATIENCE_NS)
+        self._send(message, self.heartbeat.tag, STREAM_TIMEOUT_NS)
 
     def stream_with_next(self, message: "Message") -> None:
         """A write of its own would wake the host, which may then hold up the gaze that follows."""
         self._held += _packet(message, self.heartbeat.tag)
 
-    def write(self, content: bytes, patience_ns: int = STREAM_PATIENCE_NS) -> None:
+    def write(self, content: bytes, timeout_ns: int = STREAM_TIMEOUT_NS) -> None:
         now_ns = self._clock.now_ns()
         content, self._held = self._held + content, b""
-        self.outbox.put(content, now_ns + patience_ns if self._live else None)
+        self.outbox.put(content, now_ns + timeout_ns if self._live else None)
         self.outbox.flush(now_ns)
 
     def serve(self) -> None:
@@ -69,43 +69,45 @@ class Host:
             chunk = self._link.read()
         except OSError:
             chunk = b""
-            self._lapse()
+            self._expire()
         if chunk:
-            self._heard_ns = now_ns
+            self._received_ns = now_ns
             for packet in self.decoder.feed(chunk):
                 self.packet_count += 1
                 reply = self._answer(packet)
                 if reply:
                     self._send(reply, packet.request_id, HEARTBEAT_TIMEOUT_NS)
-        elif self._live and now_ns - self._heard_ns > HALF_PACKET_PATIENCE_NS:
+        elif self._live and now_ns - self._received_ns > PARTIAL_PACKET_TIMEOUT_NS:
             self.decoder.abandon()
-        if self._live and self.heartbeat.wishes and now_ns - self._heartbeat_ns > HEARTBEAT_TIMEOUT_NS:
-            self._lapse()
+        if self._live and self.heartbeat.subscriptions and now_ns - self._heartbeat_ns > HEARTBEAT_TIMEOUT_NS:
+            self._expire()
         self.outbox.flush(now_ns)
 
-    def _lapse(self) -> None:
+    def _expire(self) -> None:
         self.heartbeat = Heartbeat(0, 0, 0)
         self.outbox.clear()
 
-    def _send(self, message: "Message", request_id: int, patience_ns: int) -> None:
-        self.write(_packet(message, request_id), patience_ns)
+    def _send(self, message: "Message", request_id: int, timeout_ns: int) -> None:
+        self.write(_packet(message, request_id), timeout_ns)
 
     def _answer(self, packet: framing.Packet) -> "Message | None":
         if packet.version != framing.PROTOCOL_VERSION:
-            return Refusal(f"The device speaks protocol {framing.PROTOCOL_VERSION}, not {packet.version}.")
+            return ErrorReply(f"The device speaks protocol {framing.PROTOCOL_VERSION}, not {packet.version}.")
         if packet.kind not in self._routes:
-            return Refusal(f"This device does not know the message kind {packet.kind}. Update its firmware.")
+            return ErrorReply(
+                f"This device does not know the message kind {packet.kind}. Update its firmware."
+            )
         message_class, handler = self._routes[packet.kind]
         try:
             return handler(message_class.unpack(packet.payload))
         except ValueError as error:
-            return Refusal(str(error))
+            return ErrorReply(str(error))
         except Exception as error:
             problem = f"The device failed at {message_class.__name__}: {explain(error)}"
             if isinstance(error, OSError) and error.errno == NO_SPACE:
                 problem = "No space left in the device's store. To make room, flash its card again."
             self._report(problem)
-            return Refusal(problem)
+            return ErrorReply(problem)
 
 
 def _packet(message: "Message", request_id: int) -> bytes:

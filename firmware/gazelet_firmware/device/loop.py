@@ -5,77 +5,52 @@ raises stops it.
 """
 
 from ..formats.reading import Reading
-from ..protocol.messages import CALIBRATING, MAX_GAZE_AGE_NS, SEQUENCE_MASK, End
+from ..protocol.messages import MAX_GAZE_AGE_NS, SEQUENCE_MASK, End
 from .event_stream import EventStream
-from .frozen_camera import FreezeWatch
-from .host_link import Host, explain
-from .requests import Control
-from .settings import Settings
+from .frozen_camera import FrozenCameraDetector
+from .host_link import explain
+from .requests import Requests
+from .state import DeviceState
 from .streams import Streams
 from .text_mode import TextMode
-from .trackers import Trackers
-from .uploads import Uploads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..imaging.frame import Frame
-    from .interfaces import Camera, Clock, Link, Service, Store
+    from .interfaces import Camera, Clock, Link, Store
 
 IDLE_WAIT_S = 0.02
 SENDING_WAIT_S = 0.001
-SENDING_PATIENCE_NS = 50_000_000
+SENDING_TIMEOUT_NS = 50_000_000
 CAMERA_RETRY_NS = 500_000_000
 LOST_READING_INTERVAL_NS = 500_000_000
 SILENT_CAMERA_NS = 3_000_000_000
 STAMP_SLACK_NS = 100_000_000
 
 
-class Device:
+class Device(DeviceState):
     def __init__(self, camera: "Camera", link: "Link", store: "Store", clock: "Clock") -> None:
-        self.camera = camera
-        self.store = store
-        self.clock = clock
-        self.sequence = 0  # of the reading being handed out, and between frames of the next
-        self.problem = ""  # why no frames are being tracked
-        self.pulled = False
-        self.services: list[Service] = []
-        self.settings = Settings(store)
-        self.host = Host(link, clock, camera.live, self.report)
-        self.uploads = Uploads()
-        self.trackers = Trackers(self)
+        super().__init__(camera, link, store, clock)
         self._link = link
-        self._freezing = FreezeWatch()
-        self._running = True
-        self._reported = ""
+        self._frozen_camera = FrozenCameraDetector()
         self._captured_ns: int | None = None
         self._frame_ns = self._published_ns = self._retry_ns = clock.now_ns()
         # Events go before their frame's gaze, at which a lock-step host stops reading.
         streams = EventStream(self), Streams(self), TextMode(self)
-        for service in (Control(self), self.uploads, self.trackers) + streams:
+        for service in (Requests(self), self.uploads, self.trackers) + streams:
             self.add(service)
 
-    def add(self, service: "Service") -> None:
-        self.host.route(service.handlers())
-        self.services.append(service)
-
-    def calibrating(self) -> bool:
-        return self.host.wants(CALIBRATING)
-
     def run(self) -> None:
-        while self._running:
+        while self.running:
             self.step()
-
-    def stop(self) -> None:
-        """Makes `run` return. Safe from another thread or a signal handler."""
-        self._running = False
 
     def step(self) -> None:
         """One turn: answer the host, then track at most one frame."""
         self.host.serve()
         now_ns = self.clock.now_ns()
-        self._tell_services("on_step", now_ns)
+        self._notify_services("on_step", now_ns)
         outbox = self.host.outbox
-        sending = outbox.busy() and outbox.blocked_ns(now_ns) < SENDING_PATIENCE_NS
+        sending = outbox.busy() and outbox.blocked_ns(now_ns) < SENDING_TIMEOUT_NS
         wait_s = SENDING_WAIT_S if sending else IDLE_WAIT_S
         if self.camera.live:
             self._step_live(now_ns, wait_s)
@@ -84,15 +59,6 @@ class Device:
             self._step_pulled()
         else:
             self._link.wait(wait_s)
-
-    def report(self, problem: str) -> None:
-        if problem != self._reported:
-            self._reported = problem
-            for service in self.services:
-                try:
-                    service.on_problem(problem)
-                except Exception:
-                    pass  # there is nowhere left to report it
 
     def _step_pulled(self) -> None:
         try:
@@ -126,10 +92,10 @@ class Device:
         frame = self.camera.read(wait_s)
         if frame is None or (self._captured_ns is not None and frame.captured_ns <= self._captured_ns):
             return
-        if self._freezing.repeats(frame):
+        if self._frozen_camera.repeats(frame):
             return
         reading = self._track(frame)
-        self._freezing.note(frame, reading)
+        self._frozen_camera.note(frame, reading)
         now_ns = self.clock.now_ns()
         # One stamp from the future would hold back every later sample's time.
         if not -STAMP_SLACK_NS <= now_ns - frame.captured_ns <= MAX_GAZE_AGE_NS:
@@ -150,11 +116,11 @@ class Device:
         self.report(problem)
 
     def _publish(self, reading: Reading, frame: "Frame | None") -> None:
-        self._tell_services("on_reading", reading, frame)
+        self._notify_services("on_reading", reading, frame)
         self.sequence = (self.sequence + 1) & SEQUENCE_MASK
         self._published_ns = self.clock.now_ns()
 
-    def _tell_services(self, event: str, *arguments: object) -> None:
+    def _notify_services(self, event: str, *arguments: object) -> None:
         for service in self.services:
             try:
                 getattr(service, event)(*arguments)

@@ -15,10 +15,10 @@ from ..protocol.messages import (
     SEQUENCE_MASK,
     TRIAL,
     Done,
-    Drive,
+    MouseReports,
+    PointerReply,
     PointerState,
-    Steer,
-    Steered,
+    SetPointer,
 )
 from .interfaces import Service
 
@@ -29,23 +29,23 @@ if TYPE_CHECKING:
     from ..formats.reading import Reading
     from ..imaging.frame import Frame
     from .interfaces import Handlers
-    from .loop import Device
+    from .state import DeviceState
 
 MAX_GIVE_WAY_S = 60
-REPEAT_SPAN = 256  # of Drive's numbers, back from the last
+REPEAT_SPAN = 256  # of MouseReports's numbers, back from the last
 
 # Who moves the mouse.
 NOBODY, EYES, HOST = 0, 1, 2
 
 
-class Pointing(Service):
+class PointerService(Service):
     """`write` is HidMouse's. A pause is stored, so that a restart does not end it."""
 
     capabilities = ("pointer",)
 
     def __init__(
         self,
-        device: "Device",
+        device: "DeviceState",
         write: "Callable[[int, bytes], bool]",
         switch_down: "Callable[[], bool]" = lambda: False,
     ) -> None:
@@ -56,31 +56,31 @@ class Pointing(Service):
         self._switch_was_down = False
         self._mouse = HidMouse(write, Mapping(1, 1))
         self._set_up_for: tuple[object, object] = (None, None)
-        self._mover = NOBODY
-        self._drive_number: int | None = None
+        self._owner = NOBODY
+        self._reports_number: int | None = None
 
     def handlers(self) -> "Handlers":
-        return {Steer: self._steer, Drive: self._drive}
+        return {SetPointer: self._set_pointer, MouseReports: self._send_reports}
 
     def on_step(self, now_ns: int) -> None:
-        self._keep_up()
+        self._sync()
         self._mouse.send([], now_ns)
 
     def on_reading(self, reading: "Reading", frame: "Frame | None") -> None:
         self._switch_was_down = self._switch_down()
         states = self.pointer.update(reading, self._switch_was_down) if frame else self.pointer.interrupt()
         self._mouse.send(states, self._device.clock.now_ns())
-        self._keep_up()
-        if self._device.host.wants(POINTER_STATES):
+        self._sync()
+        if self._device.host.subscribed(POINTER_STATES):
             self._device.host.stream(PointerState(*self._state()))
 
-    def let_go(self) -> None:
+    def release(self) -> None:
         self.pointer.interrupt()
         self._mouse.cancel()
         self._mouse.send([], self._device.clock.now_ns())
 
-    def _keep_up(self) -> None:
-        """Follow the model, the settings, the host's wishes and the pause."""
+    def _sync(self) -> None:
+        """Follow the model, the settings, the host's subscriptions and the pause."""
         device = self._device
         model, settings = device.trackers.stored.model, device.settings.values
         if model is not self._set_up_for[0] or settings is not self._set_up_for[1]:
@@ -88,16 +88,16 @@ class Pointing(Service):
             if model:
                 self._set_up(model.screen_width_px, model.screen_height_px)
 
-        if not model or device.calibrating() or device.host.wants(TRIAL):
-            mover = NOBODY
-        elif device.host.wants(OWN_POINTER):
-            mover = HOST
+        if not model or device.calibrating() or device.host.subscribed(TRIAL):
+            owner = NOBODY
+        elif device.host.subscribed(OWN_POINTER):
+            owner = HOST
         else:
-            mover = NOBODY if settings["pointer"] == "off" else EYES
-        if mover != self._mover:
-            self._mover, self._drive_number = mover, None
-            self.let_go()
-        self.pointer.suspended = mover != EYES
+            owner = NOBODY if settings["pointer"] == "off" else EYES
+        if owner != self._owner:
+            self._owner, self._reports_number = owner, None
+            self.release()
+        self.pointer.suspended = owner != EYES
 
         if self.pointer.paused != self._was_paused:
             self._was_paused = self.pointer.paused
@@ -117,8 +117,8 @@ class Pointing(Service):
         interface = RELATIVE if settings["pointer"] == "relative" else ABSOLUTE
         self._mouse.remap(Mapping(width_px, height_px, area, interface, settings["relative_gain"]))
 
-    def _steer(self, steer: Steer) -> Steered:
-        changes = steer.changes
+    def _set_pointer(self, request: SetPointer) -> PointerReply:
+        changes = request.changes
         for name, value in changes.items():
             if not (
                 (name == "paused" and isinstance(value, bool))
@@ -129,30 +129,32 @@ class Pointing(Service):
                     f"The pointer cannot take {name} = {value}. It takes paused (true or false), "
                     f"next_click ({', '.join(CLICKS)}) and give_way_s (0 to {MAX_GIVE_WAY_S})."
                 )
-        self._keep_up()
+        self._sync()
         self.pointer.paused = changes.get("paused", self.pointer.paused)
         self.pointer.next_click = changes.get("next_click", self.pointer.next_click)
         if "give_way_s" in changes:
             self.pointer.give_way(changes["give_way_s"])
-        self._keep_up()
-        return Steered(*self._state())
+        self._sync()
+        return PointerReply(*self._state())
 
-    def _drive(self, drive: Drive) -> Done:
-        self._keep_up()
-        if self._mover != HOST:
-            raise ValueError("The host drives the mouse only on a calibrated device, while it wishes to.")
-        if len(drive.states) % MOUSE_BYTES:
-            raise ValueError(f"Drive has {len(drive.states)} bytes of states, which are {MOUSE_BYTES} each.")
+    def _send_reports(self, reports: MouseReports) -> Done:
+        self._sync()
+        if self._owner != HOST:
+            raise ValueError("The host drives the mouse only on a calibrated device, while subscribed to it.")
+        if len(reports.states) % MOUSE_BYTES:
+            raise ValueError(
+                f"MouseReports has {len(reports.states)} bytes of states, which are {MOUSE_BYTES} each."
+            )
         if (
-            self._drive_number is not None
-            and (self._drive_number - drive.number) & SEQUENCE_MASK < REPEAT_SPAN
+            self._reports_number is not None
+            and (self._reports_number - reports.number) & SEQUENCE_MASK < REPEAT_SPAN
         ):
             return Done()
         if not self.pointer.paused:
-            starts = range(0, len(drive.states), MOUSE_BYTES)
-            states = [Mouse(*struct.unpack_from(MOUSE_FORMAT, drive.states, start)) for start in starts]
+            starts = range(0, len(reports.states), MOUSE_BYTES)
+            states = [Mouse(*struct.unpack_from(MOUSE_FORMAT, reports.states, start)) for start in starts]
             self._mouse.send(states, self._device.clock.now_ns())
-        self._drive_number = drive.number
+        self._reports_number = reports.number
         return Done()
 
     def _state(self) -> "tuple[object, ...]":

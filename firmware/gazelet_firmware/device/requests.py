@@ -9,10 +9,10 @@ from ..protocol.messages import (
     Configuration,
     Configure,
     Heartbeat,
+    HeartbeatReply,
     Hello,
     Identity,
     Pull,
-    Pulse,
     Target,
 )
 from .interfaces import Service
@@ -20,19 +20,19 @@ from .interfaces import Service
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .interfaces import Handlers
-    from .loop import Device
+    from .state import DeviceState
 
 
-class Control(Service):
+class Requests(Service):
     capabilities = ("settings",)
 
-    def __init__(self, device: "Device") -> None:
+    def __init__(self, device: "DeviceState") -> None:
         self._device = device
 
     def handlers(self) -> "Handlers":
         return {
             Hello: self._identify,
-            Heartbeat: self._beat,
+            Heartbeat: self._heartbeat,
             Configure: self._configure,
             Target: self._target,
             Pull: self._pull,
@@ -50,12 +50,12 @@ class Control(Service):
         facts.update(device.trackers.describe())
         return Identity(facts)
 
-    def _beat(self, heartbeat: Heartbeat) -> Pulse:
+    def _heartbeat(self, heartbeat: Heartbeat) -> HeartbeatReply:
         device, host = self._device, self._device.host
-        if heartbeat.wishes & TRIAL and not device.trackers.trial:
+        if heartbeat.subscriptions & TRIAL and not device.trackers.trial:
             raise ValueError("The device has restarted and lost the profile on trial. Connect again.")
         host.note(heartbeat)
-        return Pulse(
+        return HeartbeatReply(
             device.clock.now_ns(),
             device.sequence,
             host.decoder.damaged_count & SEQUENCE_MASK,

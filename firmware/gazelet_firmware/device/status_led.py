@@ -9,8 +9,8 @@ if TYPE_CHECKING:
 
     from ..formats.reading import Reading
     from ..imaging.frame import Frame
-    from .loop import Device
-    from .pointer_service import Pointing
+    from .pointer_service import PointerService
+    from .state import DeviceState
 
 # No pattern flashes more than three times a second, the accepted limit for photosensitive people.
 BEAT_NS = 170_000_000
@@ -22,17 +22,19 @@ SPECIAL_CLICK = "##."
 READY = "#"
 
 
-class Light(Service):
-    def __init__(self, device: "Device", pointing: "Pointing", switch: "Callable[[bool], None]") -> None:
+class StatusLed(Service):
+    def __init__(
+        self, device: "DeviceState", pointing: "PointerService", switch: "Callable[[bool], None]"
+    ) -> None:
         self._device = device
         self._pointing = pointing
         self._switch = switch
-        self._sees = self._misfits = False
+        self._sees_eyes = self._needs_calibration = False
         self._lit: bool | None = None
 
     def on_reading(self, reading: "Reading", frame: "Frame | None") -> None:
-        self._sees = reading.state in (TRACKING, BLINK)
-        self._misfits = reading.drifted or reading.state == OTHER_CAMERA
+        self._sees_eyes = reading.state in (TRACKING, BLINK)
+        self._needs_calibration = reading.drifted or reading.state == OTHER_CAMERA
 
     def on_step(self, now_ns: int) -> None:
         pattern = self._pattern()
@@ -47,9 +49,9 @@ class Light(Service):
             return FAULT
         if pointer.paused:
             return PAUSED
-        if self._misfits or not self._device.trackers.stored.model:
+        if self._needs_calibration or not self._device.trackers.stored.model:
             return CALIBRATE
-        if not self._sees:
+        if not self._sees_eyes:
             return SEARCHING
         special = pointer.next_click != "left" or pointer.dragging or pointer.scrolling
         return SPECIAL_CLICK if special else READY

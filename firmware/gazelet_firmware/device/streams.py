@@ -1,4 +1,4 @@
-"""Gaze and previews, for a host that wishes for them."""
+"""Gaze and previews, for a host that subscriptions for them."""
 
 import struct
 
@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..formats.reading import Reading
     from ..imaging.frame import Frame
-    from .loop import Device
+    from .state import DeviceState
 
 PREVIEW_INTERVAL_NS = 60_000_000
 _GAZE_FIELDS = Gaze.LAYOUT.names[1:-1]
@@ -19,7 +19,7 @@ _PREVIEW_FIELDS = Preview.LAYOUT.names[1 : Preview.LAYOUT.names.index("frame_wid
 class Streams(Service):
     capabilities = ("gaze", "observations", "preview")
 
-    def __init__(self, device: "Device") -> None:
+    def __init__(self, device: "DeviceState") -> None:
         self._device = device
         self._preview_ns: int | None = None
 
@@ -28,16 +28,16 @@ class Streams(Service):
         # In lock-step the host stops reading at the gaze, so the frame's preview goes first.
         if frame and not device.camera.live:
             self._offer_preview(reading, frame)
-        if host.wants(GAZE):
+        if host.subscribed(GAZE):
             values = [device.sequence] + [getattr(reading, name) for name in _GAZE_FIELDS]
-            observed = frame and host.wants(OBSERVATIONS)
+            observed = frame and host.subscribed(OBSERVATIONS)
             host.stream(Gaze(*(values + [device.trackers.current().observation() if observed else b""])))
         if frame and device.camera.live and not host.outbox.busy():
             self._offer_preview(reading, frame)
 
     def _offer_preview(self, reading: "Reading", frame: "Frame") -> None:
         host = self._device.host
-        if not host.wants(PREVIEW):
+        if not host.subscribed(PREVIEW):
             return
         if self._preview_ns is None or not 0 <= frame.captured_ns - self._preview_ns < PREVIEW_INTERVAL_NS:
             self._preview_ns = frame.captured_ns

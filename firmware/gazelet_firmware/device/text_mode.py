@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..formats.reading import Reading
     from ..imaging.frame import Frame
-    from .loop import Device
+    from .state import DeviceState
 
 HELP = b"# gazelet: type start or stop\r\n"
 HEADER = b"# time_ms,state,x,y,confidence\r\n"
@@ -20,7 +20,7 @@ HEADER = b"# time_ms,state,x,y,confidence\r\n"
 class TextMode(Service):
     capabilities = ("text",)
 
-    def __init__(self, device: "Device") -> None:
+    def __init__(self, device: "DeviceState") -> None:
         self._device = device
         self._started = False
         self._packet_count = 0

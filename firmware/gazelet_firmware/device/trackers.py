@@ -1,23 +1,24 @@
 """The stored model's tracker, and the one that a host is trying out.
 
-A trial lasts only while the host wishes for it, so a calibration that is cancelled or crashes
+A trial lasts only while the host subscriptions for it, so a calibration that is cancelled or crashes
 leaves the device as it was.
 """
 
 from ..formats.method_table import METHODS
 from ..formats.model import MAX_MODEL_BYTES, Model
 from ..protocol.messages import TRIAL, Configure, Done, ForgetModel, Trial, model_id
-from . import settings
 from .host_link import explain
 from .interfaces import Service
+from .settings import Settings, check
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from ..tracking.tracker import Tracker
-    from .interfaces import Handlers
-    from .loop import Device
+    from .host_link import HostLink
+    from .interfaces import Handlers, Store
+    from .uploads import Uploads
 
 MAX_SETTINGS_BYTES = 4096
 
@@ -37,28 +38,28 @@ def build_tracker(method: str, blob: bytes = b"") -> "Tracker":
 class Trackers(Service):
     capabilities = ("model", "trial")
 
-    def __init__(self, device: "Device") -> None:
+    def __init__(self, store: "Store", settings: Settings, host: "HostLink", uploads: "Uploads") -> None:
         self.trial: Tracker | None = None
-        self._device = device
+        self._store, self._settings, self._host = store, settings, host
         self._last: Tracker | None = None
         self._model_problem = ""
-        blob = device.store.load("model")
-        device.settings.adopt(model_id(blob))
+        blob = store.load("model")
+        settings.adopt(model_id(blob))
         try:
             self._adopt(build_tracker(METHODS[0], blob), blob)
         except Exception as error:
             self._adopt(build_tracker(METHODS[0]), b"")
             self._model_problem = explain(error)
-        device.uploads.accept("profile", MAX_SETTINGS_BYTES + MAX_MODEL_BYTES, self._install)
-        device.uploads.accept("trial", MAX_MODEL_BYTES, self._try_model)
+        uploads.accept("profile", MAX_SETTINGS_BYTES + MAX_MODEL_BYTES, self._install)
+        uploads.accept("trial", MAX_MODEL_BYTES, self._try_model)
 
     def current(self) -> "Tracker":
-        if self.trial and self._device.host.wants(TRIAL):
+        if self.trial and self._host.subscribed(TRIAL):
             tracker = self.trial
         else:
             tracker = self.stored
-            if tracker.eyes != self._device.settings["eyes"]:
-                tracker.eyes = self._device.settings["eyes"]
+            if tracker.eyes != self._settings["eyes"]:
+                tracker.eyes = self._settings["eyes"]
         if tracker is not self._last:
             tracker.reset()
             self._last = tracker
@@ -89,21 +90,21 @@ class Trackers(Service):
 
     def _forget(self, _: ForgetModel) -> Done:
         self._replace(b"", {})
-        self._device.store.save("model", b"")  # again, so that the store's spare copy goes too
+        self._store.save("model", b"")  # again, so that the store's spare copy goes too
         return Done()
 
     def _replace(self, blob: bytes, changes: "dict[str, Any]") -> None:
-        device, tracker = self._device, build_tracker(self.stored.method, blob)
-        device.settings.prepare(model_id(blob), changes)
-        device.store.save("model", blob)
-        device.settings.adopt(model_id(blob))
+        tracker = build_tracker(self.stored.method, blob)
+        self._settings.prepare(model_id(blob), changes)
+        self._store.save("model", blob)
+        self._settings.adopt(model_id(blob))
         self._adopt(tracker, blob)
 
     def _try_method(self, trial: Trial) -> Done:
         method, eyes = trial.choices.get("method", ""), trial.choices.get("eyes", "auto")
         if method not in METHODS:
             raise ValueError(f"There is no method {method}. Choose from {', '.join(METHODS)}.")
-        settings.check({"eyes": eyes})
+        check({"eyes": eyes})
         self.trial = build_tracker(method)
         self.trial.eyes = eyes
         return Done()

@@ -72,7 +72,7 @@ class Pointer:
         if reading.state != TRACKING:
             return self._wait_for_gaze(reading.state == BLINK, step_s)
 
-        states = self._let_go() if self.paused else []
+        states = self._release() if self.paused else []
         shut_s, self._shut_s, self._lost_s = self._shut_s, 0.0, 0.0
         options = self.options
         if options.blink_click and options.blink_s <= shut_s <= ASLEEP_S and self.x is not None:
@@ -81,7 +81,7 @@ class Pointer:
         if shut_s > NATURAL_BLINK_S:
             self._dwell.restart()
             self._key_s = 0.0
-        self._look(reading.x, reading.y, step_s)
+        self._update_dwell(reading.x, reading.y, step_s)
         if self._round.completed(reading.x / self.width_px, reading.y / self.height_px, step_s):
             self._dwell.spend(reading.x, reading.y)
             return states + self._choose(PAUSE)
@@ -99,7 +99,7 @@ class Pointer:
         self.progress = self._key_s = 0.0
         self.key = None
         self._switch_pressed = False
-        return self._let_go()
+        return self._release()
 
     def rearm(self) -> None:
         """The picture under the gaze has changed: start a fresh dwell, even in the same place."""
@@ -110,7 +110,7 @@ class Pointer:
         """A real mouse has moved: leave the pointer to it for a while."""
         self._yield_s = seconds
 
-    def _let_go(self) -> "list[Mouse]":
+    def _release(self) -> "list[Mouse]":
         held, self.dragging, self.scrolling = self.dragging, False, False
         return self._send([Mouse(self._sent.x, self._sent.y)]) if held else []
 
@@ -132,9 +132,9 @@ class Pointer:
             self._switch_pressed = False
         if self._lost_s > LOST_S or self._shut_s > ASLEEP_S:
             return self.interrupt()
-        return self._let_go() if self.paused else []
+        return self._release() if self.paused else []
 
-    def _look(self, x: float, y: float, step_s: float) -> None:
+    def _update_dwell(self, x: float, y: float, step_s: float) -> None:
         dwell, options = self._dwell, self.options
         dwell.add(x, y, step_s, options.dwell_radius * self.width_px, options.dwell_s)
         self.x, self.y = (x, y) if dwell.strayed else (dwell.x, dwell.y)
@@ -180,7 +180,7 @@ class Pointer:
         if not self._can_click():
             return []
         if self.scrolling:
-            return self._let_go()
+            return self._release()
         at = self.aim(self._dwell.x, self._dwell.y) if self.aim else (self._dwell.x, self._dwell.y)
         if at is None:
             return []
@@ -204,7 +204,7 @@ class Pointer:
             # Choosing the same thing again takes it back.
             again = command == self.next_click or (busy and command in ("drag", "scroll"))
             self.next_click = "left" if again else command
-        return self._let_go()
+        return self._release()
 
     def _follow(self) -> "list[Mouse]":
         if self.x is None or self.y is None or not (self.options.follow or self.dragging):

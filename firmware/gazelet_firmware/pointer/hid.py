@@ -104,10 +104,6 @@ class HidMouse:
         self._at: tuple[int, int] | None = None  # where the host's pointer should be
         self._pressed_at: tuple[int, int] | None = None
 
-    @property
-    def idle(self) -> bool:
-        return not (self._waiting or self._reports)
-
     def remap(self, mapping: Mapping) -> None:
         self.cancel()
         self._mapping = mapping

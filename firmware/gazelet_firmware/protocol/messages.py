@@ -25,7 +25,7 @@ SEQUENCE_MASK = 0xFFFFFFFF
 CHUNK_BYTES = 4096
 MAX_PREVIEW_PX = 320
 
-# Heartbeat.wishes
+# Heartbeat.subscriptions
 GAZE = 1
 OBSERVATIONS = 2  # fill Gaze.observation
 PREVIEW = 4
@@ -51,7 +51,7 @@ class Done(Message):
     KIND = 0x01
 
 
-class Refusal(Message):
+class ErrorReply(Message):
     """May answer any request. The reason is a sentence for the user."""
 
     KIND = 0x02
@@ -70,16 +70,16 @@ class Identity(Message):
 
 
 class Heartbeat(Message):
-    """Says all that the host wants, so the next one repairs any loss. Without them the wishes lapse."""
+    """Restates every subscription, so the next one repairs any loss. Without heartbeats they expire."""
 
     KIND = 0x05
-    LAYOUT = Layout("wishes:H tag:H preview_px:H")
-    wishes: int
+    LAYOUT = Layout("subscriptions:H tag:H preview_px:H")
+    subscriptions: int
     tag: int
     preview_px: int  # the most that a preview's longer side may be
 
 
-class Pulse(Message):
+class HeartbeatReply(Message):
     """Answers a heartbeat."""
 
     KIND = 0x06
@@ -185,7 +185,7 @@ class ForgetModel(Message):
     KIND = 0x12
 
 
-EVENTS = 128  # Heartbeat.wishes
+EVENTS = 128  # Heartbeat.subscriptions
 
 
 class EventReport(Message):
@@ -210,16 +210,16 @@ if TYPE_CHECKING:
 USB_PRODUCT_NAME = "gazelet"
 MAX_FIRMWARE_BYTES = 4_000_000
 
-# Heartbeat.wishes
-OWN_POINTER = 32  # the device's pointer logic rests, and the host may send Drive
+# Heartbeat.subscriptions
+OWN_POINTER = 32  # the device's pointer logic rests, and the host may send MouseReports
 POINTER_STATES = 64  # stream a PointerState for each frame
 
 MOUSE_FORMAT = "<hhBb"  # x, y, buttons, wheel
 MOUSE_BYTES = 6
 
 
-class Steer(Message):
-    """Changes `paused`, `next_click` or `give_way_s`, and is answered by Steered."""
+class SetPointer(Message):
+    """Changes `paused`, `next_click` or `give_way_s`, and is answered by PointerReply."""
 
     KIND = 0x20
     LAYOUT = Layout("changes:json")
@@ -242,13 +242,13 @@ class PointerState(Message):
     next_click: str
 
 
-class Steered(PointerState):
+class PointerReply(PointerState):
     """The same as a reply, which a streamed kind cannot be."""
 
     KIND = 0x28
 
 
-class Drive(Message):
+class MouseReports(Message):
     """Mouse states for the device to send as its own. One numbered as a recent one is a repeat."""
 
     KIND = 0x22
@@ -258,12 +258,12 @@ class Drive(Message):
 
 
 class Inspect(Message):
-    """Is answered by Findings about the board."""
+    """Is answered by BoardInfo about the board."""
 
     KIND = 0x23
 
 
-class Findings(Message):
+class BoardInfo(Message):
     KIND = 0x24
     LAYOUT = Layout("facts:json")
     facts: "dict[str, Any]"
@@ -280,7 +280,7 @@ class LogText(Message):
 
 
 class Benchmark(Message):
-    """A new number starts timing the tracker on the camera's next frames. Findings tell how far it is."""
+    """A new number starts timing the tracker on the camera's next frames. BoardInfo tell how far it is."""
 
     KIND = 0x27
     LAYOUT = Layout("number:I frame_count:H")

@@ -8,16 +8,16 @@ from pathlib import Path
 from statistics import fmean, median
 
 from gazelet.calibration.choreography import Choreography, Cue
-from gazelet.calibration.display import AGAIN, CancelledError, Result, Stage
+from gazelet.calibration.display import AGAIN, CalibrationDisplay, CancelledError, Result
 from gazelet.calibration.draft import Draft, discard_draft, drafted_count, load_draft, save_draft
-from gazelet.calibration.learning import add_sitting
+from gazelet.calibration.learning import add_session
 from gazelet.calibration.plans import Place, Plan, plan_of
 from gazelet.calibration.procedure import LEARNING, Outcome, adopt, calibrate
 from gazelet.errors import GazeletError
 from gazelet.link.transport import DeviceLostError
 from gazelet.pointer.usb_backend import area_settings
 from gazelet.screen import Screen
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.profile import Profile, load_profile
 from gazelet.training.samples import TargetSample, TrainingSample
 
@@ -34,11 +34,11 @@ class Attempt:
     path: Path  # where it was saved
 
 
-class Sitting:
+class CalibrationSession:
     """The old profile is replaced only by one that has been validated and is no worse, or by `force`."""
 
-    def __init__(self, stage: Stage, path: Path, *, force: bool = False) -> None:
-        self._stage = stage
+    def __init__(self, display: CalibrationDisplay, path: Path, *, force: bool = False) -> None:
+        self._display = display
         self._path = path
         self._force = force
         self._owns_draft = False
@@ -54,7 +54,7 @@ class Sitting:
             except (CancelledError, DeviceLostError):
                 raise
             except GazeletError as error:
-                if not self._stage.offer_retry(str(error)):
+                if not self._display.offer_retry(str(error)):
                     raise
                 draft, weak = load_draft(self._path) if self._owns_draft else afresh, None
                 continue
@@ -70,7 +70,7 @@ class Sitting:
                 return
 
     def _attempt(self, draft: Draft, weak: list[Place] | None) -> Attempt:
-        stage, client, start = self._stage, self._stage.client, draft.sample_set
+        display, client, start = self._display, self._display.client, draft.sample_set
         plan = draft.remaining
         if weak:
             plan = plan_of(weak, WEAK_S, "weak spots")
@@ -78,7 +78,7 @@ class Sitting:
             start = replace(start, samples=tuple(kept))
 
         def show(shown: Plan, screen: Screen) -> list[TargetSample]:
-            return self._collect(draft) if shown is plan and not weak else stage.show(shown, screen)
+            return self._collect(draft) if shown is plan and not weak else display.show(shown, screen)
 
         old = usable_profile(self._path)
         outcome = calibrate(client, start, plan, show, draft.eyes, old, self._busy)
@@ -87,22 +87,22 @@ class Sitting:
             "monitor": draft.monitor,
             "head_movement": draft.head_movement,
             "weak_places": _weak_places(outcome),
-            "area": area_settings(client, stage.monitor) if stage.monitor else {},
+            "area": area_settings(client, display.monitor) if display.monitor else {},
         }
         profile = outcome.learned.profile
         learned = replace(outcome.learned, profile=replace(profile, notes=profile.notes | notes))
         adopted = self._force or not (outcome.worse and (old or client.info.model_id))
         path = self._path if adopted else self._path.with_stem(f"{self._path.stem[:58]}-worse")
         if adopted:
-            stage.busy("Saving", lambda: adopt(client, path, learned))
+            display.busy("Saving", lambda: adopt(client, path, learned))
         else:
-            shelf.keep(path, learned.profile, learned.samples)
+            profile_store.keep(path, learned.profile, learned.samples)
         self._discard_draft()
         return Attempt(replace(outcome, learned=learned), adopted, path)
 
     def _busy(self, caption: str, work: Callable[[], Result]) -> Result:
         try:
-            return self._stage.busy(caption, work)
+            return self._display.busy(caption, work)
         except GazeletError as error:
             if caption == LEARNING and not isinstance(error, DeviceLostError):
                 self._discard_draft()  # nothing can be learned from it, so resuming would only fail again
@@ -117,25 +117,25 @@ class Sitting:
         choreography = Choreography(draft.remaining, draft.sample_set.screen)
         # A false start must not replace the draft of a long plan that was nearly done.
         to_beat = 0 if self._owns_draft else drafted_count(self._path)
-        saved_s, saved_index = self._stage.client.now_s(), 0
+        saved_s, saved_index = self._display.client.now_s(), 0
 
         def save() -> None:
             done_count = draft.done_count + choreography.index
             if done_count > to_beat:
                 looks = (look for look in choreography.looks if look.showing < choreography.index)
-                sample_set = add_sitting(draft.sample_set, looks)
+                sample_set = add_session(draft.sample_set, looks)
                 save_draft(self._path, replace(draft, sample_set=sample_set, done_count=done_count))
                 self._owns_draft = True
 
         def save_now_and_then(cue: Cue) -> None:
             nonlocal saved_s, saved_index
             between_targets, saved_index = cue.index != saved_index, cue.index
-            if between_targets and self._stage.client.now_s() - saved_s >= SAVE_EVERY_S:
+            if between_targets and self._display.client.now_s() - saved_s >= SAVE_EVERY_S:
                 save()
-                saved_s = self._stage.client.now_s()
+                saved_s = self._display.client.now_s()
 
         try:
-            for _ in self._stage.run(choreography, save_now_and_then):
+            for _ in self._display.run(choreography, save_now_and_then):
                 pass
         finally:
             save()
@@ -149,7 +149,7 @@ class Sitting:
             why = f"it missed the same targets by {old.mean.px:.0f} px" if old else "this one is poor"
             note = f"Your old calibration stays in use, since {why}."
         others = [WEAK] * (attempt.adopted and bool(outcome.learned.profile.weak_places)) + [AGAIN]
-        return self._stage.conclude(outcome.evaluation, note, others)
+        return self._display.conclude(outcome.evaluation, note, others)
 
 
 def usable_profile(path: Path) -> Profile | None:

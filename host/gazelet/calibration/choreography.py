@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass
 
 from gazelet.calibration.plans import Plan, Step
-from gazelet.calibration.saccade_check import Steadiness
+from gazelet.calibration.saccade_check import SaccadeCheck
 from gazelet.link.feed import Capture
 from gazelet.screen import Screen
 from gazelet.training.samples import SETTLE_S, TargetSample
 
 EYES_UNSEEN = ("blink", "eyes_lost", "no_head")
-PATIENCE_S = 3.0  # how much longer a target waits for eyes that are hidden or restless
+MAX_EXTRA_S = 3.0  # how much longer a target waits for eyes that are hidden or restless
 MAX_FRAME_S = 0.25  # a longer gap is missing frames, not looking
 
 
@@ -42,7 +42,7 @@ class Choreography:
         self._shown_s: float | None = None
         self._last_s = self._due_s = -math.inf
         self._seen_s = 0.0  # with eyes in view, and put back by each late jump
-        self._steadiness = Steadiness()
+        self._saccade_check = SaccadeCheck()
         self._settled_s = -math.inf
 
     @property
@@ -70,7 +70,7 @@ class Choreography:
         unseen = sample.state in EYES_UNSEEN
         self.unseen_s = self.unseen_s + interval_s if unseen else 0.0
         self._seen_s += 0.0 if unseen else interval_s
-        jumped_s = self._steadiness.jumped_s(sample)
+        jumped_s = self._saccade_check.jumped_s(sample)
         if jumped_s is not None and not step.end and self._seen_s > SETTLE_S + sample.time_s - jumped_s:
             self._seen_s, self._settled_s = SETTLE_S, jumped_s
         look = None
@@ -79,7 +79,7 @@ class Choreography:
                 self.index, elapsed_s, *self._target_px(step, elapsed_s), sample, capture.observation
             )
             self.looks.append(look)
-        waited_out = elapsed_s >= step.duration_s + (0.0 if step.end else PATIENCE_S)
+        waited_out = elapsed_s >= step.duration_s + (0.0 if step.end else MAX_EXTRA_S)
         if self._seen_s >= step.duration_s - 1e-6:
             self._drop_current(before_s=self._settled_s)
             self.advance()

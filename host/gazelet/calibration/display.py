@@ -23,7 +23,7 @@ class CancelledError(GazeletError):
     """Someone stopped it on purpose."""
 
 
-class Stage:
+class CalibrationDisplay:
     """This one draws nothing, which is enough for a simulated person. `on_cue` is told of each redraw."""
 
     monitor: Monitor | None = None

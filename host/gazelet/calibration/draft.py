@@ -7,7 +7,7 @@ from pathlib import Path
 from gazelet.calibration.plans import PLAN_NAMES, Plan, calibration_plan
 from gazelet.errors import GazeletError
 from gazelet.files.json_document import Document
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.profile import Profile, load_profile, load_samples, save_profile
 from gazelet.training.samples import SampleSet
 
@@ -40,12 +40,12 @@ def save_draft(path: Path, draft: Draft) -> None:
     }
     model = learned.model or NO_MODEL
     profile = Profile(learned.method, learned.screen, model, draft.eyes, learned.distance_mm, notes=notes)
-    shelf.make_room(path)
-    save_profile(shelf.beside(path, shelf.UNFINISHED), profile, learned.samples)
+    profile_store.make_room(path)
+    save_profile(profile_store.beside(path, profile_store.UNFINISHED), profile, learned.samples)
 
 
 def load_draft(path: Path) -> Draft:
-    file = shelf.beside(path, shelf.UNFINISHED)
+    file = profile_store.beside(path, profile_store.UNFINISHED)
     if not file.is_file():
         raise GazeletError(f"No calibration of {path.stem} was left unfinished. Leave out --resume.")
     profile = load_profile(file)
@@ -69,4 +69,4 @@ def drafted_count(path: Path) -> int:
 
 
 def discard_draft(path: Path) -> None:
-    shelf.beside(path, shelf.UNFINISHED).unlink(missing_ok=True)
+    profile_store.beside(path, profile_store.UNFINISHED).unlink(missing_ok=True)

@@ -16,7 +16,7 @@ class Learned:
     training: Training
 
 
-def add_sitting(sample_set: SampleSet, looks: Iterable[TargetSample]) -> SampleSet:
+def add_session(sample_set: SampleSet, looks: Iterable[TargetSample]) -> SampleSet:
     sitting = max((sample.sitting for sample in sample_set.samples), default=-1) + 1
     return replace(sample_set, samples=sample_set.samples + _training_samples(looks, sitting))
 

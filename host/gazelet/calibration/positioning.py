@@ -19,7 +19,7 @@ class Finding:
     good: bool | None  # None while it cannot be judged
 
 
-def judge_position(preview: Preview, method: str) -> list[Finding]:
+def check_position(preview: Preview, method: str) -> list[Finding]:
     strip = wears_strip(method)
     head = "Strip" if strip else "Face"
     if not preview.outline:

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from gazelet.analysis.evaluation import Evaluation, evaluate
-from gazelet.calibration.learning import Learned, add_sitting, learn, recentered, replayed
+from gazelet.calibration.learning import Learned, add_session, learn, recentered, replayed
 from gazelet.calibration.plans import RECENTER, RECENTER_CHECK, Place, Plan, validation_plan
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.screen import Screen
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.profile import Profile, load_profile, load_samples, require_same_screen
 from gazelet.training.samples import SampleSet, TargetSample, TrainingSample
 from gazelet_firmware.protocol.messages import model_id
@@ -82,7 +82,7 @@ def calibrate(
     screen = start.screen
     with _restoring(client):
         busy("Getting ready", lambda: client.try_method(start.method, eyes))
-        sample_set = add_sitting(start, show(plan, screen))
+        sample_set = add_session(start, show(plan, screen))
         learned: Learned = busy(LEARNING, lambda: learn(sample_set, eyes))
         busy("A check follows", lambda: client.try_profile(learned.profile))
         looks = show(validation_plan(trained_places(learned)), screen)
@@ -129,7 +129,7 @@ def require_held(client: Client, path: Path, profile: Profile) -> None:
 
 def adopt(client: Client, path: Path, learned: Learned) -> None:
     """Saved first: if the upload fails, the calibration is not lost, and the device keeps its old model."""
-    shelf.keep(path, learned.profile, learned.samples, current=not client.info.simulated_screen)
+    profile_store.keep(path, learned.profile, learned.samples, current=not client.info.simulated_screen)
     client.install(learned.profile, **learned.profile.area)
 
 
@@ -148,7 +148,7 @@ def recenter(client: Client, path: Path, show: Show, busy: Busy = _directly) -> 
     if correction.adopted:
         # Uploaded first: a failure then leaves both copies as they were.
         client.install(corrected)
-        shelf.keep(path, corrected, samples)
+        profile_store.keep(path, corrected, samples)
     return correction
 
 

@@ -13,7 +13,7 @@ MEMORY_FRAMES = 60
 BLINK_EDGE_S = 0.2  # a moving lid drags the pupil's measured centre with it
 
 
-class Steadiness:
+class SaccadeCheck:
     """A head moves smoothly and a saccade does not: it leaves the pupil off its predicted course."""
 
     def __init__(self) -> None:

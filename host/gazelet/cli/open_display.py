@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gazelet.calibration.calibration_session import usable_profile
 from gazelet.calibration.choreography import Choreography, Cue
-from gazelet.calibration.display import OnCue, Result, Stage
+from gazelet.calibration.display import CalibrationDisplay, OnCue, Result
 from gazelet.calibration.presenting import require_watcher
 from gazelet.cli.progress import progress
 from gazelet.client.client import Client
@@ -15,7 +15,7 @@ from gazelet.records.monitor import Monitor, choose_monitor
 from gazelet.training.samples import TargetSample
 
 
-class ProgressDisplay(Stage):
+class ProgressDisplay(CalibrationDisplay):
     def run(self, choreography: Choreography, on_cue: OnCue) -> Iterator[TargetSample]:
         with progress(f"Targets ({choreography.plan.name})", len(choreography.plan.steps)) as update:
 
@@ -37,7 +37,7 @@ def open_display(
     *,
     paced: bool = False,
     guided: bool = True,
-) -> AbstractContextManager[Stage]:
+) -> AbstractContextManager[CalibrationDisplay]:
     """Call on the main thread. A simulated person gets a window only where a monitor is named.
 
     `monitor` defaults to that of the profile at `path`.
@@ -46,9 +46,9 @@ def open_display(
     if client.info.simulated_screen and not monitor:
         return nullcontext(ProgressDisplay(client, client.info.simulated_screen))
     chosen = find_monitor(client, monitor, path)
-    from gazelet.ui.window_display import window_stage
+    from gazelet.ui.window_display import open_window_display
 
-    return window_stage(client, chosen, paced=paced, guided=guided)
+    return open_window_display(client, chosen, paced=paced, guided=guided)
 
 
 def find_monitor(

@@ -12,13 +12,13 @@ from gazelet.link.identity import identify
 from gazelet.link.transport import DeviceLostError, Transport
 from gazelet.screen import Screen
 from gazelet.sources.open_source import Source, open_transport
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.log_writer import LogWriter
 from gazelet.storage.profile import Profile, load_profile, require_same_method
 from gazelet_firmware.protocol import messages
 from gazelet_firmware.protocol.messages import TRIAL, Done
 
-INSTALL_PATIENCE_S = 180.0  # a new method may have to be compiled
+INSTALL_TIMEOUT_S = 180.0  # a new method may have to be compiled
 
 
 class Client(Receiver):
@@ -93,7 +93,7 @@ class Client(Receiver):
 
     def uninstall(self) -> None:
         """Remove the stored model from the device."""
-        self.connection.request(messages.ForgetModel(), Done, INSTALL_PATIENCE_S)
+        self.connection.request(messages.ForgetModel(), Done, INSTALL_TIMEOUT_S)
         self.info = identify(self.connection)
         self.end_trial()
 
@@ -106,17 +106,21 @@ class Client(Receiver):
             request(messages.UploadChunk(offset, chunk), Done)
             if progress:
                 progress(offset + len(chunk))
-        request(messages.UploadCommit(), Done, INSTALL_PATIENCE_S)
+        request(messages.UploadCommit(), Done, INSTALL_TIMEOUT_S)
 
     def profile_path(self, profile: str | Path | None = None) -> Path:
         """A simulated person has a profile of their own, and never touches the current one."""
         if profile is None and self.info.simulated_screen:
-            return shelf.path_of(self.info.camera["name"])
-        return shelf.locate(profile)
+            return profile_store.path_of(self.info.camera["name"])
+        return profile_store.locate(profile)
 
     def stored_path(self) -> Path | None:
         """The shelved profile whose model the device stores, if this computer has it."""
-        for path in (self.profile_path(), *map(shelf.path_of, shelf.names())) if self.info.model_id else ():
+        for path in (
+            (self.profile_path(), *map(profile_store.path_of, profile_store.names()))
+            if self.info.model_id
+            else ()
+        ):
             with suppress(GazeletError):
                 if messages.model_id(load_profile(path).model) == self.info.model_id:
                     return path
@@ -138,7 +142,7 @@ class Client(Receiver):
         self._use(method, profile)
 
     def _ready_trial(self, method: str, eyes: str, profile: Profile | None) -> None:
-        self.connection.request(messages.Trial({"method": method, "eyes": eyes}), Done, INSTALL_PATIENCE_S)
+        self.connection.request(messages.Trial({"method": method, "eyes": eyes}), Done, INSTALL_TIMEOUT_S)
         if profile:
             self.upload("trial", profile.model)
 
@@ -151,8 +155,8 @@ class Client(Receiver):
             self._ready_trial(self._trial_method, self._trial_eyes, self.profile)
         super()._resume()
 
-    def _restart(self, further_wishes: int = 0) -> None:
-        super()._restart(further_wishes | TRIAL * bool(self._trial_method))
+    def _restart(self, extra_flags: int = 0) -> None:
+        super()._restart(extra_flags | TRIAL * bool(self._trial_method))
 
 
 def connect(
@@ -172,7 +176,7 @@ def connect(
     Without `reconnect`, a pulled cable ends the stream with DeviceLostError.
     """
     if isinstance(profile, str | Path):
-        profile = load_profile(shelf.locate(profile))
+        profile = load_profile(profile_store.locate(profile))
     if profile:
         require_same_method(profile.method, method)
     client = Client(open_transport(source, lockstep=lockstep, stills=stills), reconnect=reconnect)

@@ -27,7 +27,7 @@ class Receiver:
         self.connection = Connection(transport)
         self._reconnects = reconnect and can_return(transport)
         self._reconnector: Reconnector | None = None
-        self._wishes = self._preview_px = 0
+        self._subscriptions = self._preview_px = 0
         try:
             self.info = identify(self.connection)
             self._feed = Feed(self.connection, self.info.live)
@@ -57,7 +57,7 @@ class Receiver:
         """Why the device is tracking no frames. Empty when all is well."""
         if self._reconnector and (loss := self._reconnector.loss):
             return f"{loss} Waiting for it to come back."
-        return self.connection.pulse.problem
+        return self.connection.heartbeat_reply.problem
 
     @property
     def dropped_count(self) -> int:
@@ -173,15 +173,15 @@ class Receiver:
         """Start afresh, with these beside the gaze. While `calibrating`, the device's pointer keeps still."""
         if not 0 <= preview_px <= messages.MAX_PREVIEW_PX:
             raise GazeletError(f"A preview is at most {messages.MAX_PREVIEW_PX} px, not {preview_px}.")
-        wishes = OBSERVATIONS * observations | PREVIEW * bool(preview_px) | CALIBRATING * calibrating
-        self._wishes, self._preview_px = GAZE | EVENTS * events | wishes, preview_px
+        subscriptions = OBSERVATIONS * observations | PREVIEW * bool(preview_px) | CALIBRATING * calibrating
+        self._subscriptions, self._preview_px = GAZE | EVENTS * events | subscriptions, preview_px
         if self._reconnects and self.info.live and not self._reconnector:
             self._reconnector = Reconnector(self.connection, self._restore, self._feed.note_absence)
         self._restart()
 
     def _set_clock(self) -> None:
         for _ in range(CLOCK_EXCHANGES):
-            self.connection.wish(0)
+            self.connection.subscribe(0)
 
     def _restore(self) -> None:
         self.info = identify(self.connection)
@@ -193,8 +193,8 @@ class Receiver:
         self._restart()
 
     def _start(self) -> None:
-        if not self._wishes:
+        if not self._subscriptions:
             self.stream()
 
-    def _restart(self, further_wishes: int = 0) -> None:
-        self._feed.restart(self._wishes | further_wishes, self._preview_px)
+    def _restart(self, extra_flags: int = 0) -> None:
+        self._feed.restart(self._subscriptions | extra_flags, self._preview_px)

@@ -13,7 +13,7 @@ from gazelet.link.clock_offset import ClockOffset
 from gazelet.link.transport import DeviceLostError, Transport
 from gazelet_firmware.protocol import framing
 from gazelet_firmware.protocol.codec import Message, MessageError
-from gazelet_firmware.protocol.messages import Heartbeat, Pulse, Refusal
+from gazelet_firmware.protocol.messages import ErrorReply, Heartbeat, HeartbeatReply
 
 AnyMessage = TypeVar("AnyMessage", bound=Message)
 
@@ -35,12 +35,12 @@ class Connection:
         self.decoder = framing.Decoder(framing.TO_HOST)
         self.clock = ClockOffset()
         self.changed = threading.Condition()
-        self.pulse = Pulse(0, 0, 0, 0, "")
-        self.heard_s = self.pulse_asked_s = time.perf_counter()
+        self.heartbeat_reply = HeartbeatReply(0, 0, 0, 0, "")
+        self.heard_s = self.heartbeat_sent_s = time.perf_counter()
         # A random start tells our replies from those left in the port for an earlier program.
         self._last_id = int.from_bytes(os.urandom(2))
         self._heartbeat = Heartbeat(0, 0, 0)
-        self._standing_wishes = 0
+        self._standing_flags = 0
         self._heartbeats_sent_ns: dict[int, int] = {}
         self._replies: dict[int, framing.Packet | None] = {}
         self._listeners: dict[int, tuple[type[Message], Callable[[Any], None]]] = {}
@@ -50,7 +50,7 @@ class Connection:
         self._closed = False
 
     def listen(self, message_class: type[AnyMessage], listener: Callable[[AnyMessage], None]) -> None:
-        """For a streamed message, or for Pulse. It raises MessageError at values that make no sense."""
+        """For a streamed message or HeartbeatReply. The listener raises MessageError at invalid values."""
         self._listeners[message_class.KIND] = (message_class, listener)
 
     def send(self, message: Message, request_id: int = 0) -> None:
@@ -71,7 +71,7 @@ class Connection:
         self, message: Message, reply_class: type[AnyMessage], timeout_s: float | None = None
     ) -> AnyMessage:
         """Repeats the request until it is answered. A refusal raises GazeletError with its reason."""
-        timeout_s = self.transport.patience_s if timeout_s is None else timeout_s
+        timeout_s = self.transport.reply_timeout_s if timeout_s is None else timeout_s
         deadline_s = time.perf_counter() + timeout_s
         request_id = self._new_id()
         self._replies[request_id] = None
@@ -86,19 +86,19 @@ class Connection:
                 del self._replies[request_id]
         return self._open(reply, reply_class)
 
-    def wish(self, wishes: int, preview_px: int = 0) -> Pulse:
-        """Streamed messages that were sent for earlier wishes are dropped from here on."""
+    def subscribe(self, subscriptions: int, preview_px: int = 0) -> HeartbeatReply:
+        """Streamed messages that were sent for earlier subscriptions are dropped from here on."""
         with self._writing:
-            self._heartbeat = Heartbeat(wishes | self._standing_wishes, self._new_id(), preview_px)
-        return self.request(self._heartbeat, Pulse)
+            self._heartbeat = Heartbeat(subscriptions | self._standing_flags, self._new_id(), preview_px)
+        return self.request(self._heartbeat, HeartbeatReply)
 
-    def wish_also(self, wish: int, wanted: bool = True) -> None:
-        """A bit for one of the device's other services. `wish` leaves it alone, and streams go on."""
+    def subscribe_also(self, flag: int, wanted: bool = True) -> None:
+        """A bit for one of the device's other services. `subscribe` leaves it alone, and streams go on."""
         with self._writing:
-            self._standing_wishes = self._standing_wishes & ~wish | wish * wanted
+            self._standing_flags = self._standing_flags & ~flag | flag * wanted
             last = self._heartbeat
-            self._heartbeat = Heartbeat(last.wishes & ~wish | wish * wanted, last.tag, last.preview_px)
-        self.request(self._heartbeat, Pulse)
+            self._heartbeat = Heartbeat(last.subscriptions & ~flag | flag * wanted, last.tag, last.preview_px)
+        self.request(self._heartbeat, HeartbeatReply)
 
     def wait(self, ready: Callable[[], object], timeout_s: float = math.inf) -> bool:
         deadline_s = time.perf_counter() + timeout_s
@@ -120,7 +120,7 @@ class Connection:
         self._thread.start()
 
     def resume(self, reopen: Callable[[], Transport]) -> None:
-        """Goes on over a new transport after a loss. Listeners and standing wishes are kept."""
+        """Goes on over a new transport after a loss. Listeners and standing subscriptions are kept."""
         self._fail(self.silent(0))
         if self._thread:
             self._thread.join()
@@ -147,7 +147,7 @@ class Connection:
         self._closed = True
         if self._thread:
             self._thread.join()
-        if self._heartbeat.wishes:
+        if self._heartbeat.subscriptions:
             with suppress(GazeletError):
                 self.send(Heartbeat(0, 0, 0))
         self._fail(GazeletError("The connection is closed. Connect again."))
@@ -164,7 +164,7 @@ class Connection:
                 if now_s - beat_s >= HEARTBEAT_S:
                     # Counted in heartbeats, so that a pause of this process is not blamed on the device.
                     unanswered_s = unanswered_s + HEARTBEAT_S if self.heard_s < beat_s else 0.0
-                    if unanswered_s >= self.transport.patience_s:
+                    if unanswered_s >= self.transport.reply_timeout_s:
                         raise self.silent(unanswered_s)
                     beat_s = now_s
                     with self._writing:
@@ -186,7 +186,7 @@ class Connection:
                 self.changed.notify_all()
 
     def _dispatch(self, packet: framing.Packet, received_ns: int) -> None:
-        if packet.kind in self._listeners and packet.kind != Pulse.KIND:
+        if packet.kind in self._listeners and packet.kind != HeartbeatReply.KIND:
             if packet.request_id == self._heartbeat.tag:
                 message_class, listener = self._listeners[packet.kind]
                 try:
@@ -198,11 +198,11 @@ class Connection:
         if awaited:
             self._replies[packet.request_id] = packet
         sent_ns = self._heartbeats_sent_ns.pop(packet.request_id, None)
-        if sent_ns is not None and (packet.kind == Pulse.KIND or not awaited):
-            self.pulse, self.pulse_asked_s = self._open(packet, Pulse), sent_ns / 1e9
-            self.clock.add(sent_ns, self.pulse.now_ns, received_ns)
-            if Pulse.KIND in self._listeners:
-                self._listeners[Pulse.KIND][1](self.pulse)
+        if sent_ns is not None and (packet.kind == HeartbeatReply.KIND or not awaited):
+            self.heartbeat_reply, self.heartbeat_sent_s = self._open(packet, HeartbeatReply), sent_ns / 1e9
+            self.clock.add(sent_ns, self.heartbeat_reply.now_ns, received_ns)
+            if HeartbeatReply.KIND in self._listeners:
+                self._listeners[HeartbeatReply.KIND][1](self.heartbeat_reply)
 
     def _open(self, packet: framing.Packet, message_class: type[AnyMessage]) -> AnyMessage:
         name = self.transport.name
@@ -212,8 +212,8 @@ class Connection:
                 "Put the same release of gazelet on both."
             )
         try:
-            if packet.kind == Refusal.KIND:
-                raise GazeletError(Refusal.unpack(packet.payload).reason)
+            if packet.kind == ErrorReply.KIND:
+                raise GazeletError(ErrorReply.unpack(packet.payload).reason)
             if packet.kind != message_class.KIND:
                 raise MessageError(f"Kind {packet.kind} came in place of {message_class.__name__}.")
             return message_class.unpack(packet.payload)

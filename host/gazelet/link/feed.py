@@ -21,8 +21,8 @@ from gazelet_firmware.protocol.messages import (
     End,
     EventReport,
     Gaze,
+    HeartbeatReply,
     Pull,
-    Pulse,
 )
 from gazelet_firmware.tracking.event_detection import KIND_NAMES
 
@@ -31,7 +31,7 @@ Listener = Callable[[Item], None]
 
 MAX_QUEUED = 4096
 MAX_AGE_S = MAX_GAZE_AGE_NS / 1e9
-LOCKSTEP_PATIENCE_S = 180.0  # an emulator's first frame waits for the compiler
+LOCKSTEP_TIMEOUT_S = 180.0  # an emulator's first frame waits for the compiler
 
 
 class Capture(NamedTuple):
@@ -67,7 +67,7 @@ class Feed:
         connection.listen(EventReport, self._on_event)
         connection.listen(messages.Preview, self._on_preview)
         connection.listen(End, self._on_end)
-        connection.listen(Pulse, self._on_pulse)
+        connection.listen(HeartbeatReply, self._on_heartbeat_reply)
 
     def listen(self, listener: Listener, wanted: bool) -> None:
         with self._publishing:
@@ -85,13 +85,13 @@ class Feed:
         self.latest, self.fixation = self.absence(), None
         self.publish(self.latest)
 
-    def restart(self, wishes: int, preview_px: int) -> None:
+    def restart(self, subscriptions: int, preview_px: int) -> None:
         """Nothing that was measured before this call is delivered after it."""
         with self._connection.changed:
             self._queue.clear()
             self._newest.clear()
             self._expected = self.preview = self.fixation = self._reported_fixation = None
-            self._connection.wish(wishes, preview_px)
+            self._connection.subscribe(subscriptions, preview_px)
 
     def take(self, timeout_s: float, max_age_s: float) -> Capture | None:
         self._taking = True
@@ -109,9 +109,9 @@ class Feed:
         with connection.changed:
             if not self._queue and not self.ended:
                 connection.send(Pull(self._expected))
-                patience_s = max(LOCKSTEP_PATIENCE_S, connection.transport.patience_s)
-                if not connection.wait(lambda: self._queue or self.ended, patience_s):
-                    raise connection.silent(patience_s)
+                reply_timeout_s = max(LOCKSTEP_TIMEOUT_S, connection.transport.reply_timeout_s)
+                if not connection.wait(lambda: self._queue or self.ended, reply_timeout_s):
+                    raise connection.silent(reply_timeout_s)
             if self._end_problem:
                 raise GazeletError(self._end_problem)
 
@@ -180,13 +180,16 @@ class Feed:
         self.ended = True
         self._end_problem = end.problem
 
-    def _on_pulse(self, pulse: Pulse) -> None:
-        # A pulse that was asked for before the last sample came may merely have been overtaken by it.
-        restarted = self._ahead(pulse.sequence) < 0 and self._connection.pulse_asked_s >= self._gaze_heard_s
+    def _on_heartbeat_reply(self, heartbeat_reply: HeartbeatReply) -> None:
+        # The reply to a heartbeat sent before the last sample came may merely have been overtaken by it.
+        restarted = (
+            self._ahead(heartbeat_reply.sequence) < 0
+            and self._connection.heartbeat_sent_s >= self._gaze_heard_s
+        )
         if restarted:
             self._newest.clear()
         if restarted or not self._live:
-            self._expected = pulse.sequence
+            self._expected = heartbeat_reply.sequence
 
 
 def _check_reading(reading: Reading) -> None:

@@ -10,7 +10,7 @@ from gazelet.link.transport import DeviceLostError
 from gazelet.screen import Screen
 from gazelet_firmware.protocol.messages import Hello, Identity
 
-HELLO_PATIENCE_SHARE = 0.5
+HELLO_TIMEOUT_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class DeviceInfo:
 def identify(connection: Connection) -> DeviceInfo:
     transport = connection.transport
     try:
-        facts = connection.request(Hello(), Identity, HELLO_PATIENCE_SHARE * transport.patience_s).facts
+        facts = connection.request(Hello(), Identity, HELLO_TIMEOUT_SHARE * transport.reply_timeout_s).facts
     except DeviceLostError as error:
         heard = "only echoes" if connection.decoder.echoed_count else "does not answer"
         raise DeviceLostError(

@@ -19,13 +19,13 @@ READ_BYTES = 65536
 
 
 class SerialTransport:
-    patience_s = 10.0
+    reply_timeout_s = 10.0
 
     def __init__(self, name: str) -> None:
         self.name = name
         try:
             self._port = serial.serial_for_url(
-                name, BAUD_RATE, timeout=0, write_timeout=self.patience_s, exclusive=True
+                name, BAUD_RATE, timeout=0, write_timeout=self.reply_timeout_s, exclusive=True
             )
         except (OSError, ValueError) as error:
             raise GazeletError(_why_not_open(name, error)) from error

@@ -13,7 +13,7 @@ class Transport(Protocol):
     """One thread reads while another writes. Both raise OSError once the device has gone."""
 
     name: str
-    patience_s: float  # the longest that a working device keeps silent
+    reply_timeout_s: float  # the longest that a working device keeps silent
 
     def read(self, timeout_s: float) -> bytes:
         """What has arrived, as soon as there is anything. It may come back early with nothing."""

@@ -13,10 +13,10 @@ from gazelet_firmware.protocol.messages import (
     POINTER_STATES,
     SEQUENCE_MASK,
     Done,
-    Drive,
+    MouseReports,
+    PointerReply,
     PointerState,
-    Steer,
-    Steered,
+    SetPointer,
 )
 
 
@@ -30,26 +30,26 @@ class DevicePointer:
             raise GazeletError(f"{client.connection.transport.name} is not a USB mouse.")
         self._number = int.from_bytes(os.urandom(4))  # so as not to repeat an earlier one's
         client.connection.listen(PointerState, self._note)
-        client.connection.wish_also(POINTER_STATES)
+        client.connection.subscribe_also(POINTER_STATES)
         self.steer()
 
     def steer(self, **changes: object) -> None:
         """Takes `paused`, `next_click` and `give_way_s`. The device stores a pause."""
-        self._note(self._client.connection.request(Steer(changes), Steered))
+        self._note(self._client.connection.request(SetPointer(changes), PointerReply))
 
     def take_over(self) -> None:
         """The device's pointer logic rests, and only `send` moves its mouse."""
-        self._client.connection.wish_also(OWN_POINTER)
+        self._client.connection.subscribe_also(OWN_POINTER)
 
     def hand_back(self) -> None:
-        self._client.connection.wish_also(OWN_POINTER, False)
+        self._client.connection.subscribe_also(OWN_POINTER, False)
 
     def send(self, states: Sequence[Mouse]) -> None:
         """Through the device's USB mouse, with its mapping. While it is paused they are dropped."""
         if states:
             self._number = (self._number + 1) & SEQUENCE_MASK
             packed = (struct.pack(MOUSE_FORMAT, s.x, s.y, s.buttons, s.wheel) for s in states)
-            self._client.connection.request(Drive(self._number, b"".join(packed)), Done)
+            self._client.connection.request(MouseReports(self._number, b"".join(packed)), Done)
 
     def _note(self, state: PointerState) -> None:
         self.state = state

@@ -6,7 +6,7 @@ from typing import Any
 
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
-from gazelet_firmware.protocol.messages import Benchmark, Findings, Inspect, LogText, ReadLog
+from gazelet_firmware.protocol.messages import Benchmark, BoardInfo, Inspect, LogText, ReadLog
 
 POLL_S = 0.2
 STALL_S = 10.0
@@ -16,7 +16,7 @@ def board_facts(client: Client) -> dict[str, Any]:
     """Empty for a source that is not a board."""
     if "inspect" not in client.info.capabilities:
         return {}
-    return client.connection.request(Inspect(), Findings).facts
+    return client.connection.request(Inspect(), BoardInfo).facts
 
 
 def read_log(client: Client) -> str:
@@ -28,7 +28,7 @@ def run_benchmark(client: Client, frame_count: int) -> dict[str, Any]:
     _require(client, "benchmark")
     request = Benchmark(int.from_bytes(os.urandom(4)), frame_count)
     frames_left, advanced_s = frame_count, time.monotonic()
-    while (facts := client.connection.request(request, Findings).facts)["frames_left"]:
+    while (facts := client.connection.request(request, BoardInfo).facts)["frames_left"]:
         if facts["frames_left"] != frames_left:
             frames_left, advanced_s = facts["frames_left"], time.monotonic()
         if time.monotonic() - advanced_s > STALL_S:

@@ -6,7 +6,7 @@ from gazelet.screen import Screen
 from gazelet_firmware.pointer.mouse import Mouse
 
 
-class Outlet:
+class PointerBackend:
     """This one moves nothing, as suits a simulated person: their clicks must not reach a real desktop."""
 
     exact = True  # the pointer lands on the very pixel that was sent

@@ -1,22 +1,13 @@
-"""What pointing takes from a sample."""
+"""A gesture that needs no calibration."""
 
 from gazelet.records.sample import Sample
-from gazelet_firmware.formats.reading import NO_HEAD, STATE_NAMES, Reading
 
 SHUT_S = (2.6, 10.0)  # "three seconds", as people count them. Longer is a rest
 OPEN_S = 0.3
 
 
-def reading_of(sample: Sample) -> Reading:
-    """As much of one as the firmware's pointer reads."""
-    reading = Reading(round(sample.time_s * 1e9))
-    reading.state = STATE_NAMES.index(sample.state) if sample.state in STATE_NAMES else NO_HEAD
-    reading.x, reading.y = sample.x_px, sample.y_px
-    return reading
-
-
 class ShutEyes:
-    """A gesture that needs no calibration: shut the eyes for three seconds, and open them."""
+    """Detects both eyes shutting for about three seconds, and opening again."""
 
     def __init__(self) -> None:
         self._shut_s = self._open_s = 0.0

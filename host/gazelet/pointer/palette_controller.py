@@ -7,7 +7,7 @@ Invariants:
 
 import math
 
-from gazelet.pointer.gestures import ShutEyes, reading_of
+from gazelet.pointer.gestures import ShutEyes
 from gazelet.pointer.layout import (
     CALIBRATE,
     LEAVE,
@@ -22,7 +22,7 @@ from gazelet.pointer.layout import (
     grid_keys,
     tab_key,
 )
-from gazelet.records.sample import Sample
+from gazelet.records.sample import Sample, reading_of
 from gazelet.screen import Screen
 from gazelet_firmware.pointer.controller import Pointer
 from gazelet_firmware.pointer.keys import PAUSE, Key
@@ -32,25 +32,25 @@ from gazelet_firmware.pointer.options import PointerOptions
 OPEN_DWELLS = 10  # how long the palette or the lens waits
 LOST_S = 1.0
 GIVE_WAY_S = 3.0
-RESCUE_S = 15.0
+RECOVERY_S = 15.0
 
 
-class Assistant:
-    """After `update`, `errand` may ask its owner for RECENTER, CALIBRATE or QUIT."""
+class PaletteController:
+    """After `update`, `pending_action` may ask its owner for RECENTER, CALIBRATE or QUIT."""
 
     def __init__(self, screen: Screen, options: PointerOptions, zoom: bool) -> None:
         self.zoom = zoom
         self.tab_on_right = True
         self.palette: list[Key] = []
         self.lens: Lens | None = None
-        self.errand = ""
-        self.rescue = RECENTER  # what shutting the eyes asks for, while `rescuing`
+        self.pending_action = ""
+        self.recovery = RECENTER  # what shutting the eyes asks for, while `recovery_offered`
         self.drifted = False
         self.elapsed_s = self.lost_s = 0.0  # on the samples' clock, without its gaps
         self._shut_eyes = ShutEyes()
         self._last_s = math.inf
         self._opened_s = 0.0
-        self._rescue_s = self._real_mouse_s = -math.inf
+        self._recovery_s = self._real_mouse_s = -math.inf
         self._rearm_s = math.inf
         self._buttons = 0
         self._tab_blocked = False
@@ -63,9 +63,9 @@ class Assistant:
         self.pointer.width_px, self.pointer.height_px = screen.width_px, screen.height_px
 
     @property
-    def rescuing(self) -> bool:
+    def recovery_offered(self) -> bool:
         """After drift or a round of the corners, when the keys may be out of the eyes' reach."""
-        return self.elapsed_s - self._rescue_s < RESCUE_S
+        return self.elapsed_s - self._recovery_s < RECOVERY_S
 
     @property
     def giving_way(self) -> bool:
@@ -93,11 +93,11 @@ class Assistant:
 
         states = pointer.update(reading_of(sample), switch_down)
         if pointer.chosen:
-            self._obey(pointer.chosen)
+            self._run_command(pointer.chosen)
         if sample.drifted and not pointer.paused and not self.giving_way:
-            self._rescue_s = self.elapsed_s
-        if self._shut_eyes.completed(sample) and self.rescuing:
-            self.errand = self.rescue
+            self._recovery_s = self.elapsed_s
+        if self._shut_eyes.completed(sample) and self.recovery_offered:
+            self.pending_action = self.recovery
         if self.lens or self.palette:
             states = [state for state in states if state.buttons != self._buttons]
         return self._pass_on(states)
@@ -111,10 +111,10 @@ class Assistant:
         self.pointer.give_way(GIVE_WAY_S)
         return self.interrupt()
 
-    def end_rescue(self, next_rescue: str | None) -> None:
+    def end_recovery(self, next_recovery: str | None) -> None:
         """Where one has not helped, offer a stronger one."""
-        self.rescue = next_rescue or RECENTER
-        self._rescue_s = self.elapsed_s if next_rescue else -math.inf
+        self.recovery = next_recovery or RECENTER
+        self._recovery_s = self.elapsed_s if next_recovery else -math.inf
 
     def _pass_on(self, states: list[Mouse]) -> list[Mouse]:
         self._buttons = states[-1].buttons if states else self._buttons
@@ -144,7 +144,7 @@ class Assistant:
             self._rearm_s = self.elapsed_s + options.dwell_s
         return lens.unmagnified(x_px, y_px)
 
-    def _obey(self, command: str) -> None:
+    def _run_command(self, command: str) -> None:
         was_open, self._rearm_s = bool(self.palette), math.inf
         self._close()
         if command == LEAVE or (command == MENU and not was_open):
@@ -153,13 +153,13 @@ class Assistant:
         elif command == PAUSE:
             self._tab_blocked = True  # its meaning has just changed, perhaps under the gaze
             by_corners = self.pointer.key is None
-            self._rescue_s = self.elapsed_s if by_corners else -math.inf
+            self._recovery_s = self.elapsed_s if by_corners else -math.inf
         elif command == ZOOM:
             self.zoom = not self.zoom
         elif command == MOVE:
             self.tab_on_right = not self.tab_on_right
         elif command in (RECENTER, CALIBRATE, QUIT):
-            self.errand = command
+            self.pending_action = command
 
     def _close(self) -> None:
         if self.palette or self.lens:

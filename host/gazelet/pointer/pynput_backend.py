@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pynput.mouse import Button, Controller
 
-from gazelet.pointer.backend import Outlet
+from gazelet.pointer.backend import PointerBackend
 from gazelet.records.monitor import Monitor
 from gazelet.screen import Screen
 from gazelet_firmware.pointer.mouse import LEFT_BUTTON, RIGHT_BUTTON, Mouse
@@ -12,7 +12,7 @@ from gazelet_firmware.pointer.mouse import LEFT_BUTTON, RIGHT_BUTTON, Mouse
 BUTTONS = {LEFT_BUTTON: Button.left, RIGHT_BUTTON: Button.right}
 
 
-class PynputOutlet(Outlet):
+class PynputBackend(PointerBackend):
     def __init__(self, screen: Screen, monitor: Monitor) -> None:
         super().__init__(screen)
         self._monitor = monitor

@@ -60,16 +60,16 @@ class MouseDevices:
     def moved(self) -> bool:
         if time.perf_counter() - self._scanned_s > RESCAN_S:
             self._scan()
-        stirred = False
+        moved = False
         for name, file in list(self._files.items()):
             try:
                 while os.read(file, 4096):
-                    stirred = True
+                    moved = True
             except BlockingIOError:
                 pass
             except OSError:  # unplugged
                 os.close(self._files.pop(name))
-        return stirred
+        return moved
 
     def close(self) -> None:
         while self._files:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gazelet.errors import GazeletError
-from gazelet.pointer.backend import Outlet
+from gazelet.pointer.backend import PointerBackend
 from gazelet.records.monitor import Monitor
 from gazelet.screen import Screen
 from gazelet_firmware.pointer.hid import RANGE, Mapping
@@ -31,7 +31,7 @@ PERMISSION_ADVICE = """Allow it once with these two commands:
   sudo modprobe uinput && sudo udevadm control --reload && sudo udevadm trigger --name-match=uinput"""
 
 
-class UinputOutlet(Outlet):
+class UinputBackend(PointerBackend):
     """The kernel removes the mouse, and releases its buttons, however this program ends."""
 
     def __init__(self, screen: Screen, monitor: Monitor, node: Path = NODE) -> None:

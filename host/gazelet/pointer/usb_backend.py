@@ -7,13 +7,13 @@ from contextlib import suppress
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.peripheral.device_pointer import DevicePointer
-from gazelet.pointer.backend import Outlet
+from gazelet.pointer.backend import PointerBackend
 from gazelet.records.monitor import Monitor
 from gazelet.screen import Screen
 from gazelet_firmware.pointer.mouse import Mouse
 
 
-class UsbOutlet(Outlet):
+class UsbBackend(PointerBackend):
     def __init__(self, client: Client, screen: Screen, monitor: Monitor) -> None:
         super().__init__(screen)
         self.exact = client.configure(**area_settings(client, monitor))["pointer"] != "relative"

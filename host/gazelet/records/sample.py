@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import nan
 
-from gazelet_firmware.formats.reading import STATE_NAMES, Reading
+from gazelet_firmware.formats.reading import NO_HEAD, STATE_NAMES, Reading
 
 DISCONNECTED = "disconnected"  # the host's own state: nothing is arriving
 STATES = (*STATE_NAMES, DISCONNECTED)
@@ -60,3 +60,11 @@ class Sample:
             reading.pitch_deg,
             reading.roll_deg,
         )
+
+
+def reading_of(sample: Sample) -> Reading:
+    """A Reading with only the fields that the firmware's pointer uses."""
+    reading = Reading(round(sample.time_s * 1e9))
+    reading.state = STATE_NAMES.index(sample.state) if sample.state in STATE_NAMES else NO_HEAD
+    reading.x, reading.y = sample.x_px, sample.y_px
+    return reading

@@ -37,7 +37,7 @@ class MemoryLink(Link):
 
 
 class LocalTransport:
-    patience_s = math.inf  # it cannot be unplugged, and its first frame waits for the compiler
+    reply_timeout_s = math.inf  # it cannot be unplugged, and its first frame waits for the compiler
 
     def __init__(self, camera: Camera) -> None:
         self.name: str = camera.describe()["name"]

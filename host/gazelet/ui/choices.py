@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF
 
-from gazelet.pointer.gestures import reading_of
-from gazelet.records.sample import Sample
+from gazelet.records.sample import Sample, reading_of
 from gazelet.screen import Screen
 from gazelet.ui.canvas import ACCENT, CARD, FAINT, MUTED, Canvas, around
 from gazelet_firmware.pointer.controller import Pointer

@@ -8,7 +8,7 @@ from gazelet.ui.canvas import Canvas, Page, Paint
 from gazelet.ui.desktop import qt_screen
 
 
-class Surface(QWindow):
+class DrawnWindow(QWindow):
     def __init__(self, monitor: Monitor) -> None:
         super().__init__(qt_screen(monitor))
         self.monitor = monitor

@@ -6,46 +6,46 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF
 
 from gazelet.calibration.choreography import EYES_UNSEEN
-from gazelet.calibration.positioning import Finding, judge_position, why_no_gaze
+from gazelet.calibration.positioning import Finding, check_position, why_no_gaze
 from gazelet.errors import GazeletError
 from gazelet.records.preview import Preview
 from gazelet.ui.camera_picture import draw_camera
 from gazelet.ui.canvas import CARD, FAINT, GOOD, INK, LEFT, MUTED, WARNING, Canvas
-from gazelet.ui.window import NEXT, PATIENCE_S, PAUSE, Window
+from gazelet.ui.window import ABSENCE_TIMEOUT_S, NEXT, PAUSE, Window
 from gazelet_firmware.protocol.messages import MAX_PREVIEW_PX
 
-ADVICE_PATIENCE = 4  # times as long, for someone who is seen but cannot follow the advice
+ADVICE_DELAY_FACTOR = 4  # times as long, for someone who is seen but cannot follow the advice
 BLINK_S = 0.6
 
 
 @dataclass(frozen=True)
-class Occasion:
+class GuideScreen:
     title: str
     detail: str
     ready_s: float
     keys: str
-    patience_s: float = 600.0  # with no eye in view
+    timeout_s: float = 600.0  # with no eye in view
 
 
-STARTING = Occasion(
+STARTING = GuideScreen(
     "Sit as you usually do",
     "Dots will appear, one at a time. Look at the middle of each until it goes.",
     4.0,
     "Close your eyes at any time to rest.      For a helper: Enter starts, Space pauses, Esc cancels.",
-    PATIENCE_S,
+    ABSENCE_TIMEOUT_S,
 )
-RESTING = Occasion(
+RESTING = GuideScreen(
     "Paused",
     "Look at the screen when you are ready to go on.",
     1.5,
     "For a helper: Enter goes on, Esc stops.",
 )
-HELD = Occasion(
-    "Paused", "This goes on in two minutes.", PATIENCE_S, "For a helper: Space goes on now, Esc stops."
+HELD = GuideScreen(
+    "Paused", "This goes on in two minutes.", ABSENCE_TIMEOUT_S, "For a helper: Space goes on now, Esc stops."
 )
 
 
-def guide(window: Window, occasion: Occasion) -> None:
+def guide(window: Window, screen: GuideScreen) -> None:
     client = window.client
     client.stream(preview_px=MAX_PREVIEW_PX, calibrating=True)
     findings: list[Finding] = []
@@ -56,20 +56,20 @@ def guide(window: Window, occasion: Occasion) -> None:
             seen_s = moment.elapsed_s
         unseen_s, preview = moment.elapsed_s - seen_s, None if client.problem else client.preview
         if preview and (preview.sample.state not in EYES_UNSEEN or unseen_s >= BLINK_S):
-            findings = judge_position(preview, client.method)
-        if unseen_s >= occasion.patience_s:
+            findings = check_position(preview, client.method)
+        if unseen_s >= screen.timeout_s:
             raise GazeletError(
                 client.problem
                 or f"{why_no_gaze(state, client.method)}, and {unseen_s / 60:.0f} minutes have passed. "
                 "`gazelet view` shows what the camera sees, and `gazelet doctor` advises."
             )
-        slowness = 1 if occasion is HELD or all(each.good for each in findings) else ADVICE_PATIENCE
-        progress += moment.step_s / (occasion.ready_s * slowness)
+        slowness = 1 if screen is HELD or all(each.good for each in findings) else ADVICE_DELAY_FACTOR
+        progress += moment.step_s / (screen.ready_s * slowness)
         if unseen_s >= BLINK_S:
             progress = 0.0
-        window.present(occasion.title, partial(_paint, occasion, preview, findings, progress, client.problem))
+        window.present(screen.title, partial(_paint, screen, preview, findings, progress, client.problem))
         pressed = window.take_pressed()
-        if progress >= 1 or NEXT in pressed or (PAUSE in pressed and occasion is HELD):
+        if progress >= 1 or NEXT in pressed or (PAUSE in pressed and screen is HELD):
             return
         if PAUSE in pressed:
             guide(window, HELD)
@@ -77,14 +77,14 @@ def guide(window: Window, occasion: Occasion) -> None:
 
 
 def _paint(
-    occasion: Occasion,
+    screen: GuideScreen,
     preview: Preview | None,
     findings: list[Finding],
     progress: float,
     problem: str,
     canvas: Canvas,
 ) -> None:
-    canvas.heading(occasion.title, problem or occasion.detail)
+    canvas.heading(screen.title, problem or screen.detail)
     draw_camera(canvas, QRectF(80, 196, 880, 660), preview, details=False)
     canvas.box(QRectF(1000, 196, 520, 660), CARD)
     for row, finding in enumerate(findings):
@@ -96,7 +96,7 @@ def _paint(
         text_box = QRectF(1110, top + 52, 390, 62 if len(finding.text) > 28 else 36)
         canvas.text(text_box, finding.text or "Not known yet", 25, colour, align=LEFT)
     canvas.bar(QRectF(80, 896, 1440, 14), progress)
-    canvas.footnote(occasion.keys)
+    canvas.footnote(screen.keys)
 
 
 def _mark(canvas: Canvas, centre: QPointF, good: bool | None) -> None:

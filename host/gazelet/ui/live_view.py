@@ -16,7 +16,7 @@ from gazelet.records.sample import Sample
 from gazelet.ui.camera_picture import LID, OUTLINE, PUPIL, draw_camera
 from gazelet.ui.canvas import ACCENT, CARD, GLOW, GOOD, INK, LEFT, MUTED, WARNING, Canvas, around
 from gazelet.ui.choices import Choices
-from gazelet.ui.window import PATIENCE_S, Window
+from gazelet.ui.window import ABSENCE_TIMEOUT_S, Window
 from gazelet_firmware.protocol.messages import MAX_PREVIEW_PX
 
 FOCUS_SHARE = WINDOW_SIDES_PX[0] / 640  # the paper's window, of its screen's width
@@ -26,7 +26,7 @@ BLINK_S = 0.5
 LEGEND = ((OUTLINE, ""), (GLOW, "Eye windows"), (PUPIL, "Pupils"), (LID, "Lids"))
 
 
-class Vitals:
+class RecentSamples:
     """Of the last frames only, so that nothing grows."""
 
     def __init__(self) -> None:
@@ -72,30 +72,30 @@ class Vitals:
 
 def show_live_view(window: Window, seconds: float | None = None) -> None:
     """Until it is closed by eye, the source ends, or nobody has been seen for two minutes."""
-    client, vitals, shut_eyes = window.client, Vitals(), ShutEyes()
+    client, history, shut_eyes = window.client, RecentSamples(), ShutEyes()
     # The device's pointer keeps still: this window would take its clicks.
     client.stream(preview_px=MAX_PREVIEW_PX, calibrating=True)
     choices = Choices(["Close"], client.screen, centre=0.79) if client.screen else None
     start_s, seen_s = time.perf_counter(), 0.0
     for moment in window.moments():
-        vitals.samples.extend(moment.samples)
+        history.samples.extend(moment.samples)
         if client.info.live:
-            vitals.latencies_s.extend(time.perf_counter() - each.time_s for each in moment.samples[-1:])
+            history.latencies_s.extend(time.perf_counter() - each.time_s for each in moment.samples[-1:])
         if any(each.state != "no_head" for each in moment.samples):
             seen_s = moment.elapsed_s
-        window.present("Live view", partial(_paint, client, vitals, choices))
+        window.present("Live view", partial(_paint, client, history, choices))
         if client.info.plays_file:
             time.sleep(max(start_s + moment.elapsed_s - time.perf_counter(), 0.0))
         elif not client.info.simulated_screen:
             closing = [shut_eyes.completed(each) for each in moment.samples]
             if any(closing) or (choices and choices.feed(moment.samples)):
                 return
-        if moment.elapsed_s >= (seconds or math.inf) or moment.elapsed_s - seen_s >= PATIENCE_S:
+        if moment.elapsed_s >= (seconds or math.inf) or moment.elapsed_s - seen_s >= ABSENCE_TIMEOUT_S:
             return
 
 
-def _paint(client: Client, vitals: Vitals, choices: Choices | None, canvas: Canvas) -> None:
-    trouble = vitals.status(client)
+def _paint(client: Client, history: RecentSamples, choices: Choices | None, canvas: Canvas) -> None:
+    trouble = history.status(client)
     source = f"{client.info.camera['name']}, method {client.method}"
     canvas.heading(trouble or "Tracking", source, WARNING if trouble else GOOD)
     draw_camera(canvas, QRectF(80, 186, 940, 705), None if client.problem else client.preview, details=True)
@@ -106,15 +106,15 @@ def _paint(client: Client, vitals: Vitals, choices: Choices | None, canvas: Canv
         canvas.text(QRectF(left + 20, 904, 200, 36), name, 22, MUTED, align=LEFT)
     canvas.text(QRectF(80, 946, 940, 36), "To leave, shut your eyes for 3 seconds or press Esc.", 22, MUTED)
     canvas.box(QRectF(1060, 186, 460, 590), CARD)
-    for row, (name, value) in enumerate(vitals.figures()):
+    for row, (name, value) in enumerate(history.figures()):
         top = 206 + 93 * row
         canvas.text(QRectF(1096, top, 400, 32), name, 22, MUTED, align=LEFT)
         canvas.text(QRectF(1096, top + 30, 400, 46), value, 34, INK, bold=True, align=LEFT)
     if choices:
         choices.paint(canvas, {})
     screen = client.screen
-    if screen and vitals.samples and vitals.samples[-1].valid:
-        recent = list(vitals.samples)[-TRAIL_FRAMES:]
+    if screen and history.samples and history.samples[-1].valid:
+        recent = list(history.samples)[-TRAIL_FRAMES:]
         trail = [canvas.page.at(each.x_px, each.y_px, screen) for each in recent if each.valid]
         side = FOCUS_SHARE * canvas.page.whole.width()
         canvas.line(trail, "#601668c7", 4)

@@ -15,7 +15,7 @@ from gazelet.ui.window import NEXT, PAUSE, Window
 BULLSEYE = "#e5261f"
 REST_AFTER_S = 2.5  # sooner than a target gives up on hidden eyes
 PROMPT_S = 2.5
-HELPER_PATIENCE_S = 30.0
+HELPER_TIMEOUT_S = 30.0
 
 
 class Targets:
@@ -67,7 +67,7 @@ class Targets:
             pressed = self._window.take_pressed()
             if PAUSE in pressed:
                 guide(self._window, HELD)
-            elif NEXT in pressed or moment.elapsed_s >= HELPER_PATIENCE_S:
+            elif NEXT in pressed or moment.elapsed_s >= HELPER_TIMEOUT_S:
                 return
 
     def _present(self, cue: Cue, note: str) -> None:

@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QRectF
 
 from gazelet.analysis.evaluation import Evaluation, Point
-from gazelet.calibration.calibration_session import Sitting
+from gazelet.calibration.calibration_session import CalibrationSession
 from gazelet.calibration.draft import Draft
 from gazelet.client.client import Client
-from gazelet.pointer.backend import Outlet
+from gazelet.pointer.backend import PointerBackend
 from gazelet.pointer.layout import MENU, tab_key
-from gazelet.pointer.palette_controller import Assistant
+from gazelet.pointer.palette_controller import PaletteController
 from gazelet.records.monitor import Monitor
 from gazelet.screen import Screen
 from gazelet.training.samples import SampleSet
@@ -22,7 +22,7 @@ from gazelet.ui.canvas import CARD, FAINT, GOOD, INK, Canvas
 from gazelet.ui.live_view import show_live_view
 from gazelet.ui.mouse.desktop_pointer import DesktopPointer
 from gazelet.ui.window import Window
-from gazelet.ui.window_display import window_stage
+from gazelet.ui.window_display import open_window_display
 from gazelet_firmware.pointer.keys import PAUSE, Key
 from gazelet_firmware.pointer.mouse import Mouse
 from gazelet_firmware.pointer.options import PointerOptions
@@ -35,7 +35,7 @@ WORD = "EYES"
 PRACTICE_S = 45.0
 
 
-class Keyboard(Outlet):
+class Keyboard(PointerBackend):
     def __init__(self, screen: Screen) -> None:
         super().__init__(screen)
         self.typed = ""
@@ -60,40 +60,44 @@ def show_tour(
     client: Client, monitor: Monitor, plan_name: str, head_movement: bool
 ) -> tuple[Evaluation, str]:
     """Returns the calibration's result, and what the person then typed of WORD."""
-    with window_stage(client, monitor) as stage, TemporaryDirectory() as folder:
-        draft = Draft(SampleSet(client.method, stage.screen, ()), "auto", plan_name, head_movement)
-        *_, attempt = Sitting(stage, Path(folder) / "the demo's profile").attempts(draft)
+    with open_window_display(client, monitor) as display, TemporaryDirectory() as folder:
+        draft = Draft(SampleSet(client.method, display.screen, ()), "auto", plan_name, head_movement)
+        *_, attempt = CalibrationSession(display, Path(folder) / "the demo's profile").attempts(draft)
         for place in VIEW_PLACES:
             client.show_target(*place)
-            show_live_view(stage.window, VIEW_S)
-        return attempt.outcome.evaluation, _practise(stage.window, stage.screen)
+            show_live_view(display.window, VIEW_S)
+        return attempt.outcome.evaluation, _type_word(display.window, display.screen)
 
 
-def _practise(window: Window, screen: Screen) -> str:
-    client, keyboard, assistant = window.client, Keyboard(screen), Assistant(screen, PointerOptions(), True)
+def _type_word(window: Window, screen: Screen) -> str:
+    client, keyboard, controller = (
+        window.client,
+        Keyboard(screen),
+        PaletteController(screen, PointerOptions(), True),
+    )
     paused_s = PRACTICE_S
-    with closing(DesktopPointer(client, window.monitor, assistant, keyboard)) as pointer:
-        while assistant.elapsed_s < min(PRACTICE_S, paused_s + 3):
+    with closing(DesktopPointer(client, window.monitor, controller, keyboard)) as pointer:
+        while controller.elapsed_s < min(PRACTICE_S, paused_s + 3):
             window.present("Practice", partial(_paint, keyboard))
-            x_px, y_px = _next_place(keyboard, assistant)
+            x_px, y_px = _next_place(keyboard, controller)
             client.show_target(x_px / screen.width_px, y_px / screen.height_px)
             pointer.turn()
-            paused_s = min(paused_s, assistant.elapsed_s) if assistant.pointer.paused else paused_s
+            paused_s = min(paused_s, controller.elapsed_s) if controller.pointer.paused else paused_s
     return keyboard.typed
 
 
-def _next_place(keyboard: Keyboard, assistant: Assistant) -> Point:
+def _next_place(keyboard: Keyboard, controller: PaletteController) -> Point:
     """The person types the word, opens the palette and pauses."""
     screen = keyboard.screen
     if len(keyboard.typed) < len(WORD):
         place = _middle(keyboard.keys[WORD[len(keyboard.typed)]])
-        return assistant.lens.magnified(*place) if assistant.lens else place
-    if assistant.pointer.paused:
+        return controller.lens.magnified(*place) if controller.lens else place
+    if controller.pointer.paused:
         return screen.width_px / 2, screen.height_px * 0.4
-    tab = tab_key(MENU, screen, assistant.tab_on_right, as_drawn=True)
-    if not assistant.palette:
+    tab = tab_key(MENU, screen, controller.tab_on_right, as_drawn=True)
+    if not controller.palette:
         return screen.width_px * 0.975, _middle(tab)[1]
-    return _middle(next(key for key in assistant.palette if key.command == PAUSE))
+    return _middle(next(key for key in controller.palette if key.command == PAUSE))
 
 
 def _middle(key: Key) -> Point:

@@ -19,7 +19,7 @@ from gazelet.records.monitor import Monitor
 from gazelet.records.sample import Sample
 from gazelet.ui.canvas import ACCENT, BACKGROUND, FAINT, MUTED, Canvas, Paint, around
 from gazelet.ui.desktop import application
-from gazelet.ui.drawn_window import Surface
+from gazelet.ui.drawn_window import DrawnWindow
 
 Result = TypeVar("Result")
 
@@ -34,7 +34,7 @@ KEYS = {
 REDRAW_S = 1 / 30
 LONGEST_STEP_S = 0.5  # a computer that slept has not been waiting
 APPEARING_S = 20.0
-PATIENCE_S = 120.0  # for a person or a device to come back
+ABSENCE_TIMEOUT_S = 120.0  # for a person or a device to come back
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Moment:
     samples: list[Sample]  # since the last moment
 
 
-class Window(Surface):
+class Window(DrawnWindow):
     def __init__(self, client: Client, monitor: Monitor) -> None:
         super().__init__(monitor)
         self.client = client
@@ -118,7 +118,7 @@ class Window(Surface):
     def await_device(self, loss: DeviceLostError) -> None:
         """The client reconnects by itself."""
         start_s = time.perf_counter()
-        while time.perf_counter() - start_s < PATIENCE_S:
+        while time.perf_counter() - start_s < ABSENCE_TIMEOUT_S:
             self._spin("The device is unplugged", "Plug it in again, and this goes on by itself.")
             time.sleep(REDRAW_S)
             with suppress(DeviceLostError):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 
 from gazelet.analysis.evaluation import Evaluation
 from gazelet.calibration.choreography import Choreography
-from gazelet.calibration.display import CancelledError, OnCue, Result, Stage
+from gazelet.calibration.display import CalibrationDisplay, CancelledError, OnCue, Result
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.link.transport import DeviceLostError
@@ -27,7 +27,7 @@ INFORM_S = 2.0
 RETRY_S = 20.0
 
 
-class WindowStage(Stage):
+class WindowDisplay(CalibrationDisplay):
     def __init__(self, window: Window, *, paced: bool, guided: bool) -> None:
         super().__init__(window.client, window.client.info.simulated_screen or window.monitor.screen)
         self.window = window
@@ -76,14 +76,14 @@ class WindowStage(Stage):
 
 
 @contextmanager
-def window_stage(
+def open_window_display(
     client: Client, monitor: Monitor, *, paced: bool = False, guided: bool = True
-) -> Iterator[WindowStage]:
+) -> Iterator[WindowDisplay]:
     """When `paced`, each target waits for a helper. When `guided`, the positioning guide comes first."""
     client.stream(calibrating=True)
     try:
         with open_window(client, monitor) as window:
-            yield WindowStage(window, paced=paced, guided=guided)
+            yield WindowDisplay(window, paced=paced, guided=guided)
     finally:
         with suppress(GazeletError):
             client.stream()

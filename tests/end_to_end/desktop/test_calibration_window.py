@@ -10,7 +10,7 @@ from gazelet.calibration.draft import load_draft
 from gazelet.calibration.plans import validation_plan
 from gazelet.screen import Screen
 from gazelet.simulator.head_motion import HeadPose
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile, load_samples
 from support.desktop import FIRST, HEIGHT, SECOND, WIDTH
 from support.sitter import BULLSEYE, RIG, seated
@@ -27,7 +27,7 @@ def mean_degrees(printed):
 
 
 def saved(sitter):
-    return shelf.locate(None).read_bytes(), sitter.device.store.load("model")
+    return profile_store.locate(None).read_bytes(), sitter.device.store.load("model")
 
 
 def test_a_hands_free_calibration_on_a_second_scaled_monitor_meets_the_goal(first_calibration):
@@ -58,7 +58,9 @@ def test_validate_finds_the_monitor_and_each_dot_is_where_it_is_said_to_be(sitte
     assert (code, saved(sitter)) == (0, before)
     assert mean_degrees(out) <= MAX_MEAN_DEG
     assert sitter.time_s - dict(sitter.titles)["Result"] < 4  # Done was chosen by eye
-    trained = {(each.target_x / 1920, each.target_y / 1080) for each in load_samples(shelf.locate(None))}
+    trained = {
+        (each.target_x / 1920, each.target_y / 1080) for each in load_samples(profile_store.locate(None))
+    }
     for step in validation_plan(trained).steps:
         gaps = [np.hypot(*(np.multiply(step.place, (1920, 1080)) - dot)) for dot in seen if dot]
         assert min(gaps) < 1.5
@@ -118,7 +120,7 @@ def test_it_is_paced_rested_cancelled_and_resumed_without_loss(sitter):
     code, _, err = sitter.run(helped(), *QUICK, "--paced")
     assert (code, saved(sitter)) == (1, before)
     assert "--resume" in err
-    assert load_draft(shelf.locate(None)).done_count == 5
+    assert load_draft(profile_store.locate(None)).done_count == 5
 
     def resumed():
         yield from sitter.follow_until("Result")
@@ -127,8 +129,8 @@ def test_it_is_paced_rested_cancelled_and_resumed_without_loss(sitter):
     code, out, err = sitter.run(resumed(), "calibrate", "--resume", "--force")
     assert code == 0, err
     assert "of 16 targets" in out
-    assert {sample.sitting for sample in load_samples(shelf.locate(None))} == {0, 1}
-    assert not list(shelf.folder().glob("*.unfinished"))
+    assert {sample.sitting for sample in load_samples(profile_store.locate(None))} == {0, 1}
+    assert not list(profile_store.folder().glob("*.unfinished"))
 
 
 def test_one_open_eye_behind_spectacles_is_enough_and_an_unknown_size_is_asked_for(desktop, monkeypatch):
@@ -151,7 +153,7 @@ def test_one_open_eye_behind_spectacles_is_enough_and_an_unknown_size_is_asked_f
 
         code, out, err = sitter.run(script(), *QUICK, "--monitor", "small")
     assert code == 0, err
-    assert load_profile(shelf.locate(None)).screen.width_mm == pytest.approx(474, abs=1)
+    assert load_profile(profile_store.locate(None)).screen.width_mm == pytest.approx(474, abs=1)
     assert "Paused" not in dict(sitter.titles)
     assert "Verdict: good" in out
 
@@ -170,7 +172,7 @@ def test_recentering_in_real_time_outlasts_a_pulled_cable_and_a_new_device_clock
 
         code, _, err = sitter.run(script(), "recenter")
         assert code == 0, err
-        assert saved(sitter)[1] == load_profile(shelf.locate(None)).model != before[1]
+        assert saved(sitter)[1] == load_profile(profile_store.locate(None)).model != before[1]
 
 
 def test_the_live_view_draws_the_eyes_and_the_gaze_and_closes_by_eye(sitter):

@@ -11,13 +11,13 @@ import pytest
 
 from gazelet import connect
 from gazelet.pointer.layout import LEAVING, PALETTE, grid_keys
-from gazelet.pointer.palette_controller import Assistant
+from gazelet.pointer.palette_controller import PaletteController
 from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import WIDE_SCREEN
 from gazelet.sources.emulator import Emulator
 from gazelet.sources.simulated import SimulatedSource
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile
 from gazelet_firmware.pointer.options import PointerOptions
 from support.desktop import PYNPUT, SECOND, wait_for
@@ -187,7 +187,7 @@ def test_it_outlasts_a_lost_face_and_a_slip_is_announced_and_put_right_by_eye(si
         sitter.simulator.shut_eyes(3)
         yield from sitter.rest(5, until=lambda: sitter.title.startswith("Targets"))
         yield from sitter.follow_dots(until=lambda: not sitter.title.startswith(("Targets", "Recentering")))
-        assert sitter.device.store.load("model") == load_profile(shelf.locate(None)).model != before
+        assert sitter.device.store.load("model") == load_profile(profile_store.locate(None)).model != before
         yield from click_the_wanted_button(sitter, clicks)
         assert clicks[-1][0] == "hit"
         stop(sitter)
@@ -237,12 +237,12 @@ def test_a_drooping_lid_fires_no_blink_clicks(run):
     with Emulator(SimulatedSource(simulator, live=False)) as device:
         assert run("calibrate", "--source", device.port, "--plan", "quick", "--still-head").code == 0
         with connect(device.port) as client:
-            assistant = Assistant(WIDE_SCREEN, PointerOptions(), zoom=False)
-            assistant.pointer.options.blink_click, assistant.pointer.options.dwell_click = True, False
+            controller = PaletteController(WIDE_SCREEN, PointerOptions(), zoom=False)
+            controller.pointer.options.blink_click, controller.pointer.options.dwell_click = True, False
 
             def press_count(seconds):
                 samples = islice(client.samples(), seconds * FRAME_RATE)
-                return len(presses([state for sample in samples for state in assistant.update(sample)]))
+                return len(presses([state for sample in samples for state in controller.update(sample)]))
 
             simulator.look_around()
             assert press_count(20) == 0

@@ -16,24 +16,24 @@ from gazelet_firmware.protocol.messages import (
     Configuration,
     Configure,
     End,
+    ErrorReply,
     EventReport,
     Gaze,
     Heartbeat,
+    HeartbeatReply,
     Hello,
     Identity,
     Preview,
     Pull,
-    Pulse,
-    Refusal,
 )
 from support.fakes import FRAME_NS, Bench, model_for
 
 pytestmark = pytest.mark.usefixtures("fake_tracking")
 
 
-def streaming(wishes=GAZE, **options):
+def streaming(subscriptions=GAZE, **options):
     bench = Bench(**options)
-    bench.ask(Heartbeat(wishes, 7, 16), Pulse)
+    bench.ask(Heartbeat(subscriptions, 7, 16), HeartbeatReply)
     return bench
 
 
@@ -64,7 +64,7 @@ def test_wishes_lapse_with_the_heartbeats_and_return_with_them():
     assert bench.device.calibrating()
     assert 89 <= len(bench.run(200, Gaze)) <= 92
     assert not bench.device.calibrating()
-    bench.ask(Heartbeat(GAZE, 7, 0), Pulse)
+    bench.ask(Heartbeat(GAZE, 7, 0), HeartbeatReply)
     assert len(bench.run(5, Gaze)) == 5
 
 
@@ -77,7 +77,7 @@ def test_a_stalled_host_slows_nothing_and_gets_no_backlog():
     _begun, *queued = bench.run(1, Gaze)
     assert queued
     assert all(bench.clock.now_ns() - gaze.captured_ns < 150e6 for gaze in queued)
-    assert bench.ask(Heartbeat(GAZE, 7, 0), Pulse).unsent_count >= 55
+    assert bench.ask(Heartbeat(GAZE, 7, 0), HeartbeatReply).unsent_count >= 55
 
 
 def test_a_slow_link_gets_whole_packets():
@@ -95,7 +95,7 @@ def test_tracking_goes_on_through_an_unplug():
     bench.run(10, Gaze)
     bench.link.broken = False
     assert bench.run(2, Gaze) == []
-    bench.ask(Heartbeat(GAZE, 8, 0), Pulse)
+    bench.ask(Heartbeat(GAZE, 8, 0), HeartbeatReply)
     assert bench.run(1, Gaze)[0].sequence == 12
 
 
@@ -105,10 +105,10 @@ def test_a_failing_camera_gives_lost_samples_and_its_reason_and_recovers():
     lost = bench.run(60, Gaze)
     assert lost
     assert all(gaze.state == NO_HEAD and math.isnan(gaze.x) for gaze in lost)
-    assert bench.ask(Heartbeat(GAZE, 7, 0), Pulse).problem == "ribbon cable loose"
+    assert bench.ask(Heartbeat(GAZE, 7, 0), HeartbeatReply).problem == "ribbon cable loose"
     bench.camera.error = None
     assert bench.run(40, Gaze)[-1].state == UNCALIBRATED
-    assert bench.ask(Heartbeat(GAZE, 7, 0), Pulse).problem == ""
+    assert bench.ask(Heartbeat(GAZE, 7, 0), HeartbeatReply).problem == ""
 
 
 def test_a_frozen_camera_is_not_tracked():
@@ -116,7 +116,7 @@ def test_a_frozen_camera_is_not_tracked():
     bench.run(1, Gaze)
     bench.camera.frozen = True
     assert {gaze.state for gaze in bench.run(120, Gaze)} == {NO_HEAD}
-    assert "stopped" in bench.ask(Heartbeat(GAZE, 7, 0), Pulse).problem
+    assert "stopped" in bench.ask(Heartbeat(GAZE, 7, 0), HeartbeatReply).problem
 
 
 def test_a_reading_that_took_too_long_is_not_handed_out():
@@ -168,8 +168,8 @@ def test_in_lock_step_each_pull_takes_one_frame_however_late_or_often_it_comes()
 def test_settings_outlast_a_restart_and_a_bad_one_changes_nothing():
     bench = Bench()
     bench.ask(Configure({"eyes": "left"}), Configuration)
-    assert "1 to 240" in bench.ask(Configure({"eyes": "right", "text_rate_hz": True}), Refusal).reason
-    assert "no setting colour" in bench.ask(Configure({"colour": 1}), Refusal).reason
+    assert "1 to 240" in bench.ask(Configure({"eyes": "right", "text_rate_hz": True}), ErrorReply).reason
+    assert "no setting colour" in bench.ask(Configure({"colour": 1}), ErrorReply).reason
     assert Bench(bench.store).device.trackers.current().eyes == "left"
 
 
@@ -183,7 +183,7 @@ def test_damaged_settings_give_the_defaults(stored):
 def test_another_protocol_version_is_told_this_one():
     bench = Bench()
     bench.link.inbound = framing.encode(framing.TO_DEVICE, Hello.KIND, 1, b"", version=9)
-    assert "protocol 1, not 9" in bench.run(1, Refusal)[0].reason
+    assert "protocol 1, not 9" in bench.run(1, ErrorReply)[0].reason
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
@@ -193,7 +193,7 @@ def test_no_request_stops_it(requests, junk):
     for kind, payload in requests:
         bench.link.inbound += framing.encode(framing.TO_DEVICE, kind, 1, payload) + junk
         bench.device.step()
-    bench.ask(Heartbeat(GAZE, 7, 0), Pulse)
+    bench.ask(Heartbeat(GAZE, 7, 0), HeartbeatReply)
     assert len(bench.run(2, Gaze)) == 2
 
 
@@ -212,12 +212,12 @@ def test_a_frame_stamped_in_the_future_is_dropped():
     assert max(gaze.captured_ns for gaze in gazes) <= bench.clock.now_ns()
 
 
-@pytest.mark.parametrize("wishes", [EVENTS | GAZE, EVENTS])
-def test_events_go_in_one_write_with_their_frames_gaze_and_also_without_it(wishes):
+@pytest.mark.parametrize("subscriptions", [EVENTS | GAZE, EVENTS])
+def test_events_go_in_one_write_with_their_frames_gaze_and_also_without_it(subscriptions):
     store = MemoryStore()
     store.save("model", model_for())
     bench, writes = Bench(store), []
-    bench.ask(Heartbeat(wishes, 7, 0), Pulse)
+    bench.ask(Heartbeat(subscriptions, 7, 0), HeartbeatReply)
     write = bench.link.write
     bench.link.write = lambda content: writes.append(content) or write(content)
     assert len(bench.run(20, EventReport)) > 10

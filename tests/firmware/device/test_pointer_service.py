@@ -2,10 +2,10 @@ import pytest
 
 from gazelet.errors import GazeletError
 from gazelet.peripheral.device_pointer import DevicePointer
-from gazelet_firmware.device import status_led as light
-from gazelet_firmware.device.pointer_service import Pointing
+from gazelet_firmware.device import status_led
+from gazelet_firmware.device.pointer_service import PointerService
 from gazelet_firmware.pointer.mouse import Mouse, click_states
-from gazelet_firmware.protocol.messages import Done, Drive
+from gazelet_firmware.protocol.messages import Done, MouseReports
 from support.peripheral import MODEL, Peripheral
 
 HERE, THERE = (200, 100), (700, 300)
@@ -66,10 +66,10 @@ def test_a_pause_by_eye_outlives_new_settings_and_a_restart(mouse):
     assert pointer.state.paused
     mouse.client.configure(dwell_s=0.3)
     assert mouse.look(HERE, 3) == []
-    assert Pointing(mouse.device, None).pointer.paused
+    assert PointerService(mouse.device, None).pointer.paused
     pointer.steer(paused=False)
     assert mouse.look(THERE, 1)
-    assert not Pointing(mouse.device, None).pointer.paused
+    assert not PointerService(mouse.device, None).pointer.paused
 
 
 def test_a_host_follows_the_dwell_and_makes_it_give_way(mouse):
@@ -85,7 +85,7 @@ def test_a_host_follows_the_dwell_and_makes_it_give_way(mouse):
 
 def test_a_host_takes_over_and_its_button_is_released_when_it_goes(mouse):
     pointer = DevicePointer(mouse.client)
-    with pytest.raises(GazeletError, match="while it wishes to"):
+    with pytest.raises(GazeletError, match="while subscribed to"):
         pointer.send([Mouse(1, 1)])
     pointer.take_over()
     mouse.switch_down = True
@@ -93,7 +93,7 @@ def test_a_host_takes_over_and_its_button_is_released_when_it_goes(mouse):
     assert pointer.state.switch_down
     pointer.send(click_states("drag", 500, 250))
     for back in (0, 1):  # repeats
-        mouse.client.connection.request(Drive((pointer._number - back) % 2**32, bytes(6)), Done)
+        mouse.client.connection.request(MouseReports((pointer._number - back) % 2**32, bytes(6)), Done)
     mouse.client.close()
     mouse.device.step()
     assert mouse.reports == [(0, 500, 500), (1, 500, 500), (0, 500, 500)]
@@ -109,20 +109,20 @@ def test_paused_drops_what_a_host_sends(mouse):
 
 def test_the_light_tells_each_state(new):
     lit = []
-    lamp = light.Light(new.device, new.pointing, lit.append)
+    lamp = status_led.StatusLed(new.device, new.pointing, lit.append)
     new.device.add(lamp)
 
     def shown(gaze):
         new.look(gaze, 0.1)
-        beats = [lamp.on_step(beat * light.BEAT_NS) or lit[-1] for beat in range(12)]
+        beats = [lamp.on_step(beat * status_led.BEAT_NS) or lit[-1] for beat in range(12)]
         return "".join(".#"[beat] for beat in beats)
 
-    assert shown(HERE) == light.CALIBRATE
+    assert shown(HERE) == status_led.CALIBRATE
     new.calibrate()
-    assert (shown(None), shown(HERE)) == (light.SEARCHING, light.READY * 12)
+    assert (shown(None), shown(HERE)) == (status_led.SEARCHING, status_led.READY * 12)
     new.pointing.pointer.next_click = "right"
-    assert shown(HERE) == light.SPECIAL_CLICK * 4
+    assert shown(HERE) == status_led.SPECIAL_CLICK * 4
     new.pointing.pointer.paused = True
-    assert shown(HERE) == light.PAUSED
+    assert shown(HERE) == status_led.PAUSED
     new.device.problem = "no camera"
-    assert shown(HERE) == light.FAULT
+    assert shown(HERE) == status_led.FAULT

@@ -6,13 +6,13 @@ from gazelet_firmware.protocol.messages import (
     GAZE,
     TRIAL,
     Done,
+    ErrorReply,
     ForgetModel,
     Gaze,
     Heartbeat,
+    HeartbeatReply,
     Hello,
     Identity,
-    Pulse,
-    Refusal,
     Trial,
     UploadBegin,
     UploadChunk,
@@ -36,8 +36,8 @@ def send(bench, requests):
         bench.ask(request, Done)
 
 
-def shift_in_use(bench, wishes=GAZE):
-    bench.ask(Heartbeat(wishes, 7, 0), Pulse)
+def shift_in_use(bench, subscriptions=GAZE):
+    bench.ask(Heartbeat(subscriptions, 7, 0), HeartbeatReply)
     return bench.run(1, Gaze)[0].x - 320
 
 
@@ -92,7 +92,7 @@ def test_an_upload_interrupted_anywhere_leaves_the_old_model(bench):
 def test_a_bad_upload_is_refused_with_its_cause(bench, requests, cause):
     send(bench, requests[:-1])
     for _ in range(2):
-        assert cause in bench.ask(requests[-1], Refusal).reason
+        assert cause in bench.ask(requests[-1], ErrorReply).reason
     assert shift_in_use(bench) == shift_in_use(Bench(bench.store)) == 1
 
 
@@ -102,7 +102,7 @@ def test_a_full_store_leaves_the_old_model_in_use(bench):
 
     bench.store.save = refuse
     send(bench, upload(NEW)[:-1])
-    assert "No space" in bench.ask(UploadCommit(), Refusal).reason
+    assert "No space" in bench.ask(UploadCommit(), ErrorReply).reason
     assert shift_in_use(bench) == 1
 
 
@@ -116,7 +116,7 @@ def test_a_trial_lasts_only_while_it_is_wished_for(bench):
 
 
 def test_a_restarted_device_does_not_pass_its_own_model_off_as_the_trial(bench):
-    assert "restarted" in bench.ask(Heartbeat(GAZE | TRIAL, 7, 0), Refusal).reason
+    assert "restarted" in bench.ask(Heartbeat(GAZE | TRIAL, 7, 0), ErrorReply).reason
     assert bench.run(3, Gaze) == []
 
 

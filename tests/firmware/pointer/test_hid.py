@@ -76,7 +76,9 @@ def test_a_stale_click_is_dropped_and_a_release_never_is(interface):
     mouse.send([], 60 * 10**9)
     assert desktop.presses == [(1930, 10)]
     assert (desktop.x, desktop.y, desktop.buttons) == (1930, 10, 0)
-    assert mouse.idle
+    room = desktop.room
+    mouse.send([], 61 * 10**9)
+    assert desktop.room == room  # nothing was left to send
 
 
 def test_a_drag_that_the_host_slept_through_does_not_press_again():

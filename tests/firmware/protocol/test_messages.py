@@ -33,7 +33,7 @@ def test_any_payload_is_read_or_refused(message_class, payload):
 @pytest.mark.parametrize(
     "message",
     [
-        messages.Pulse(-(2**62), 2**32 - 1, 0, 1, "caméra"),
+        messages.HeartbeatReply(-(2**62), 2**32 - 1, 0, 1, "caméra"),
         messages.Configure({"eyes": "left"}),
         messages.UploadChunk(4096, b"\x00\xc0"),
         messages.Done(),

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 import gazelet
-from gazelet.calibration.positioning import judge_position
+from gazelet.calibration.positioning import check_position
 from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.rig import Light
 from gazelet.sources.simulated import SimulatedSource
@@ -27,5 +27,5 @@ def test_the_advice_fits_what_is_wrong(pose, rig, advice):
     with gazelet.connect(source, method="strip") as client:
         client.stream(preview_px=320)
         client.read()
-        faults = [each.text for each in judge_position(client.preview, "strip") if each.good is False]
+        faults = [each.text for each in check_position(client.preview, "strip") if each.good is False]
     assert [text[: len(start)] for text, start in zip(faults, advice, strict=True)] == advice

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import pytest
 
-from gazelet.calibration.calibration_session import WEAK, Sitting
-from gazelet.calibration.display import AGAIN, CancelledError, Stage
+from gazelet.calibration.calibration_session import WEAK, CalibrationSession
+from gazelet.calibration.display import AGAIN, CalibrationDisplay, CancelledError
 from gazelet.calibration.draft import Draft, load_draft
 from gazelet.client.client import connect
 from gazelet.sources.emulator import Emulator
@@ -39,7 +39,7 @@ def ada(device, run):
     return ada
 
 
-class Scripted(Stage):
+class Scripted(CalibrationDisplay):
     """Is cancelled at a target, and answers the result screen from a list."""
 
     def __init__(self, client, stop_at=None, answers=(), each_cue=lambda cue: None):
@@ -69,7 +69,7 @@ class Scripted(Stage):
 def sit(device, draft=QUICK, **script):
     with connect(device.port) as client:
         stage = Scripted(client, **script)
-        return stage, list(Sitting(stage, shelf.path_of("ada")).attempts(draft))
+        return stage, list(CalibrationSession(stage, shelf.path_of("ada")).attempts(draft))
 
 
 def test_a_false_start_does_not_replace_a_longer_unfinished_calibration(device, run):

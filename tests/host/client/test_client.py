@@ -12,7 +12,7 @@ from gazelet.link.serial_port import SerialTransport
 from gazelet.sources.clock import HostClock
 from gazelet.sources.emulator import Emulator
 from gazelet.sources.local import LocalTransport
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet_firmware.device.file_store import FileStore
 from gazelet_firmware.protocol.messages import UploadChunk
 from support.fake_training import PacedCamera, picture_for, profile_for
@@ -68,7 +68,7 @@ def test_times_are_on_the_hosts_clock_whatever_the_devices_says():
 def test_samples_left_unread_go_stale_and_are_counted():
     with gazelet.connect(PacedCamera()) as client:
         first = client.read().sample
-        client.connection.wait(lambda: client.connection.pulse.sequence > first.sequence + 60)
+        client.connection.wait(lambda: client.connection.heartbeat_reply.sequence > first.sequence + 60)
         now_s = time.perf_counter()
         assert client.read(max_age_s=0.1).sample.time_s >= now_s - 0.1
         assert client.dropped_count > 0
@@ -110,14 +110,14 @@ def test_an_upload_gets_through_a_link_that_loses_requests(monkeypatch):
         assert gaze_x(client) == 325
 
 
-def test_another_services_wish_outlasts_a_change_of_stream():
+def test_another_services_subscription_outlasts_a_change_of_stream():
     with gazelet.connect(FakeCamera(live=False)) as client:
         host = client.connection.transport.device.host
-        client.connection.wish_also(0x4000, True)
+        client.connection.subscribe_also(0x4000, True)
         client.stream()
-        assert host.wants(0x4000)
-        client.connection.wish_also(0x4000, False)
-        assert not host.wants(0x4000)
+        assert host.subscribed(0x4000)
+        client.connection.subscribe_also(0x4000, False)
+        assert not host.subscribed(0x4000)
         assert client.read()
 
 
@@ -139,7 +139,7 @@ def test_a_wrong_or_busy_port_is_named(monkeypatch):
     with Emulator(PacedCamera()) as emulator, gazelet.connect(emulator.port):  # noqa: SIM117
         with pytest.raises(gazelet.GazeletError, match="Another program"):
             gazelet.connect(emulator.port)
-    monkeypatch.setattr(SerialTransport, "patience_s", 0.2)
+    monkeypatch.setattr(SerialTransport, "reply_timeout_s", 0.2)
     ours, theirs = os.openpty()
     for port, cause in ((os.ttyname(theirs), "not a gazelet"), ("loop://", "not a gazelet")):
         with pytest.raises(gazelet.GazeletError, match=cause):
@@ -160,7 +160,7 @@ def test_talking_to_a_device_loads_nothing_heavy():
 
 
 def test_the_tracker_takes_grey_and_colour_with_the_current_profile():
-    shelf.keep(shelf.path_of("ada"), profile_for(), (), current=True)
+    profile_store.keep(profile_store.path_of("ada"), profile_for(), (), current=True)
     tracker, grey = gazelet.Tracker(), picture_for((0.25, 0.5))
     for image in (grey, grey[..., None].repeat(3, axis=2)):
         sample = tracker.process(image, 1.5)

@@ -27,10 +27,10 @@ def test_the_kernel_takes_it_for_a_mouse_and_a_real_one_is_told_from_it(tmp_path
 
 
 def test_a_forbidden_or_missing_node_names_the_cure(tmp_path):
-    from gazelet.pointer.uinput_backend import UinputOutlet
+    from gazelet.pointer.uinput_backend import UinputBackend
     from gazelet.records.monitor import Monitor
     from gazelet.screen import Screen
 
     box = (0, 0, 10, 10)
     with pytest.raises(GazeletError, match=r"No such file.*\n.*udev/rules\.d"):
-        UinputOutlet(Screen(10, 10), Monitor("", box, box, box, Screen(10, 10)), tmp_path / "uinput")
+        UinputBackend(Screen(10, 10), Monitor("", box, box, box, Screen(10, 10)), tmp_path / "uinput")

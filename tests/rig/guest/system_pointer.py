@@ -12,13 +12,13 @@ from gazelet_firmware.pointer.mouse import Mouse, click_states
 
 screen = Screen(1000, 1000)
 monitor = Monitor("right", (1000, 0, 1000, 1000), (1000, 0, 1000, 1000), (0, 0, 2000, 1000), screen)
-ours = uinput.UinputOutlet(screen, monitor)
+ours = uinput.UinputBackend(screen, monitor)
 (folder,) = (
     name.parent for name in Path("/sys/class/input").glob("input*/name") if "gazelet" in name.read_text()
 )
 node = os.open(f"/dev/input/{next(folder.glob('event*')).name}", os.O_RDONLY | os.O_NONBLOCK)
 uinput.NAME = b"Another maker's tablet"
-other, devices = uinput.UinputOutlet(screen, monitor), MouseDevices()
+other, devices = uinput.UinputBackend(screen, monitor), MouseDevices()
 devices.moved()
 
 ours.send([*click_states("right", 500, 250), Mouse(500, 250, 0, -2), Mouse(500, 250)])

@@ -12,8 +12,8 @@ from ...device.diagnostics import Diagnostics, Log
 from ...device.file_store import FileStore
 from ...device.interfaces import Camera, Clock
 from ...device.loop import Device
-from ...device.pointer_service import Pointing
-from ...device.status_led import Light
+from ...device.pointer_service import PointerService
+from ...device.status_led import StatusLed
 from ...imaging.frame import Frame
 from .usb import STORE, SerialLink, UsbMouse
 
@@ -68,9 +68,9 @@ def run() -> None:
     clock = TicksClock()
     device = Device(SensorCamera(clock), SerialLink(), FileStore(STORE), clock)
     switch, led = machine.Pin(SWITCH_PIN, machine.Pin.IN, machine.Pin.PULL_UP), pyb.LED(GREEN_LED)
-    pointing = Pointing(device, UsbMouse().write, lambda: not switch.value())
+    pointing = PointerService(device, UsbMouse().write, lambda: not switch.value())
     device.add(pointing)
-    device.add(Light(device, pointing, lambda lit: led.on() if lit else led.off()))
+    device.add(StatusLed(device, pointing, lambda lit: led.on() if lit else led.off()))
     device.add(Diagnostics(device, Log(), facts))
     watchdog = machine.WDT(timeout=WATCHDOG_MS)
     while True:

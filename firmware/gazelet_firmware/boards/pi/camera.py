@@ -5,12 +5,12 @@ import time
 from typing import Any
 
 from ...device.interfaces import Camera, Service
-from ...device.loop import Device
+from ...device.state import DeviceState
 from ...formats.method_table import METHOD_TABLE
 from ...formats.reading import Reading
 from ...imaging.frame import Frame
 from .exposure import Exposure
-from .sensor_crop import FRAME_HEIGHT, FRAME_WIDTH, Box, View, choose_mode
+from .sensor_crop import FRAME_HEIGHT, FRAME_WIDTH, Box, SensorCrop, choose_mode
 
 # The makers' lenses. The Global Shutter and High Quality cameras have none of their own.
 LENS_MM = {"ov5647": 3.6, "imx219": 3.04, "imx708": 4.74, "imx708_wide": 2.75}
@@ -31,7 +31,7 @@ class PiCamera(Camera):
         self._facts: dict[str, Any] = {"name": "Raspberry Pi camera"}
         self._asked: dict[str, Any] = {}
         self._heard_s = 0.0
-        self._view: View | None = None
+        self._sensor_crop: SensorCrop | None = None
         self._crop: Box | None = None
         self._exposure = Exposure()
 
@@ -62,9 +62,9 @@ class PiCamera(Camera):
         controls: dict[str, Any] = {
             "ExposureValue": self._exposure.meter(frame, reading.outline + reading.windows)
         }
-        if self._view and self._crop:
+        if self._sensor_crop and self._crop:
             outline = reading.outline if follow else ()
-            controls["ScalerCrop"] = self._view.follow(self._crop, outline, frame.captured_ns)
+            controls["ScalerCrop"] = self._sensor_crop.follow(self._crop, outline, frame.captured_ns)
         self._ask(controls)
 
     def close(self) -> None:
@@ -99,10 +99,10 @@ class PiCamera(Camera):
         focal_px = self._focal_px(model.removesuffix("_noir"))
         rate_hz = min(settings["camera_rate_hz"], mode["fps"]) if mode else settings["camera_rate_hz"]
         self._facts = {"name": model, "rate_hz": rate_hz, "lens_known": focal_px is not None}
-        self._view, self._crop, self._exposure, self._asked = None, None, Exposure(), {}
+        self._sensor_crop, self._crop, self._exposure, self._asked = None, None, Exposure(), {}
         if mode:
             limits = Box(*mode["crop_limits"])
-            self._view = View(limits, max(1, round(limits.width / mode["size"][0])), focal_px)
+            self._sensor_crop = SensorCrop(limits, max(1, round(limits.width / mode["size"][0])), focal_px)
         self._ask(self._first_controls(libcamera.controls, round(1e6 / rate_hz)))
         camera.start()
         self._heard_s = time.monotonic()
@@ -126,8 +126,8 @@ class PiCamera(Camera):
         if self._settings["mains_hz"]:
             first["AeFlickerMode"] = controls.AeFlickerModeEnum.Manual
             first["AeFlickerPeriod"] = 500_000 // self._settings["mains_hz"]
-        if self._view:
-            first["ScalerCrop"] = self._view.wide
+        if self._sensor_crop:
+            first["ScalerCrop"] = self._sensor_crop.wide
         return first
 
     def _ask(self, controls: dict[str, Any]) -> None:
@@ -162,16 +162,16 @@ class PiCamera(Camera):
             planes.shape[1],
             # The stamp is taken at readout, and the eye was seen in the middle of the exposure before it.
             metadata["SensorTimestamp"] - metadata.get("ExposureTime", 0) * 500,
-            self._view.optics(self._crop) if self._view and self._crop else None,
+            self._sensor_crop.optics(self._crop) if self._sensor_crop and self._crop else None,
         )
         self._held.callback(setattr, frame, "pixels", bytearray())  # a buffer in use cannot be unmapped
         return frame
 
 
-class Aiming(Service):
+class CameraControl(Service):
     """Tells the camera the settings, and where the head is."""
 
-    def __init__(self, device: Device, camera: PiCamera) -> None:
+    def __init__(self, device: DeviceState, camera: PiCamera) -> None:
         self._device = device
         self._camera = camera
 

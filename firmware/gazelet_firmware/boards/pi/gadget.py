@@ -8,8 +8,7 @@ from pathlib import Path
 
 from ...pointer import hid
 from ...protocol.messages import USB_PRODUCT_NAME
-from . import card_settings
-from . import paths as places
+from . import card_settings, paths
 
 # Windows caches descriptors by this number: raise it whenever they change.
 DESCRIPTOR_VERSION = 0x0100
@@ -75,7 +74,7 @@ def main(action: str) -> None:
         Gadget().down()
         return
     try:
-        values = card_settings.read(places.CARD_SETTINGS)
+        values = card_settings.read(paths.CARD_SETTINGS)
     except ValueError:
         values = {}  # the firmware logs the cause
     Gadget().up(*card_settings.usb_ids(values))

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import paths as places
+from . import paths
 from .log import start_logging
 from .slots import Slots
 
@@ -65,10 +65,10 @@ def _compile(folder: Path) -> str:
 
 
 def main() -> None:
-    start_logging(places.RUNTIME)
-    slots = Slots(places.STATE)
+    start_logging(paths.RUNTIME)
+    slots = Slots(paths.STATE)
     try:
-        slot = choose(slots, places.RUNTIME / "starts")
+        slot = choose(slots, paths.RUNTIME / "starts")
     except OSError:
         log.exception("The slots cannot be written.")
         slot = slots.active

@@ -14,14 +14,13 @@ from ...device.diagnostics import Diagnostics
 from ...device.file_store import FileStore
 from ...device.interfaces import Clock
 from ...device.loop import Device
-from ...device.pointer_service import Pointing
-from ...device.status_led import Light
-from . import card_settings
-from . import paths as places
-from .camera import Aiming, PiCamera
+from ...device.pointer_service import PointerService
+from ...device.status_led import StatusLed
+from . import card_settings, paths
+from .camera import CameraControl, PiCamera
 from .facts import board_facts
 from .log import FileLog, start_logging
-from .pins import Lights, Switch
+from .pins import Leds, Switch
 from .slots import Slots, firmware_id
 from .usb import GadgetLink, GadgetMice
 from .watchdog import Updates, Watchdog
@@ -33,8 +32,8 @@ class SensorClock(Clock):
 
 
 def main(slot: str) -> None:
-    start_logging(places.RUNTIME)
-    log = FileLog(places.RUNTIME)
+    start_logging(paths.RUNTIME)
+    log = FileLog(paths.RUNTIME)
     build = firmware_id(Path(__file__).parents[3])
     log.write(
         f"Starting firmware {__version__} ({build}) from {f'slot {slot}' if slot else 'the factory copy'}."
@@ -44,20 +43,20 @@ def main(slot: str) -> None:
     with contextlib.suppress(Exception):
         importlib.import_module("picamera2")
 
-    camera, store, slots = PiCamera(), FileStore(str(places.STATE / "store")), Slots(places.STATE)
+    camera, store, slots = PiCamera(), FileStore(str(paths.STATE / "store")), Slots(paths.STATE)
     device = Device(camera, GadgetLink(), store, SensorClock())
     settings_problem = ""
     try:
-        card_settings.apply(card_settings.read(places.CARD_SETTINGS), device.settings, store)
+        card_settings.apply(card_settings.read(paths.CARD_SETTINGS), device.settings, store)
     except (ValueError, OSError) as error:
         settings_problem = str(error)
         log.write(settings_problem)
 
-    pointing = Pointing(device, GadgetMice().write, Switch().down)
-    updates = Updates(device, slots, slot, places.RUNTIME / "starts")
+    pointing = PointerService(device, GadgetMice().write, Switch().down)
+    updates = Updates(device, slots, slot, paths.RUNTIME / "starts")
 
     def facts() -> dict[str, Any]:
-        return board_facts(places.STATE) | {
+        return board_facts(paths.STATE) | {
             "build": build,
             "slot": slot,
             "update_pending": bool(slots.trial),
@@ -65,10 +64,10 @@ def main(slot: str) -> None:
             "settings_problem": settings_problem,
         }
 
-    light = Light(device, pointing, Lights().switch)
+    light = StatusLed(device, pointing, Leds().switch)
     for service in (
         pointing,
-        Aiming(device, camera),
+        CameraControl(device, camera),
         light,
         Diagnostics(device, log, facts),
         updates,
@@ -80,7 +79,7 @@ def main(slot: str) -> None:
     try:
         device.run()
     finally:
-        pointing.let_go()
+        pointing.release()
         camera.close()
 
 

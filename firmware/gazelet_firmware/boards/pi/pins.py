@@ -34,7 +34,7 @@ class Switch:
         return pressed or self._held
 
 
-class Lights:
+class Leds:
     """The board's green light, and the optional one on the header."""
 
     def __init__(self, root: Path = Path("/")) -> None:

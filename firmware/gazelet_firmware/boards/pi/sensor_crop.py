@@ -37,7 +37,7 @@ def choose_mode(modes: Sequence[dict[str, Any]], rate_hz: float) -> dict[str, An
     return max(suitable, key=lambda m: (min(m["fps"], rate_hz), m["bit_depth"], m["fps"]), default=None)
 
 
-class View:
+class SensorCrop:
     """Boxes are in the full sensor's pixels. `binning` is how many of those make one of the mode's."""
 
     def __init__(self, limits: Box, binning: int, focal_px: float | None) -> None:

@@ -6,7 +6,7 @@ import socket
 from pathlib import Path
 
 from ...device.interfaces import Service
-from ...device.loop import Device
+from ...device.state import DeviceState
 from ...protocol.messages import MAX_FIRMWARE_BYTES
 from .slots import Slots
 
@@ -34,7 +34,7 @@ class Updates(Service):
 
     capabilities = ("firmware",)
 
-    def __init__(self, device: Device, slots: Slots, running: str, starts: Path) -> None:
+    def __init__(self, device: DeviceState, slots: Slots, running: str, starts: Path) -> None:
         self.on_trial = bool(running) and running == slots.trial
         self._device = device
         self._slots = slots

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gazelet.calibration.calibration_session import Attempt, Sitting, usable_profile
+from gazelet.calibration.calibration_session import Attempt, CalibrationSession, usable_profile
 from gazelet.calibration.draft import Draft, drafted_count, load_draft
 from gazelet.calibration.plans import PLAN_NAMES
 from gazelet.cli.open_display import open_display
@@ -75,7 +75,7 @@ def command(
                 still_head |= not follows_head(start.method, plan)
                 moving = not still_head and (old.head_movement if old and weak else True)
                 draft = Draft(start, eyes or (old.eyes if old else "auto"), plan, moving)
-            sitting = Sitting(display, path, force=force)
+            sitting = CalibrationSession(display, path, force=force)
             attempts = sitting.attempts(
                 replace(draft, monitor=name), old.weak_places if old and weak else None
             )

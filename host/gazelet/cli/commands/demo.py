@@ -10,7 +10,7 @@ import typer
 from gazelet.analysis.error_map import save_error_map
 from gazelet.analysis.evaluation import evaluate
 from gazelet.calibration.display import CancelledError
-from gazelet.calibration.learning import add_sitting, learn
+from gazelet.calibration.learning import add_session, learn
 from gazelet.calibration.plans import calibration_plan, validation_plan
 from gazelet.calibration.procedure import trained_places
 from gazelet.cli.open_display import ProgressDisplay, find_monitor
@@ -56,7 +56,7 @@ def command(
         _say(
             f"Calibrating over {emulator.port}: {plan.duration_s:.0f} simulated seconds, with a {head} head."
         )
-        sample_set = add_sitting(SampleSet(method, rig.screen, ()), display.show(plan, rig.screen))
+        sample_set = add_session(SampleSet(method, rig.screen, ()), display.show(plan, rig.screen))
         with progress("Training"):
             learned = learn(sample_set)
         _say(describe_training(learned.training))

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from gazelet.analysis.evaluation import require_calibrated
-from gazelet.calibration.display import CancelledError, Stage
+from gazelet.calibration.display import CalibrationDisplay, CancelledError
 from gazelet.calibration.plans import PLAN_NAMES, Plan, calibration_plan, validation_plan
 from gazelet.cli.gaze_screen import gaze_screen
 from gazelet.cli.open_display import open_display
@@ -133,7 +133,7 @@ def _plan(name: str, still_head: bool) -> Plan:
     return validation_plan(step.place for other in PLAN_NAMES for step in calibration_plan(other).steps)
 
 
-def _planned(display: Stage, plan: Plan, screen: Screen) -> Generator[Shot, None, None]:
+def _planned(display: CalibrationDisplay, plan: Plan, screen: Screen) -> Generator[Shot, None, None]:
     for look in display.perform(plan, screen):
         yield Capture(look.sample, look.observation), (look.target_x_px, look.target_y_px)
 

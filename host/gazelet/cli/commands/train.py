@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gazelet.calibration.learning import add_sitting, learn
+from gazelet.calibration.learning import add_session, learn
 from gazelet.calibration.playback import looks_of, play, require_targets
 from gazelet.cli.input_files import recording_files, require_other_file
 from gazelet.cli.options import EyesOption, MethodOption
@@ -46,7 +46,7 @@ def command(
     for recording in recordings:
         captures = play(recording, sample_set.method, eyes or "auto")
         looks = looks_of(recording, counted(captures, f"Measuring {recording.folder}", len(recording.rows)))
-        sample_set = add_sitting(sample_set, looks)
+        sample_set = add_session(sample_set, looks)
     with progress("Training"):
         learned = learn(sample_set, eyes or "auto")
     profile_store.keep(out or path, learned.profile, learned.samples)

@@ -14,7 +14,7 @@ from typing import Any
 
 from gazelet.analysis.evaluation import Extent, TargetResult
 from gazelet.calibration.choreography import Choreography, Cue
-from gazelet.calibration.display import CancelledError, OnCue, Stage
+from gazelet.calibration.display import CalibrationDisplay, CancelledError, OnCue
 from gazelet.calibration.learning import replayed
 from gazelet.calibration.plans import LOOK_S, PLAN_NAMES, Plan, calibration_plan, plan_of
 from gazelet.calibration.presenting import perform
@@ -40,7 +40,7 @@ class Calibrator:
     client: Client
     screen: Screen
     method: str
-    open_display: Callable[[], AbstractContextManager[Stage]]
+    open_display: Callable[[], AbstractContextManager[CalibrationDisplay]]
     plan_name: str | None = None  # in gazelet's own window. None: quick, with a short validation
     head_movement: bool = True
 

@@ -1,4 +1,4 @@
-"""Joins the assistant to a source, an outlet, the overlay and the real mouse."""
+"""Joins the controller to a source, an backend, the overlay and the real mouse."""
 
 import time
 from contextlib import suppress
@@ -9,9 +9,9 @@ from gazelet.calibration.positioning import why_no_gaze
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.link.transport import DeviceLostError
-from gazelet.pointer.backend import Outlet
+from gazelet.pointer.backend import PointerBackend
 from gazelet.pointer.layout import RECENTER
-from gazelet.pointer.palette_controller import Assistant
+from gazelet.pointer.palette_controller import PaletteController
 from gazelet.pointer.real_mouse import CursorWatch, MouseDevices
 from gazelet.records.monitor import Monitor
 from gazelet.ui.desktop import application
@@ -28,18 +28,20 @@ UNPLUGGED = "The device is unplugged"
 
 
 class DesktopPointer:
-    def __init__(self, client: Client, monitor: Monitor, assistant: Assistant, outlet: Outlet) -> None:
-        self.assistant = assistant
+    def __init__(
+        self, client: Client, monitor: Monitor, controller: PaletteController, backend: PointerBackend
+    ) -> None:
+        self.controller = controller
         self._client = client
         self._monitor = monitor
-        self._outlet = outlet
+        self._backend = backend
         self._overlay = Overlay(monitor)
         # The cursor's place is known to one scaled unit.
-        self._cursor = CursorWatch(outlet.exact, 1 + 2 * assistant.screen.width_px / monitor.box[2])
+        self._cursor = CursorWatch(backend.exact, 1 + 2 * controller.screen.width_px / monitor.box[2])
         self._devices = MouseDevices()
         self._picture: QImage | None = None
-        self._state = self._news = ""
-        self._heard_s = self._news_s = time.perf_counter()
+        self._state = self._message = ""
+        self._heard_s = self._message_s = time.perf_counter()
 
     def turn(self) -> None:
         """Takes what has arrived and redraws. It waits no longer than a frame, and outlasts any loss."""
@@ -47,82 +49,82 @@ class DesktopPointer:
         try:
             self._point()
         except GazeletError as error:
-            self.let_go()
+            self.release()
             self.announce(UNPLUGGED if isinstance(error, DeviceLostError) else str(error))
             time.sleep(REDRAW_S)
-        self._overlay.show(self.assistant, self._picture, self._notice())
+        self._overlay.show(self.controller, self._picture, self._notice())
 
-    def announce(self, news: str) -> None:
-        self._news, self._news_s = news, time.perf_counter()
+    def announce(self, message: str) -> None:
+        self._message, self._message_s = message, time.perf_counter()
 
-    def let_go(self) -> None:
+    def release(self) -> None:
         with suppress(GazeletError):  # a device that cannot be told lets go by itself
-            self._send(self.assistant.interrupt())
+            self._send(self.controller.interrupt())
 
     def close(self) -> None:
-        self.let_go()
+        self.release()
         self._overlay.close()
         self._devices.close()
 
     def _point(self) -> None:
-        assistant, outlet = self.assistant, self._outlet
+        controller, backend = self.controller, self._backend
         samples = take_waiting(self._client)
         if samples:
             self._heard_s, self._state = time.perf_counter(), samples[-1].state
-            self._news = "" if self._news == UNPLUGGED else self._news
+            self._message = "" if self._message == UNPLUGGED else self._message
         elif time.perf_counter() - self._heard_s > SILENCE_S:
-            self.let_go()
-        states = assistant.give_way() if self._real_mouse_moved() else []
-        lens = assistant.lens
+            self.release()
+        states = controller.give_way() if self._real_mouse_moved() else []
+        lens = controller.lens
         for sample in samples:
-            states += assistant.update(sample, outlet.switch_is_down())
-        clicking = any(state.buttons for state in states) and not assistant.pointer.dragging
-        if clicking or lens is not assistant.lens:
+            states += controller.update(sample, backend.switch_is_down())
+        clicking = any(state.buttons for state in states) and not controller.pointer.dragging
+        if clicking or lens is not controller.lens:
             self._overlay.hide()  # it must be neither clicked, by a careless compositor, nor photographed
-        if outlet.paused and not assistant.pointer.paused:
-            outlet.set_paused(False)
+        if backend.paused and not controller.pointer.paused:
+            backend.set_paused(False)
         self._send(states)
-        if assistant.pointer.paused and not outlet.paused:
-            outlet.set_paused(True)
-        if not assistant.lens:
+        if controller.pointer.paused and not backend.paused:
+            backend.set_paused(True)
+        if not controller.lens:
             self._picture = None
-        elif assistant.lens is not lens:
-            self._photograph()
+        elif controller.lens is not lens:
+            self._capture_screen()
 
     def _send(self, states: list[Mouse]) -> None:
         self._cursor.note(states)
-        self._outlet.send(states)
+        self._backend.send(states)
 
     def _real_mouse_moved(self) -> bool:
-        (left, top, width, height), screen, at = self._monitor.box, self.assistant.screen, QCursor.pos()
+        (left, top, width, height), screen, at = self._monitor.box, self.controller.screen, QCursor.pos()
         cursor = (at.x() - left) / width * screen.width_px, (at.y() - top) / height * screen.height_px
         return self._cursor.moved(cursor) | self._devices.moved()
 
-    def _photograph(self) -> None:
-        assistant = self.assistant
+    def _capture_screen(self) -> None:
+        controller = self.controller
         time.sleep(UNCOVER_S)
         try:
             self._picture = screenshot(self._monitor)
         except GazeletError as error:
-            assistant.zoom = False
-            self.let_go()
+            controller.zoom = False
+            self.release()
             self.announce(str(error))
         # What the eyes did before the lens was there is no look at it.
         for sample in take_waiting(self._client, 0.0):
-            self._send(assistant.update(sample))
-            assistant.pointer.rearm()
+            self._send(controller.update(sample))
+            controller.pointer.rearm()
 
     def _notice(self) -> str:
-        assistant = self.assistant
-        if self._news and time.perf_counter() - self._news_s < NOTICE_S:
-            return self._news
-        if assistant.rescuing:
-            cure = "recenter" if assistant.rescue == RECENTER else "calibrate again"
-            return "Tracking has drifted. " * assistant.drifted + f"To {cure}, shut your eyes for 3 seconds"
-        if assistant.pointer.paused:
+        controller = self.controller
+        if self._message and time.perf_counter() - self._message_s < NOTICE_S:
+            return self._message
+        if controller.recovery_offered:
+            cure = "recenter" if controller.recovery == RECENTER else "calibrate again"
+            return "Tracking has drifted. " * controller.drifted + f"To {cure}, shut your eyes for 3 seconds"
+        if controller.pointer.paused:
             return ""
         if self._client.problem or self._state == "other_camera":
             return self._client.problem or why_no_gaze(self._state, self._client.method)
-        if LOST_NOTICE_S[0] < assistant.lost_s < LOST_NOTICE_S[1] and not assistant.giving_way:
+        if LOST_NOTICE_S[0] < controller.lost_s < LOST_NOTICE_S[1] and not controller.giving_way:
             return "" if self._state == "blink" else why_no_gaze(self._state, self._client.method)
-        return "Scrolling: look high or low. Rest in the middle to stop" * assistant.pointer.scrolling
+        return "Scrolling: look high or low. Rest in the middle to stop" * controller.pointer.scrolling

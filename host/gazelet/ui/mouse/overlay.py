@@ -1,4 +1,4 @@
-"""Draws the assistant: the dwell ring, the tab, the palette, the lens and notices."""
+"""Draws the controller: the dwell ring, the tab, the palette, the lens and notices."""
 
 from functools import partial
 
@@ -6,12 +6,12 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter, QPainterPath
 
 from gazelet.pointer.layout import CLOSE, MENU, QUIT, ZOOM, Lens, tab_key
-from gazelet.pointer.palette_controller import Assistant
+from gazelet.pointer.palette_controller import PaletteController
 from gazelet.records.monitor import Monitor
 from gazelet.ui.canvas import ACCENT, CARD, DUSK, FAINT, GLOW, MIDDLE, NIGHT, Canvas, Page, around
 from gazelet.ui.desktop import application
 from gazelet.ui.mouse.icons import draw_icon
-from gazelet.ui.mouse.overlay_window import Patch
+from gazelet.ui.mouse.overlay_window import OverlayWindow
 from gazelet_firmware.pointer.keys import PAUSE
 
 AMBER, DIMMING = "#ffc247", "#c0161c24"
@@ -35,35 +35,37 @@ LABELS = {
 class Overlay:
     def __init__(self, monitor: Monitor) -> None:
         self._page = Page(monitor)
-        self._patches = {name: Patch(monitor, name) for name in ("palette", "lens", "tab", "notice", "ring")}
+        self._windows = {
+            name: OverlayWindow(monitor, name) for name in ("palette", "lens", "tab", "notice", "ring")
+        }
 
-    def show(self, assistant: Assistant, picture: QImage | None, notice: str) -> None:
+    def show(self, controller: PaletteController, picture: QImage | None, notice: str) -> None:
         """`picture` is of the monitor, for the lens."""
-        pointer, lens = assistant.pointer, assistant.lens
+        pointer, lens = controller.pointer, controller.lens
         wanted = {
-            "palette": bool(assistant.palette) and self._palette(assistant),
+            "palette": bool(controller.palette) and self._palette(controller),
             "lens": lens is not None and picture is not None and self._lens(lens, picture),
-            "tab": self._tab(assistant),
+            "tab": self._tab(controller),
             "notice": bool(notice) and lens is None and self._notice(notice),
-            "ring": not (pointer.paused or pointer.key or assistant.palette) and self._ring(assistant),
+            "ring": not (pointer.paused or pointer.key or controller.palette) and self._ring(controller),
         }
         for name, shown in wanted.items():
             if not shown:
-                self._patches[name].hide()
+                self._windows[name].hide()
         for _ in range(2):  # the second brings back what the ring's move has uncovered
             application().sync()
 
     def hide(self) -> None:
-        for patch in self._patches.values():
-            patch.hide()
+        for window in self._windows.values():
+            window.hide()
         application().sync()
 
     def close(self) -> None:
-        for patch in self._patches.values():
-            patch.destroy()
+        for window in self._windows.values():
+            window.destroy()
 
-    def _ring(self, assistant: Assistant) -> bool:
-        pointer, screen = assistant.pointer, assistant.screen
+    def _ring(self, controller: PaletteController) -> bool:
+        pointer, screen = controller.pointer, controller.screen
         if pointer.x is None or pointer.y is None:
             return False
         x_px, y_px = min(max(pointer.x, 0), screen.width_px), min(max(pointer.y, 0), screen.height_px)
@@ -80,14 +82,14 @@ class Overlay:
             canvas.circle(centre, RING_RADIUS, edge=FAINT if colour == GLOW else colour, width=2)
             canvas.arc(centre, RING_RADIUS, pointer.progress, colour, RING_WIDTH - 4)
 
-        self._patches["ring"].present(shape, paint, (round(pointer.progress, 2), colour, assistant.lens))
+        self._windows["ring"].present(shape, paint, (round(pointer.progress, 2), colour, controller.lens))
         return True
 
-    def _tab(self, assistant: Assistant) -> bool:
-        pointer = assistant.pointer
-        key = tab_key(MENU, assistant.screen, assistant.tab_on_right, as_drawn=True)
-        box = self._page.box_of(key, assistant.screen)
-        looked_at = pointer.key is not None and pointer.key not in assistant.palette
+    def _tab(self, controller: PaletteController) -> bool:
+        pointer = controller.pointer
+        key = tab_key(MENU, controller.screen, controller.tab_on_right, as_drawn=True)
+        box = self._page.box_of(key, controller.screen)
+        looked_at = pointer.key is not None and pointer.key not in controller.palette
         progress = round(pointer.progress, 2) if looked_at else 0.0
         busy = "drag" * pointer.dragging or "scroll" * pointer.scrolling
         icon, label = ("resume", "Resume") if pointer.paused else (busy or pointer.next_click, "Menu")
@@ -99,18 +101,18 @@ class Overlay:
             canvas.text(around(box.center() + QPointF(0, 30), box.width() - 8, 28), label, 18, colour)
             canvas.bar(QRectF(box.x() + 14, box.bottom() - 18, box.width() - 28, 7), progress, CARD, "")
 
-        self._patches["tab"].present(
-            _rounded(box), paint, (icon, colour, looked_at, progress, assistant.lens)
+        self._windows["tab"].present(
+            _rounded(box), paint, (icon, colour, looked_at, progress, controller.lens)
         )
         return True
 
-    def _palette(self, assistant: Assistant) -> bool:
-        pointer, whole = assistant.pointer, QRectF()
-        for key in assistant.palette:
-            whole |= self._page.box_of(key, assistant.screen)
+    def _palette(self, controller: PaletteController) -> bool:
+        pointer, whole = controller.pointer, QRectF()
+        for key in controller.palette:
+            whole |= self._page.box_of(key, controller.screen)
         whole.adjust(-12, -12, 12, 12)
-        look = (len(assistant.palette), pointer.key and pointer.key.command, round(pointer.progress, 2))
-        self._patches["palette"].present(_rounded(whole, 30), partial(_paint_palette, assistant), look)
+        look = (len(controller.palette), pointer.key and pointer.key.command, round(pointer.progress, 2))
+        self._windows["palette"].present(_rounded(whole, 30), partial(_paint_palette, controller), look)
         return True
 
     def _lens(self, lens: Lens, picture: QImage) -> bool:
@@ -132,7 +134,7 @@ class Overlay:
             hint = QRectF(glass.x(), glass.bottom(), glass.width(), 46)
             canvas.text(hint, "Look at it again to click, or beside this picture to go back", 22, FAINT)
 
-        self._patches["lens"].present(_rounded(self._page.whole, 0), paint, lens)
+        self._windows["lens"].present(_rounded(self._page.whole, 0), paint, lens)
         return True
 
     def _notice(self, notice: str) -> bool:
@@ -142,20 +144,20 @@ class Overlay:
             canvas.painter.fillRect(box.adjusted(-2, -2, 2, 2), NIGHT)
             canvas.text(box.adjusted(24, 4, -24, -4), notice, 26, AMBER)
 
-        self._patches["notice"].present(_rounded(box, 36), paint, notice)
+        self._windows["notice"].present(_rounded(box, 36), paint, notice)
         return True
 
 
-def _paint_palette(assistant: Assistant, canvas: Canvas) -> None:
-    pointer = assistant.pointer
+def _paint_palette(controller: PaletteController, canvas: Canvas) -> None:
+    pointer = controller.pointer
     canvas.painter.fillRect(canvas.page.whole, NIGHT)
-    leaving = any(key.command == QUIT for key in assistant.palette)
-    for key in assistant.palette:
-        box = canvas.page.box_of(key, assistant.screen).adjusted(8, 8, -8, -8)
+    leaving = any(key.command == QUIT for key in controller.palette)
+    for key in controller.palette:
+        box = canvas.page.box_of(key, controller.screen).adjusted(8, 8, -8, -8)
         looked_at = pointer.key is key
-        in_force = key.command == pointer.next_click or (key.command == ZOOM and assistant.zoom)
+        in_force = key.command == pointer.next_click or (key.command == ZOOM and controller.zoom)
         canvas.box(box, ACCENT if looked_at else DUSK, GLOW if in_force else "", 4)
-        label = LABELS.get(key.command, f"Zoom is {'on' if assistant.zoom else 'off'}")
+        label = LABELS.get(key.command, f"Zoom is {'on' if controller.zoom else 'off'}")
         label = "Keep pointing" if leaving and key.command == CLOSE else label
         draw_icon(
             canvas, key.command, box.center() - QPointF(0, 26), 70, AMBER if key.command == PAUSE else CARD

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPainterPath, QRegion
 
 from gazelet.records.monitor import Monitor
 from gazelet.ui.canvas import Canvas, Paint
-from gazelet.ui.drawn_window import Surface
+from gazelet.ui.drawn_window import DrawnWindow
 
 FLAGS = (
     Qt.WindowType.ToolTip
@@ -21,7 +21,7 @@ FLAGS = (
 )
 
 
-class Patch(Surface):
+class OverlayWindow(DrawnWindow):
     """Both transparent and masked around its shape: some desktops cannot blend, and others ignore masks."""
 
     def __init__(self, monitor: Monitor, name: str) -> None:
@@ -31,10 +31,10 @@ class Patch(Surface):
         translucent.setAlphaBufferSize(8)
         self.setFormat(translucent)
         self.setTitle(f"gazelet: {name}")
-        self._look: Hashable = None
+        self._state_key: Hashable = None
 
-    def present(self, shape: QPainterPath, paint: Paint, look: Hashable) -> None:
-        """`look` stands for all that `paint` depends on: while it stays the same, nothing is drawn."""
+    def present(self, shape: QPainterPath, paint: Paint, state_key: Hashable) -> None:
+        """`state_key` stands for all that `paint` depends on: while it stays the same, nothing is drawn."""
         placed = self.page.to_monitor.map(shape)
         box = placed.boundingRect().toRect()
         wanted = box.translated(QPoint(*self.monitor.box[:2]))
@@ -45,8 +45,8 @@ class Patch(Surface):
             self.stale = True
         elif wanted != self.geometry():
             self.setPosition(wanted.topLeft())
-        if self.stale or look != self._look:
-            self._look = look
+        if self.stale or state_key != self._state_key:
+            self._state_key = state_key
             self.raise_()  # menus float too
             self.draw(partial(_paint_within, shape, paint), box.topLeft())
 

@@ -7,23 +7,23 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from gazelet.calibration.calibration_session import Sitting, usable_profile
+from gazelet.calibration.calibration_session import CalibrationSession, usable_profile
 from gazelet.calibration.display import CancelledError
 from gazelet.calibration.draft import Draft
 from gazelet.calibration.procedure import recenter
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
-from gazelet.pointer.backend import Outlet
+from gazelet.pointer.backend import PointerBackend
 from gazelet.pointer.layout import CALIBRATE, QUIT, RECENTER
-from gazelet.pointer.palette_controller import Assistant
-from gazelet.pointer.usb_backend import UsbOutlet, reaches
+from gazelet.pointer.palette_controller import PaletteController
+from gazelet.pointer.usb_backend import UsbBackend, reaches
 from gazelet.records.monitor import Monitor, choose_monitor
 from gazelet.screen import Screen
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.training.samples import SampleSet
 from gazelet.ui.desktop import application, monitors
 from gazelet.ui.mouse.desktop_pointer import DesktopPointer
-from gazelet.ui.window_display import WindowStage, window_stage
+from gazelet.ui.window_display import WindowDisplay, open_window_display
 from gazelet_firmware.pointer.options import PointerOptions
 
 MONITOR_CHECK_S = 1.0
@@ -34,13 +34,13 @@ class MouseSession:
     def __init__(
         self, client: Client, monitor: Monitor, path: Path | None, zoom: bool, report: Callable[[str], None]
     ) -> None:
-        """`path` is of the profile in use, if this computer has it. `report` tells how an errand ended."""
+        """`path` is the profile in use, if this computer has it. `report` is told how an action ended."""
         self._report = report
         self._client = client
         self._monitor = monitor
         self._path = path
-        self._assistant = Assistant(self._screen(), _options(client), zoom)
-        self._news = ""
+        self._controller = PaletteController(self._screen(), _options(client), zoom)
+        self._message = ""
         self._left_s = math.inf
         self._stopping = self._pointing = False
 
@@ -52,92 +52,94 @@ class MouseSession:
 
     def run(self, seconds: float | None) -> None:
         self._left_s = seconds or math.inf
-        outlet = self._open_outlet()
-        self._assistant.pointer.paused = outlet.paused
+        backend = self._open_backend()
+        self._controller.pointer.paused = backend.paused
         while True:
-            with closing(outlet):
+            with closing(backend):
                 self._pointing = True
-                errand = self._point(outlet)
+                pending_action = self._point(backend)
                 self._pointing = False
-                if errand == QUIT or self._stopping:
+                if pending_action == QUIT or self._stopping:
                     return
-                if errand:
-                    self._run_errand(errand)
-            outlet = self._await_outlet()
+                if pending_action:
+                    self._run_action(pending_action)
+            backend = self._await_backend()
 
-    def _point(self, outlet: Outlet) -> str:
-        """Until there is an errand, or the monitor changes."""
-        client, assistant = self._client, self._assistant
-        with closing(DesktopPointer(client, self._monitor, assistant, outlet)) as pointer:
-            pointer.announce(self._news.split(". ")[0])
-            self._news = ""
-            checked_s, assistant.errand = time.perf_counter(), ""
-            while not assistant.errand:
-                before_s = assistant.elapsed_s
+    def _point(self, backend: PointerBackend) -> str:
+        """Until there is an pending_action, or the monitor changes."""
+        client, controller = self._client, self._controller
+        with closing(DesktopPointer(client, self._monitor, controller, backend)) as pointer:
+            pointer.announce(self._message.split(". ")[0])
+            self._message = ""
+            checked_s, controller.pending_action = time.perf_counter(), ""
+            while not controller.pending_action:
+                before_s = controller.elapsed_s
                 pointer.turn()
-                self._left_s -= assistant.elapsed_s - before_s
+                self._left_s -= controller.elapsed_s - before_s
                 if self._left_s <= 0 or self._stopping:
                     return QUIT
                 if time.perf_counter() - checked_s > MONITOR_CHECK_S:
                     checked_s = time.perf_counter()
                     if self._monitor not in monitors():
                         break
-        return assistant.errand
+        return controller.pending_action
 
-    def _await_outlet(self) -> Outlet:
+    def _await_backend(self) -> PointerBackend:
         """Nothing points while the calibrated monitor or the device is away."""
         while True:
             with suppress(GazeletError):
                 self._client.stream(calibrating=True)
                 self._monitor = choose_monitor(monitors(), None, self._monitor.name, self._screen())
-                self._assistant.fit(self._screen())
-                return self._open_outlet()
+                self._controller.fit(self._screen())
+                return self._open_backend()
             time.sleep(MONITOR_CHECK_S)
             application().processEvents()
 
-    def _open_outlet(self) -> Outlet:
+    def _open_backend(self) -> PointerBackend:
         client, screen, monitor = self._client, self._screen(), self._monitor
         if client.info.simulated_screen:
-            outlet = Outlet(screen)
+            backend = PointerBackend(screen)
         elif reaches(client, monitor):
-            outlet = UsbOutlet(client, screen, monitor)
+            backend = UsbBackend(client, screen, monitor)
         else:
-            outlet = system_outlet(screen, monitor)
+            backend = system_backend(screen, monitor)
         # A device's own pointer must not join in.
-        client.stream(calibrating=not isinstance(outlet, UsbOutlet))
-        return outlet
+        client.stream(calibrating=not isinstance(backend, UsbBackend))
+        return backend
 
-    def _run_errand(self, errand: str) -> None:
-        assistant = self._assistant
+    def _run_action(self, pending_action: str) -> None:
+        controller = self._controller
         try:
-            with window_stage(self._client, self._monitor, guided=errand == CALIBRATE) as stage:
-                helped = self._recenter(stage) if errand == RECENTER else self._calibrate(stage)
+            with open_window_display(
+                self._client, self._monitor, guided=pending_action == CALIBRATE
+            ) as display:
+                helped = self._recenter(display) if pending_action == RECENTER else self._calibrate(display)
         except CancelledError:
-            helped, self._news = True, "Cancelled"
+            helped, self._message = True, "Cancelled"
         except GazeletError as error:
-            helped, self._news = False, str(error)
-        self._report(self._news)
-        assistant.end_rescue(None if helped else CALIBRATE)
+            helped, self._message = False, str(error)
+        self._report(self._message)
+        controller.end_recovery(None if helped else CALIBRATE)
 
-    def _recenter(self, stage: WindowStage) -> bool:
+    def _recenter(self, display: WindowDisplay) -> bool:
         if not self._path:
             raise GazeletError("This computer does not have the device's profile, so it cannot recenter")
-        stage.inform("Look at the two dots", "One comes after the other.")
-        correction = recenter(self._client, self._path, stage.show, stage.busy)
-        self._news = "Recentered" if correction.adopted else "Recentering changed nothing"
+        display.inform("Look at the two dots", "One comes after the other.")
+        correction = recenter(self._client, self._path, display.show, display.busy)
+        self._message = "Recentered" if correction.adopted else "Recentering changed nothing"
         return correction.in_use.verdict != "poor"
 
-    def _calibrate(self, stage: WindowStage) -> bool:
-        path = self._path or shelf.path_of(NAMELESS_PROFILE)
+    def _calibrate(self, display: WindowDisplay) -> bool:
+        path = self._path or profile_store.path_of(NAMELESS_PROFILE)
         old = usable_profile(path)
-        start = SampleSet(self._client.method, old.screen if old else stage.screen, ())
+        start = SampleSet(self._client.method, old.screen if old else display.screen, ())
         eyes, head_movement = (old.eyes, old.head_movement) if old else ("auto", True)
-        self._news = "The old calibration stays in use"
-        for attempt in Sitting(stage, path).attempts(
+        self._message = "The old calibration stays in use"
+        for attempt in CalibrationSession(display, path).attempts(
             Draft(start, eyes, "standard", head_movement, self._monitor.name)
         ):
             if attempt.adopted:
-                self._path, self._news = path, "Calibrated"
+                self._path, self._message = path, "Calibrated"
         return True
 
     def _screen(self) -> Screen:
@@ -146,14 +148,14 @@ class MouseSession:
         return self._client.screen
 
 
-def system_outlet(screen: Screen, monitor: Monitor) -> Outlet:
+def system_backend(screen: Screen, monitor: Monitor) -> PointerBackend:
     if sys.platform == "linux":
-        from gazelet.pointer.uinput_backend import UinputOutlet
+        from gazelet.pointer.uinput_backend import UinputBackend
 
-        return UinputOutlet(screen, monitor)
-    from gazelet.pointer.pynput_backend import PynputOutlet
+        return UinputBackend(screen, monitor)
+    from gazelet.pointer.pynput_backend import PynputBackend
 
-    return PynputOutlet(screen, monitor)
+    return PynputBackend(screen, monitor)
 
 
 def _options(client: Client) -> PointerOptions:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from gazelet_firmware.boards.pi import camera as camera_module
 from gazelet_firmware.boards.pi.camera import PiCamera
-from gazelet_firmware.boards.pi.sensor_crop import Box, View, choose_mode
+from gazelet_firmware.boards.pi.sensor_crop import Box, SensorCrop, choose_mode
 from gazelet_firmware.device.interfaces import MemoryStore
 from gazelet_firmware.device.settings import Settings
 from gazelet_firmware.formats.reading import Reading
@@ -156,7 +156,7 @@ def test_an_unknown_lens_gives_no_optics_and_a_fixed_crop(camera, sensor):
 )
 def test_a_crop_keeps_the_frames_shape_and_stays_on_the_sensor(mode, outline):
     limits = Box(*mode["crop_limits"])
-    view = View(limits, round(limits.width / mode["size"][0]), 3000)
+    view = SensorCrop(limits, round(limits.width / mode["size"][0]), 3000)
     crop = view.follow(view.wide, outline, 10**9)
     assert crop.width * 3 == crop.height * 4
     assert limits.left <= crop.left <= limits.left + limits.width - crop.width

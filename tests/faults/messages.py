@@ -9,7 +9,6 @@ from gazelet.errors import GazeletError
 from gazelet_firmware.device import settings
 from gazelet_firmware.device.diagnostics import Diagnostics, Log
 from gazelet_firmware.protocol import framing, messages
-from gazelet_firmware.protocol import messages as peripheral_messages
 from gazelet_firmware.protocol.codec import Message
 from support import fake_training
 from support.fakes import model_for
@@ -31,9 +30,9 @@ REQUESTS: tuple[Message, ...] = (
     messages.UploadBegin(len(PROFILE), sha256(PROFILE).digest(), "profile"),
     messages.UploadChunk(0, PROFILE),
     messages.UploadCommit(),
-    peripheral_messages.Steer({"paused": False, "next_click": "drag", "give_way_s": 0}),
-    peripheral_messages.Drive(1, struct.pack(peripheral_messages.MOUSE_FORMAT, 5, 5, 1, 0)),
-    peripheral_messages.Benchmark(1, 2),
+    messages.SetPointer({"paused": False, "next_click": "drag", "give_way_s": 0}),
+    messages.MouseReports(1, struct.pack(messages.MOUSE_FORMAT, 5, 5, 1, 0)),
+    messages.Benchmark(1, 2),
 )
 
 

@@ -17,7 +17,7 @@ from gazelet.records.frames import to_frame
 from gazelet_firmware.device.diagnostics import Diagnostics, Log
 from gazelet_firmware.formats.reading import TRACKING
 from gazelet_firmware.imaging.frame import Frame
-from gazelet_firmware.kernels import filters as shrink  # noqa: F401  (the preview imports it too late to be checked)
+from gazelet_firmware.kernels import filters  # noqa: F401  (the preview imports it too late to be checked)
 from gazelet_firmware.protocol.messages import GAZE, PREVIEW, Gaze, Heartbeat
 from support.fakes import FRAME_NS
 from support.uncompiled import check_every_kernel

@@ -11,7 +11,7 @@ from typing import Any
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.peripheral.bundle import FIRMWARE, build_bundle
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet_firmware.boards.pi import launch
 from gazelet_firmware.boards.pi.slots import ENTRY_POINT, Slots, firmware_id
 from gazelet_firmware.boards.pi.watchdog import Updates
@@ -49,7 +49,9 @@ def _upload_profile(campaign: Campaign, state: Path, count: int) -> None:
     states = {}
     for name, eyes, left in (("new", "right", 0.5), ("old", "left", 0.0)):
         profile = fake_training.profile_for(shift=(left, 0), padding=20_000)
-        shelf.keep(shelf.path_of(name), replace(profile, eyes=eyes, notes={"area": {"area_left": left}}), ())
+        profile_store.keep(
+            profile_store.path_of(name), replace(profile, eyes=eyes, notes={"area": {"area_left": left}}), ()
+        )
         use(name)
         states[name] = stored()
     campaign.require(states["old"] != states["new"], "no profile was stored")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gazelet.errors import GazeletError
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.log_reader import read_log
 from gazelet.storage.profile import load_profile, load_samples
 from gazelet.storage.recording import read_recording
@@ -42,13 +42,15 @@ def _train(campaign: Campaign, folder: Path, count: int) -> None:
         fake_training.write_recording(folder / str(length), GAZES, length)
     train(older)
     train(old)
-    path = shelf.locate(None)
-    for label, done in interruptions(campaign, "a profile", shelf.home(), lambda: train(new), count):
-        kept = frames_each(path), frames_each(shelf.beside(path, shelf.PREVIOUS))
+    path = profile_store.locate(None)
+    for label, done in interruptions(campaign, "a profile", profile_store.home(), lambda: train(new), count):
+        kept = frames_each(path), frames_each(profile_store.beside(path, profile_store.PREVIOUS))
         allowed = [(new, old)] if done else [(old, older), (new, old)] + [(old, old)] * ("kills" in label)
         campaign.require(kept in allowed, "a profile or its earlier copy was lost", (label, kept))
         command("profiles", "delete", path.stem)
-        campaign.require(not any(shelf.folder().iterdir()), "pictures of the eyes outlast deleting", label)
+        campaign.require(
+            not any(profile_store.folder().iterdir()), "pictures of the eyes outlast deleting", label
+        )
 
 
 def _record(campaign: Campaign, folder: Path, count: int) -> None:
@@ -75,8 +77,8 @@ def _record(campaign: Campaign, folder: Path, count: int) -> None:
 
 def _log(campaign: Campaign, folder: Path, count: int) -> None:
     """Its own thread writes a log, which no exception here could stop, so only the disk fills."""
-    path, profile = folder / "gaze.csv", shelf.path_of("ada")
-    shelf.keep(profile, fake_training.profile_for(), ())
+    path, profile = folder / "gaze.csv", profile_store.path_of("ada")
+    profile_store.keep(profile, fake_training.profile_for(), ())
 
     def record() -> str:
         return command("record", path, "--source", "sim", "--profile", profile, "--seconds", 0.1)

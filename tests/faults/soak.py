@@ -29,7 +29,7 @@ from gazelet.records.sample import DISCONNECTED, Sample
 from gazelet.sources.emulator import TerminalLink
 from gazelet_firmware.device.interfaces import Camera, Clock, Link, MemoryStore
 from gazelet_firmware.device.loop import Device
-from gazelet_firmware.device.pointer_service import Pointing
+from gazelet_firmware.device.pointer_service import PointerService
 from gazelet_firmware.imaging.frame import Frame
 from gazelet_firmware.protocol.messages import SEQUENCE_MASK
 from support.calibrated import stare
@@ -170,7 +170,7 @@ class Soak:
         """With every counter about to wrap."""
         self.film.clock = self._ticks_clock()
         self.device = Device(self.film, self.cable, self._store, self.film.clock)
-        self.device.add(Pointing(self.device, self.mouse.write))
+        self.device.add(PointerService(self.device, self.mouse.write))
         self.device.sequence = SEQUENCE_MASK - self._campaign.chance.randrange(500)
         self.device.host.outbox.unsent_count = self.device.host.decoder.damaged_count = SEQUENCE_MASK
 
@@ -178,20 +178,24 @@ class Soak:
         for _ in range(count):
             self.device.step()
 
-    def _step(self, client: Client, patience_s: float = PATIENCE_S) -> Sample | None:
+    def _step(self, client: Client, timeout_s: float = PATIENCE_S) -> Sample | None:
         """One frame, and its sample. Time waits for the client's thread, so a sample that lags is missed."""
-        host, pulse, sequence = self.device.host, client.connection.pulse, self.device.sequence
-        packet_count, deadline_s = host.packet_count, time.monotonic() + patience_s
+        host, heartbeat_reply, sequence = (
+            self.device.host,
+            client.connection.heartbeat_reply,
+            self.device.sequence,
+        )
+        packet_count, deadline_s = host.packet_count, time.monotonic() + timeout_s
         host.serve()
         while (
             host.packet_count != packet_count
-            and client.connection.pulse is pulse
+            and client.connection.heartbeat_reply is heartbeat_reply
             and time.monotonic() < deadline_s
         ):
             time.sleep(0)
         self.device.step()
         with suppress(queue.Empty):
-            while (sample := self._arrivals.get(timeout=patience_s)).sequence != sequence:
+            while (sample := self._arrivals.get(timeout=timeout_s)).sequence != sequence:
                 pass
             return sample
         return None

@@ -1,22 +1,20 @@
-"""python -m tools.faults [NAME]... [--count N] [--seed N]"""
+"""In tests/: python -m faults [NAME]... [--count N] [--seed N]"""
 
 import argparse
 import sys
 import time
-from pathlib import Path
 
 from .campaign import NAMES, conduct
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m tools.faults", description="Runs campaigns of faults.")
+    parser = argparse.ArgumentParser(prog="python -m faults", description="Runs campaigns of faults.")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(NAMES)}. Left out: all.")
     parser.add_argument("--count", type=int, help="The campaign's size. Left out: its full size.")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     if unknown := set(options.names) - set(NAMES):
         parser.error(f"There is no campaign {', '.join(unknown)}. Choose from {', '.join(NAMES)}.")
-    sys.path.append(str(Path(__file__).parents[2] / "tests"))  # the fakes in tests/support
     failed = False
     for name in options.names or NAMES:
         began_s = time.process_time()

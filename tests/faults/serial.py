@@ -19,9 +19,9 @@ from gazelet_firmware.protocol.messages import (
     OWN_POINTER,
     PREVIEW,
     SEQUENCE_MASK,
-    Drive,
     Gaze,
     Heartbeat,
+    MouseReports,
 )
 from support import fake_training
 from support.fakes import model_for
@@ -31,7 +31,7 @@ from .campaign import Campaign
 from .mutation import mutated
 
 FULL_COUNT = 1_000_000
-WISHES = GAZE | EVENTS | PREVIEW
+SUBSCRIPTIONS = GAZE | EVENTS | PREVIEW
 END = b"\xc0"
 HARMS = ("damaged", "cut", "lost", "repeated", "reordered")
 
@@ -122,7 +122,7 @@ def _stream_gaze(campaign: Campaign, count: int) -> None:
     board.tamper = witness.overhear
     feed = Feed(connection, live=True)
     feed.listen(witness.receive, True)
-    feed.restart(WISHES, 16)
+    feed.restart(SUBSCRIPTIONS, 16)
     first = witness.sample.sequence if witness.sample else board.device.sequence
     heartbeat, preview_s = board.device.host.heartbeat, -math.inf
 
@@ -160,7 +160,9 @@ def _drive_mouse(campaign: Campaign, count: int) -> None:
     while noise.count < count:
         number += 1
         request_id, before = number % 0xFFFF + 1, board.mouse.click_count
-        packet = framing.encode(framing.TO_DEVICE, Drive.KIND, request_id, Drive(number, click).pack())
+        packet = framing.encode(
+            framing.TO_DEVICE, MouseReports.KIND, request_id, MouseReports(number, click).pack()
+        )
         while all(reply.request_id != request_id for reply in decoder.feed(board.read(0))):
             board.bench.send(Heartbeat(OWN_POINTER, 0, 0))
             board.write(noise(packet))

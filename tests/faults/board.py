@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from gazelet_firmware.device.interfaces import MemoryStore, Store
-from gazelet_firmware.device.pointer_service import Pointing
+from gazelet_firmware.device.pointer_service import PointerService
 from gazelet_firmware.pointer import hid
 from support.fakes import Bench
 
@@ -25,7 +25,7 @@ class Board:
     """It is also the host's transport. All that the host reads passes through `tamper`."""
 
     name = "the board"
-    patience_s = 10.0
+    reply_timeout_s = 10.0
 
     def __init__(self, model: bytes = b"", store: Store | None = None, *, live: bool = True) -> None:
         store = store or MemoryStore()
@@ -34,7 +34,7 @@ class Board:
         self.bench = Bench(store, live)
         self.device = self.bench.device
         self.mouse = Mouse()
-        self.device.add(Pointing(self.device, self.mouse.write))
+        self.device.add(PointerService(self.device, self.mouse.write))
         self.tamper: Callable[[bytes], bytes] = bytes
 
     def read(self, timeout_s: float) -> bytes:
