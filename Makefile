@@ -20,6 +20,7 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/lint-imports .importlinter-runtime
 
 .venv/.%: pyproject.toml
 	$(PYTHON) -m venv .venv

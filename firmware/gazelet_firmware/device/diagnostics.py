@@ -19,7 +19,7 @@ MEMORY_LOG_LINES = 50
 
 
 class Log:
-    """Kept in memory. A board with somewhere better overrides both methods."""
+    """Kept in memory. A board with a file system overrides both methods."""
 
     def __init__(self) -> None:
         self._lines: list[str] = []
@@ -40,7 +40,7 @@ class Diagnostics(Service):
         self._board_facts = board_facts
         self._number: int | None = None
         self._frames_left = self._found_count = 0
-        self._timed: list[Tracker] = []
+        self._timed: list[Tracker] = []  # one that tracks, and one that is reset before each frame
         self._durations_ns: dict[str, list[int]] = {}
 
     def handlers(self) -> "Handlers":
@@ -58,7 +58,8 @@ class Diagnostics(Service):
             return
         self._frames_left -= 1
         self._found_count += bool(reading.outline)
-        self._timed[1].reset()
+        _, cold = self._timed
+        cold.reset()
         for name, tracker in zip(("tracked_ms", "cold_ms"), self._timed):
             began_ns = self._device.clock.now_ns()
             tracker.process(frame)
@@ -70,7 +71,7 @@ class Diagnostics(Service):
         if not 1 <= benchmark.frame_count <= MAX_BENCHMARK_FRAMES:
             raise ValueError(f"A benchmark takes 1 to {MAX_BENCHMARK_FRAMES} frames.")
         if benchmark.number != self._number:
-            # Trackers of its own, so that the user's pointer goes on undisturbed.
+            # Separate trackers, so that timing does not disturb the user's pointer.
             current = self._device.trackers.current()
             self._timed = [type(current)(current.method, current.model) for _ in range(2)]
             self._number, self._frames_left, self._found_count = benchmark.number, benchmark.frame_count, 0

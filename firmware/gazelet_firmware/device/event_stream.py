@@ -1,4 +1,4 @@
-"""Fixations, saccades and blinks, for a host that subscriptions for them."""
+"""Streams fixations, saccades and blinks to a host that subscribes to them."""
 
 from ..protocol.messages import EVENTS, EventReport
 from ..tracking.event_detection import Event, EventDetector

@@ -1,4 +1,4 @@
-"""A store in a folder that survives a pulled plug.
+"""A key-value store in a folder, safe against power loss.
 
 Each name has two files, and a save overwrites the older. Renaming would be simpler, but it is not
 atomic on the FAT file systems of microcontrollers.
@@ -27,10 +27,12 @@ class FileStore(Store):
             os.mkdir(folder)
 
     def load(self, name: str) -> bytes:
-        return self._newest(name)[1]
+        _, content = self._newest(name)
+        return content
 
     def save(self, name: str, content: bytes) -> None:
-        generation = self._newest(name)[0] + 1
+        previous, _ = self._newest(name)
+        generation = previous + 1
         checksum = crc32(content, crc32(struct.pack("<I", generation)))
         with open(self._path(name, generation % 2), "wb") as file:
             file.write(struct.pack(_HEADER, _MAGIC, checksum, generation))

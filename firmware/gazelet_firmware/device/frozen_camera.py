@@ -1,4 +1,4 @@
-"""Notices a camera that hands out one picture again and again, on which a dwell would click."""
+"""Detects a camera that repeats one frame, which a dwell would take for a steady gaze and click."""
 
 from binascii import crc32
 
@@ -11,9 +11,9 @@ ROWS = 4
 
 
 class FrozenCameraDetector:
-    """A sensor's noise never lets the rows through an eye repeat.
+    """Compares checksums of the rows through an eye. Sensor noise makes them differ in real frames.
 
-    A picture without a head may repeat: it can be all black or all white, and it clicks nothing.
+    A frame without a head is not checked: it can be all black or all white, and it clicks nothing.
     """
 
     def __init__(self) -> None:
@@ -26,7 +26,8 @@ class FrozenCameraDetector:
     def note(self, frame: "Frame", reading: "Reading") -> None:
         self._top = None
         if reading.windows:
-            middle_y = int((reading.windows[1] + reading.windows[5]) / 2)
+            _, top_y, _, _, _, bottom_y = reading.windows[:6]  # three corners of the first eye window
+            middle_y = int((top_y + bottom_y) / 2)
             self._top = max(0, min(middle_y - ROWS // 2, frame.height - ROWS))
             self._checksum = _checksum(frame, self._top)
 

@@ -1,4 +1,4 @@
-"""The device's side of the conversation: requests in, replies and streams out."""
+"""The device's end of the protocol: requests in, replies and streams out."""
 
 from ..protocol import framing
 from ..protocol.messages import HEARTBEAT_TIMEOUT_NS, ErrorReply, Heartbeat
@@ -18,7 +18,7 @@ NO_SPACE = 28  # ENOSPC, which MicroPython's errno lacks
 
 
 class HostLink:
-    """What the host subscriptions for lapses with its heartbeats, unless the device is in lock-step."""
+    """Subscriptions expire when heartbeats stop, unless the device is in lock-step."""
 
     def __init__(self, link: "Link", clock: "Clock", live: bool, report: "Callable[[str], None]") -> None:
         self.decoder = framing.Decoder(framing.TO_DEVICE)
@@ -47,11 +47,11 @@ class HostLink:
         self._heartbeat_ns = self._clock.now_ns()
 
     def stream(self, message: "Message") -> None:
-        """Send at once, or within a moment, or never."""
+        """Dropped if the link cannot start sending it within STREAM_TIMEOUT_NS."""
         self._send(message, self.heartbeat.tag, STREAM_TIMEOUT_NS)
 
     def stream_with_next(self, message: "Message") -> None:
-        """A write of its own would wake the host, which may then hold up the gaze that follows."""
+        """Batched with the next write. A separate one would wake the host, and delay the gaze behind it."""
         self._held += _packet(message, self.heartbeat.tag)
 
     def write(self, content: bytes, timeout_ns: int = STREAM_TIMEOUT_NS) -> None:

@@ -31,7 +31,7 @@ class Camera:
         return {"name": type(self).__name__}
 
     def look_at(self, x: float, y: float) -> None:
-        """A target is at these fractions of the screen. Only a simulated person needs telling."""
+        """Directs a simulated person to these fractions of the screen. Real cameras ignore it."""
 
     def close(self) -> None:
         """Called by whoever made the camera."""
@@ -96,4 +96,4 @@ class Service:
         """Once a turn of the loop, frame or no frame."""
 
     def on_problem(self, problem: str) -> None:
-        """Something went wrong that had not just gone wrong before."""
+        """Called for each problem that differs from the last one."""

@@ -1,7 +1,7 @@
-"""The device: a Pi, a webcam, a file and the simulator differ only in what is handed to it.
+"""The device loop. A Pi, a webcam, a file and the simulator differ only in the camera and link they pass.
 
-It waits for the camera and never for the host. Nothing that a camera, link, store or service
-raises stops it.
+It waits for the camera and never for the host. No exception from a camera, link, store or service
+stops it.
 """
 
 from ..formats.reading import Reading
@@ -97,7 +97,7 @@ class Device(DeviceState):
         reading = self._track(frame)
         self._frozen_camera.note(frame, reading)
         now_ns = self.clock.now_ns()
-        # One stamp from the future would hold back every later sample's time.
+        # Times must increase, so one timestamp from the future would block every later frame.
         if not -STAMP_SLACK_NS <= now_ns - frame.captured_ns <= MAX_GAZE_AGE_NS:
             return
         self._frame_ns = now_ns

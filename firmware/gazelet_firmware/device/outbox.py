@@ -1,4 +1,4 @@
-"""Bytes on their way to a host that may not be reading."""
+"""A bounded send queue, for a host that may not be reading."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ class Outbox:
         self.unsent_count = 0
         self._link = link
         self._begun = memoryview(b"")
-        self._waiting: list[tuple[bytes, int | None]] = []
+        self._waiting: list[tuple[bytes, int | None]] = []  # content, and when it expires
         self._blocked_since_ns: int | None = None
 
     def busy(self) -> bool:
@@ -31,12 +31,13 @@ class Outbox:
     def flush(self, now_ns: int) -> None:
         """Write what the link will take, and drop what has waited too long."""
         if self._blocked_since_ns is not None:
-            fresh = [entry for entry in self._waiting if entry[1] is None or entry[1] > now_ns]
+            fresh = [(each, end_ns) for each, end_ns in self._waiting if end_ns is None or end_ns > now_ns]
             self.unsent_count += len(self._waiting) - len(fresh)
             self._waiting = fresh
         while self.busy():
             if len(self._begun) == 0:
-                self._begun = memoryview(self._waiting.pop(0)[0])
+                content, _ = self._waiting.pop(0)
+                self._begun = memoryview(content)
             try:
                 written = self._link.write(self._begun)
             except OSError:

@@ -6,7 +6,7 @@ from ..formats.reading import NAN
 from ..pointer.controller import Pointer
 from ..pointer.hid import ABSOLUTE, RELATIVE, HidMouse, Mapping
 from ..pointer.mouse import CLICKS, Mouse
-from ..pointer.options import PointerOptions
+from ..pointer.options import options_from
 from ..protocol.messages import (
     MOUSE_BYTES,
     MOUSE_FORMAT,
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from .state import DeviceState
 
 MAX_GIVE_WAY_S = 60
-REPEAT_SPAN = 256  # of MouseReports's numbers, back from the last
+REPEAT_SPAN = 256  # a MouseReports number this close behind the last one is a repeat
 
 # Who moves the mouse.
 NOBODY, EYES, HOST = 0, 1, 2
@@ -55,7 +55,8 @@ class PointerService(Service):
         self._switch_down = switch_down
         self._switch_was_down = False
         self._mouse = HidMouse(write, Mapping(1, 1))
-        self._set_up_for: tuple[object, object] = (None, None)
+        self._model: object = None  # what the pointer was last set up for
+        self._settings: object = None
         self._owner = NOBODY
         self._reports_number: int | None = None
 
@@ -80,11 +81,11 @@ class PointerService(Service):
         self._mouse.send([], self._device.clock.now_ns())
 
     def _sync(self) -> None:
-        """Follow the model, the settings, the host's subscriptions and the pause."""
+        """Applies any change of model, settings, subscriptions or pause."""
         device = self._device
         model, settings = device.trackers.stored.model, device.settings.values
-        if model is not self._set_up_for[0] or settings is not self._set_up_for[1]:
-            self._set_up_for = (model, settings)
+        if model is not self._model or settings is not self._settings:
+            self._model, self._settings = model, settings
             if model:
                 self._set_up(model.screen_width_px, model.screen_height_px)
 
@@ -106,12 +107,8 @@ class PointerService(Service):
             device.store.save("paused", b"1" if self._was_paused else b"")
 
     def _set_up(self, width_px: int, height_px: int) -> None:
-        settings = self._device.settings
-        options = PointerOptions()
-        options.follow = settings["pointer_follow"]
-        for name in ("dwell_click", "dwell_s", "dwell_radius", "blink_click", "blink_s"):
-            setattr(options, name, settings[name])
-        self.pointer = Pointer(width_px, height_px, options)
+        settings = self._device.settings.values
+        self.pointer = Pointer(width_px, height_px, options_from(settings))
         self.pointer.paused = self._was_paused
         area = (settings["area_left"], settings["area_top"], settings["area_width"], settings["area_height"])
         interface = RELATIVE if settings["pointer"] == "relative" else ABSOLUTE

@@ -27,7 +27,7 @@ class Choice:
 
 
 class Number:
-    """Whole where its default is."""
+    """Takes only integers if its default is one."""
 
     def __init__(self, default: float, low: float, high: float) -> None:
         self.default = default
@@ -101,7 +101,7 @@ class Settings:
             self.values = self._resolve()
 
     def prepare(self, model_id: str, changes: "dict[str, Any]") -> None:
-        """Stores changes that count only once that model is stored too, so its save decides for both."""
+        """Stores changes that apply only once that model is stored, so one save commits both."""
         check(changes)
         stored = dict(self._changed)
         stored[_PREPARED] = {model_id: changes}
@@ -109,7 +109,7 @@ class Settings:
         self._prepared = stored[_PREPARED]
 
     def adopt(self, model_id: str) -> None:
-        """This is the stored model."""
+        """Applies the changes that were prepared for this model, which is now the stored one."""
         self._changed.update(self._prepared.get(model_id, {}))
         self._prepared = {}
         self.values = self._resolve()

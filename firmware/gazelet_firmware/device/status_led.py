@@ -1,4 +1,4 @@
-"""The status light, which is all that a device can show by itself."""
+"""The status LED's blink patterns. Each character lasts one BEAT_NS, and # is lit."""
 
 from ..formats.reading import BLINK, OTHER_CAMERA, TRACKING
 from .interfaces import Service

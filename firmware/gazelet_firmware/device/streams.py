@@ -1,4 +1,4 @@
-"""Gaze and previews, for a host that subscriptions for them."""
+"""Streams gaze and previews to a host that subscribes to them."""
 
 import struct
 

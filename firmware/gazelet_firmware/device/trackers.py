@@ -1,6 +1,6 @@
 """The stored model's tracker, and the one that a host is trying out.
 
-A trial lasts only while the host subscriptions for it, so a calibration that is cancelled or crashes
+A trial lasts only while the host keeps the TRIAL flag set, so a calibration that is cancelled or crashes
 leaves the device as it was.
 """
 
@@ -24,7 +24,7 @@ MAX_SETTINGS_BYTES = 4096
 
 
 def build_tracker(method: str, blob: bytes = b"") -> "Tracker":
-    """A model brings its own method."""
+    """If there is a model, its method overrides `method`."""
     # Imported late: on CPython the tracker loads numba, which takes a second.
     from ..tracking.tracker import Tracker
 

@@ -31,7 +31,7 @@ class Uploads(Service):
         self._content = bytearray()
         if begin.purpose not in self._purposes:
             raise ValueError(f"This device takes no upload for the purpose '{begin.purpose}'.")
-        max_bytes = self._purposes[begin.purpose][0]
+        max_bytes, _ = self._purposes[begin.purpose]
         if begin.size > max_bytes:
             raise ValueError(f"The {begin.purpose} has {begin.size} bytes, and the device takes {max_bytes}.")
         self._begun = begin
@@ -64,7 +64,8 @@ class Uploads(Service):
             raise ValueError(f"Only {len(content)} of {begun.size} bytes arrived. Upload again.")
         if sha256(content).digest() != begun.digest:
             raise ValueError("The upload was damaged on its way. Upload again.")
-        self._purposes[begun.purpose][1](content)
+        _, install = self._purposes[begun.purpose]
+        install(content)
 
     def _under_way(self) -> UploadBegin:
         if self._begun is None:

@@ -58,7 +58,7 @@ class Pointer:
         self._sent = Mouse(-width_px, -height_px)
         self._last_ns: int | None = None
         self._shut_s = self._lost_s = self._key_s = self._notches = self._yield_s = 0.0
-        self._key_spent = self._switch_pressed = False
+        self._key_disarmed = self._switch_pressed = False
         self._switch_up_s = 0.0  # a switch that is stuck down from the start never clicks
 
     def update(self, reading: "Reading", switch_down: bool = False) -> "list[Mouse]":
@@ -83,7 +83,7 @@ class Pointer:
             self._key_s = 0.0
         self._update_dwell(reading.x, reading.y, step_s)
         if self._round.completed(reading.x / self.width_px, reading.y / self.height_px, step_s):
-            self._dwell.spend(reading.x, reading.y)
+            self._dwell.disarm(reading.x, reading.y)
             return states + self._choose(PAUSE)
         if self._switch_pressed or self.progress >= 1:
             return states + self._select()
@@ -92,7 +92,7 @@ class Pointer:
         return self._scroll(step_s) if self.scrolling else self._follow()
 
     def interrupt(self) -> "list[Mouse]":
-        """The gaze is gone: forget the dwell and let go."""
+        """The gaze is gone: reset the dwell and release any button."""
         self._dwell.restart()
         self._round.restart()
         self.x = self.y = None
@@ -143,14 +143,14 @@ class Pointer:
         key = self._key_at(dwell.x, dwell.y)
         if key is None or self.key is None or key.command != self.key.command:
             self._key_s = 0.0
-            self._key_spent = False
+            self._key_disarmed = False
         elif key.holds(x, y):
             self._key_s += step_s
         self.key = key
 
         if key is not None:
             needed_s = options.dwell_s * (RESUME_DWELLS if self.paused else 1)
-            self.progress = 0.0 if self._key_spent else min(1.0, self._key_s / needed_s)
+            self.progress = 0.0 if self._key_disarmed else min(1.0, self._key_s / needed_s)
         elif options.dwell_click and dwell.armed and self._can_click():
             self.progress = min(1.0, dwell.held_s / options.dwell_s)
         else:
@@ -170,12 +170,12 @@ class Pointer:
         return self._near_screen() and not self.paused and not (self.scrolling and self._scroll_speed())
 
     def _select(self) -> "list[Mouse]":
-        """A dwell, a long blink or the switch says: this one."""
+        """Chooses the key or clicks the position, after a dwell, a long blink or the switch."""
         self._switch_pressed = False
         self.progress = 0.0
-        self._dwell.spend(self._dwell.x, self._dwell.y)
+        self._dwell.disarm(self._dwell.x, self._dwell.y)
         if self.key is not None:
-            self._key_spent = True
+            self._key_disarmed = True
             return self._choose(self.key.command)
         if not self._can_click():
             return []
@@ -184,7 +184,7 @@ class Pointer:
         at = self.aim(self._dwell.x, self._dwell.y) if self.aim else (self._dwell.x, self._dwell.y)
         if at is None:
             return []
-        x, y = self._on_screen(at[0], at[1])
+        x, y = self._on_screen(*at)
         if self.dragging:
             self.dragging = False
             return self._send([Mouse(x, y, LEFT_BUTTON), Mouse(x, y)])

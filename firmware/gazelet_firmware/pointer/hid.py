@@ -11,6 +11,7 @@ from .mouse import Mouse
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Final
 
 ABSOLUTE, RELATIVE = 0, 1  # interfaces
 RANGE = 32767  # Windows 7 rejects ranges above 32767.
@@ -19,6 +20,9 @@ REPORT_BYTES = 6
 # A click that arrives later than this would land on whatever is on the screen by then.
 STALE_NS = 1_000_000_000
 MAX_WAITING = 64
+# Indices into a waiting entry, which starts with its state.
+_QUEUED_NS: "Final" = 1
+_MOVES_ONLY: "Final" = 2
 
 
 def descriptor(interface: int) -> bytes:
@@ -95,7 +99,7 @@ class HidMouse:
     def __init__(self, write: "Callable[[int, bytes], bool]", mapping: Mapping) -> None:
         self._write = write
         self._mapping = mapping
-        self._waiting: list[tuple[Mouse, int, bool]] = []  # state, when it was made, whether it only moves
+        self._waiting: list[tuple[Mouse, int, bool]] = []
         self._reports: list[tuple[int, int, int, int]] = []  # what is left of the state being sent
         self._reports_ns = 0
         self._queued_buttons = self._buttons = 0
@@ -110,7 +114,9 @@ class HidMouse:
 
     def send(self, states: "list[Mouse]", now_ns: int) -> None:
         """Call on every turn of the loop, with or without states."""
-        oldest_ns = self._reports_ns if self._reports else self._waiting[0][1] if self._waiting else now_ns
+        oldest_ns = (
+            self._reports_ns if self._reports else self._waiting[0][_QUEUED_NS] if self._waiting else now_ns
+        )
         if now_ns - oldest_ns > STALE_NS or len(self._waiting) > MAX_WAITING:
             dragging = self._queued_buttons or self._dropped_drag
             self.cancel()
@@ -121,7 +127,7 @@ class HidMouse:
             if self._dropped_drag:
                 state = Mouse(state.x, state.y)
             moves_only = state.buttons == self._queued_buttons and not state.wheel
-            if moves_only and self._waiting and self._waiting[-1][2]:
+            if moves_only and self._waiting and self._waiting[-1][_MOVES_ONLY]:
                 self._waiting.pop()
             self._waiting.append((state, now_ns, moves_only))
             self._queued_buttons = state.buttons
@@ -155,8 +161,8 @@ class HidMouse:
         if self._interface == ABSOLUTE:
             self._reports.append((state.buttons, x, y, wheel))
             return True
-        # Nothing tells a relative mouse where the pointer is, so it feels for the desktop's edges first
-        # and before each click. One axis at a time keeps it out of hot corners.
+        # A relative mouse cannot read the pointer's position, so it homes against the desktop's edges at
+        # first and before each click. One axis at a time avoids hot corners.
         presses = state.buttons and not self._buttons
         if self._at is None or (presses and self._pressed_at != (x, y)):
             held = self._buttons
@@ -164,6 +170,7 @@ class HidMouse:
             self._at = (x, y)
         if presses:
             self._pressed_at = (x, y)
-        self._reports.append((state.buttons, x - self._at[0], y - self._at[1], wheel))
+        last_x, last_y = self._at
+        self._reports.append((state.buttons, x - last_x, y - last_y, wheel))
         self._at = (x, y)
         return True

@@ -1,5 +1,9 @@
 """What a user can change about the pointer."""
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 class PointerOptions:
     """Read afresh on every frame, so a change takes effect at once."""
@@ -10,3 +14,11 @@ class PointerOptions:
     blink_click = False
     blink_s = 0.6  # natural blinks end within 0.4 s
     follow = True  # False: the pointer moves only to click, which leaves a real mouse alone
+
+
+def options_from(settings: "dict[str, Any]") -> PointerOptions:
+    options = PointerOptions()
+    options.follow = settings["pointer_follow"]
+    for name in ("dwell_click", "dwell_s", "dwell_radius", "blink_click", "blink_s"):
+        setattr(options, name, settings[name])
+    return options

@@ -1,4 +1,4 @@
-"""What host and device say to each other. docs/reference/protocol.md tells the same for other languages.
+"""Every message between host and device. docs/reference/protocol.md specifies them.
 
 A reply carries its request's id, and a streamed message the tag of the latest heartbeat.
 Every request may be sent twice without harm, so a host simply repeats one that got no reply.
@@ -18,12 +18,14 @@ if TYPE_CHECKING:
 # pid.codes lends these ids for private testing only.
 USB_VENDOR_ID = 0x1209
 USB_PRODUCT_ID = 0x0001
+USB_PRODUCT_NAME = "gazelet"
 
 HEARTBEAT_TIMEOUT_NS = 3_000_000_000
 MAX_GAZE_AGE_NS = 1_000_000_000
 SEQUENCE_MASK = 0xFFFFFFFF
 CHUNK_BYTES = 4096
 MAX_PREVIEW_PX = 320
+MAX_FIRMWARE_BYTES = 4_000_000
 
 # Heartbeat.subscriptions
 GAZE = 1
@@ -31,6 +33,12 @@ OBSERVATIONS = 2  # fill Gaze.observation
 PREVIEW = 4
 CALIBRATING = 8  # targets are on the screen: the pointer keeps still
 TRIAL = 16  # track with the trial method or model instead of the stored one
+OWN_POINTER = 32  # the device's pointer logic is suspended, and the host may send MouseReports
+POINTER_STATES = 64  # stream a PointerState for each frame
+EVENTS = 128
+
+MOUSE_FORMAT = "<hhBb"  # x, y, buttons, wheel
+MOUSE_BYTES = 6
 
 _READING_FIELDS = (
     "sequence:I captured_ns:q state:B drifted:B confidence:f x:f y:f raw_x:f raw_y:f "
@@ -80,8 +88,6 @@ class Heartbeat(Message):
 
 
 class HeartbeatReply(Message):
-    """Answers a heartbeat."""
-
     KIND = 0x06
     LAYOUT = Layout("now_ns:q sequence:I damaged_count:I unsent_count:I problem:text")
     now_ns: int  # on the clock that stamps frames
@@ -185,9 +191,6 @@ class ForgetModel(Message):
     KIND = 0x12
 
 
-EVENTS = 128  # Heartbeat.subscriptions
-
-
 class EventReport(Message):
     """Comes before its frame's Gaze. A fixation under way is reported, unfinished, at each of its frames."""
 
@@ -201,21 +204,6 @@ class EventReport(Message):
     y: float
     start_x: float
     start_y: float
-
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-USB_PRODUCT_NAME = "gazelet"
-MAX_FIRMWARE_BYTES = 4_000_000
-
-# Heartbeat.subscriptions
-OWN_POINTER = 32  # the device's pointer logic rests, and the host may send MouseReports
-POINTER_STATES = 64  # stream a PointerState for each frame
-
-MOUSE_FORMAT = "<hhBb"  # x, y, buttons, wheel
-MOUSE_BYTES = 6
 
 
 class SetPointer(Message):
@@ -243,13 +231,13 @@ class PointerState(Message):
 
 
 class PointerReply(PointerState):
-    """The same as a reply, which a streamed kind cannot be."""
+    """A PointerState as a reply. It has its own kind, since a kind is either streamed or a reply."""
 
     KIND = 0x28
 
 
 class MouseReports(Message):
-    """Mouse states for the device to send as its own. One numbered as a recent one is a repeat."""
+    """Mouse states for the device to send as its own. A recent `number` marks a repeat."""
 
     KIND = 0x22
     LAYOUT = Layout("number:I states:bytes")
@@ -258,7 +246,7 @@ class MouseReports(Message):
 
 
 class Inspect(Message):
-    """Is answered by BoardInfo about the board."""
+    """Is answered by BoardInfo."""
 
     KIND = 0x23
 
@@ -280,7 +268,7 @@ class LogText(Message):
 
 
 class Benchmark(Message):
-    """A new number starts timing the tracker on the camera's next frames. BoardInfo tell how far it is."""
+    """A new number starts timing the tracker on the camera's next frames. BoardInfo gives the progress."""
 
     KIND = 0x27
     LAYOUT = Layout("number:I frame_count:H")

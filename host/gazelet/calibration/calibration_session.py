@@ -1,4 +1,4 @@
-"""One sitting, from the first target to the stored profile, with whatever the person asks for after it."""
+"""One calibration session: from the first target to the stored profile, with any repeats."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean, median
 
+from gazelet.analysis.evaluation import Evaluation
 from gazelet.calibration.choreography import Choreography, Cue
 from gazelet.calibration.display import AGAIN, CalibrationDisplay, CancelledError, Result
 from gazelet.calibration.draft import Draft, discard_draft, drafted_count, load_draft, save_draft
@@ -23,7 +24,7 @@ from gazelet.training.samples import TargetSample, TrainingSample
 
 WEAK = "Redo weak spots"
 SAVE_EVERY_S = 60.0
-WEAK_TIMES_USUAL = 1.8
+WEAK_TIMES_MEDIAN = 1.8
 WEAK_S = 2.0
 
 
@@ -32,6 +33,10 @@ class Attempt:
     outcome: Outcome
     adopted: bool
     path: Path  # where it was saved
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return self.outcome.evaluation
 
 
 class CalibrationSession:
@@ -116,14 +121,14 @@ class CalibrationSession:
     def _collect(self, draft: Draft) -> list[TargetSample]:
         choreography = Choreography(draft.remaining, draft.sample_set.screen)
         # A false start must not replace the draft of a long plan that was nearly done.
-        to_beat = 0 if self._owns_draft else drafted_count(self._path)
+        stored_count = 0 if self._owns_draft else drafted_count(self._path)
         saved_s, saved_index = self._display.client.now_s(), 0
 
         def save() -> None:
             done_count = draft.done_count + choreography.index
-            if done_count > to_beat:
-                looks = (look for look in choreography.looks if look.showing < choreography.index)
-                sample_set = add_session(draft.sample_set, looks)
+            if done_count > stored_count:
+                collected = (each for each in choreography.collected if each.showing < choreography.index)
+                sample_set = add_session(draft.sample_set, collected)
                 save_draft(self._path, replace(draft, sample_set=sample_set, done_count=done_count))
                 self._owns_draft = True
 
@@ -139,7 +144,7 @@ class CalibrationSession:
                 pass
         finally:
             save()
-        return choreography.looks
+        return choreography.collected
 
     def _conclude(self, attempt: Attempt) -> str:
         outcome, old = attempt.outcome, attempt.outcome.old_evaluation
@@ -172,7 +177,7 @@ def _weak_places(outcome: Outcome) -> list[Place]:
         else math.inf
         for result in outcome.evaluation.targets
     }
-    limit_px, screen = WEAK_TIMES_USUAL * median(misses.values()), outcome.evaluation.screen
+    limit_px, screen = WEAK_TIMES_MEDIAN * median(misses.values()), outcome.evaluation.screen
     targets = [
         *outcome.learned.training.weak_targets,
         *(at for at, miss in misses.items() if miss > limit_px),

@@ -1,4 +1,4 @@
-"""When each target shows, and which frames saw it. No I/O and no clock: frames' stamps set the pace."""
+"""When each target shows, and which frames belong to it. No I/O or clock: frame timestamps set the pace."""
 
 import math
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class Choreography:
         self.plan = plan
         self.screen = screen
         self.index = 0
-        self.looks: list[TargetSample] = []
+        self.collected: list[TargetSample] = []
         self.unseen_s = 0.0  # for how long no eye has been seen
         self._shown_s: float | None = None
         self._last_s = self._due_s = -math.inf
@@ -61,7 +61,7 @@ class Choreography:
             self._shown_s = self._last_s = now_s
 
     def feed(self, capture: Capture) -> TargetSample | None:
-        """Returns the look that it kept of this frame, if any."""
+        """Returns the sample that it kept of this frame, if any."""
         sample = capture.sample
         if self._shown_s is None or sample.time_s <= self._last_s:
             return None
@@ -73,19 +73,19 @@ class Choreography:
         jumped_s = self._saccade_check.jumped_s(sample)
         if jumped_s is not None and not step.end and self._seen_s > SETTLE_S + sample.time_s - jumped_s:
             self._seen_s, self._settled_s = SETTLE_S, jumped_s
-        look = None
+        kept = None
         if self._is_due(sample.time_s):
-            look = TargetSample(
+            kept = TargetSample(
                 self.index, elapsed_s, *self._target_px(step, elapsed_s), sample, capture.observation
             )
-            self.looks.append(look)
+            self.collected.append(kept)
         waited_out = elapsed_s >= step.duration_s + (0.0 if step.end else MAX_EXTRA_S)
         if self._seen_s >= step.duration_s - 1e-6:
             self._drop_current(before_s=self._settled_s)
             self.advance()
         elif waited_out:
             self.advance()
-        return look
+        return kept
 
     def advance(self) -> None:
         self.index += 1
@@ -99,9 +99,9 @@ class Choreography:
 
     def _drop_current(self, before_s: float) -> None:
         current = []
-        while self.looks and self.looks[-1].showing == self.index:
-            current.append(self.looks.pop())
-        self.looks += [look for look in reversed(current) if look.sample.time_s >= before_s]
+        while self.collected and self.collected[-1].showing == self.index:
+            current.append(self.collected.pop())
+        self.collected += [kept for kept in reversed(current) if kept.sample.time_s >= before_s]
 
     def _is_due(self, time_s: float) -> bool:
         interval_s = 1 / self.plan.max_rate_hz

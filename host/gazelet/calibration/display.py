@@ -20,11 +20,11 @@ AGAIN = "Start again"
 
 
 class CancelledError(GazeletError):
-    """Someone stopped it on purpose."""
+    """The user or a helper cancelled."""
 
 
 class CalibrationDisplay:
-    """This one draws nothing, which is enough for a simulated person. `on_cue` is told of each redraw."""
+    """The base class draws nothing, which suits a simulated person. `on_cue` sees each redraw."""
 
     monitor: Monitor | None = None
 
@@ -37,17 +37,17 @@ class CalibrationDisplay:
         choreography = Choreography(plan, screen)
         for _ in self.run(choreography, on_cue):
             pass
-        return choreography.looks
+        return choreography.collected
 
     def perform(self, plan: Plan, screen: Screen, on_cue: OnCue = lambda _: None) -> Iterator[TargetSample]:
-        """Each look as it comes, with those of a target that later starts again."""
+        """Yields each sample as it comes, even of a target that later starts again."""
         return self.run(Choreography(plan, screen), on_cue)
 
     def run(self, choreography: Choreography, on_cue: OnCue) -> Iterator[TargetSample]:
         return perform(self.client, choreography, on_cue)
 
     def measured(self, screen: Screen) -> Screen:
-        """With its millimetres, if they can be had."""
+        """The screen with its physical size, if that can be found out."""
         return screen
 
     def busy(self, caption: str, work: Callable[[], Result]) -> Result:
@@ -58,7 +58,7 @@ class CalibrationDisplay:
         return ""
 
     def inform(self, title: str, detail: str) -> None:
-        """For a few seconds."""
+        """Shows a message for a few seconds."""
 
     def offer_retry(self, problem: str) -> bool:
         return False

@@ -1,4 +1,4 @@
-"""From looks to a profile."""
+"""From target samples to a profile."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -16,9 +16,9 @@ class Learned:
     training: Training
 
 
-def add_session(sample_set: SampleSet, looks: Iterable[TargetSample]) -> SampleSet:
-    sitting = max((sample.sitting for sample in sample_set.samples), default=-1) + 1
-    return replace(sample_set, samples=sample_set.samples + _training_samples(looks, sitting))
+def add_session(sample_set: SampleSet, collected: Iterable[TargetSample]) -> SampleSet:
+    session_index = max((sample.sitting for sample in sample_set.samples), default=-1) + 1
+    return replace(sample_set, samples=sample_set.samples + _training_samples(collected, session_index))
 
 
 def learn(sample_set: SampleSet, eyes: str = "auto") -> Learned:
@@ -29,28 +29,30 @@ def learn(sample_set: SampleSet, eyes: str = "auto") -> Learned:
     return Learned(profile, training.samples or sample_set.samples, training)
 
 
-def recentered(profile: Profile, looks: Iterable[TargetSample]) -> Profile:
+def recentered(profile: Profile, collected: Iterable[TargetSample]) -> Profile:
     from gazelet.training.recenter import recenter
 
-    return replace(profile, model=recenter(profile.model, _training_samples(looks, 0)))
+    return replace(profile, model=recenter(profile.model, _training_samples(collected, 0)))
 
 
-def replayed(profile: Profile, looks: Sequence[TargetSample]) -> list[TargetSample]:
-    """The same looks with the gaze that this profile would have given, unsteadied."""
+def replayed(profile: Profile, collected: Sequence[TargetSample]) -> list[TargetSample]:
+    """The same samples, with the raw gaze that this profile would have given."""
     from gazelet.training.replay import gaze_of
 
-    def redo(look: TargetSample, gaze: tuple[float, float] | None) -> TargetSample:
-        if look.sample.state == "blink":
-            return look
+    def redo(each: TargetSample, gaze: tuple[float, float] | None) -> TargetSample:
+        if each.sample.state == "blink":
+            return each
         x, y = gaze or (float("nan"), float("nan"))
         state = "tracking" if gaze else "eyes_lost"
-        return replace(look, sample=replace(look.sample, state=state, x_px=x, y_px=y, raw_x_px=x, raw_y_px=y))
+        return replace(each, sample=replace(each.sample, state=state, x_px=x, y_px=y, raw_x_px=x, raw_y_px=y))
 
-    return list(map(redo, looks, gaze_of(profile.model, [look.observation for look in looks])))
+    return list(map(redo, collected, gaze_of(profile.model, [each.observation for each in collected])))
 
 
-def _training_samples(looks: Iterable[TargetSample], sitting: int) -> tuple[TrainingSample, ...]:
+def _training_samples(collected: Iterable[TargetSample], session_index: int) -> tuple[TrainingSample, ...]:
     return tuple(
-        TrainingSample(look.sample.time_s, look.target_x_px, look.target_y_px, look.observation, sitting)
-        for look in looks
+        TrainingSample(
+            each.sample.time_s, each.target_x_px, each.target_y_px, each.observation, session_index
+        )
+        for each in collected
     )

@@ -12,7 +12,7 @@ Place = tuple[float, float]
 
 PLAN_NAMES = ("quick", "standard", "pursuit", "grid")
 MARGIN = 0.04
-LOOK_S = 1.5
+TARGET_S = 1.5
 FRESH_GAP = 0.025
 HEAD_PROMPTS = (
     "Sit as you usually do",
@@ -48,7 +48,7 @@ class Plan:
 
 
 RECENTER = Plan("recenter", (Step((0.5, 0.5), 2.0),))
-RECENTER_CHECK = Plan("check", (Step((0.7, 0.35), LOOK_S),))
+RECENTER_CHECK = Plan("check", (Step((0.7, 0.35), TARGET_S),))
 
 
 def calibration_plan(name: str, *, head_movement: bool = True) -> Plan:
@@ -58,7 +58,7 @@ def calibration_plan(name: str, *, head_movement: bool = True) -> Plan:
     if name == "quick":
         steps = [Step(place, 1.25) for place in _shuffled_grid(4, 4)]
     elif name == "standard":
-        steps = [Step(place, LOOK_S) for place in _shuffled_grid(6, 5)]
+        steps = [Step(place, TARGET_S) for place in _shuffled_grid(6, 5)]
     elif name == "pursuit":
         steps = _pursuit()
     else:
@@ -69,7 +69,7 @@ def calibration_plan(name: str, *, head_movement: bool = True) -> Plan:
     return Plan(name, tuple(steps))
 
 
-def plan_of(places: Iterable[Place], duration_s: float = LOOK_S, name: str = "custom") -> Plan:
+def plan_of(places: Iterable[Place], duration_s: float = TARGET_S, name: str = "custom") -> Plan:
     return Plan(name, tuple(Step(place, duration_s) for place in places))
 
 
@@ -101,7 +101,7 @@ def _shuffled_grid(columns: int, rows: int) -> Sequence[Place]:
 def _pursuit() -> list[Step]:
     """To and fro along five rows, resting at each turn and half way."""
     stops = [(x, y) for row, y in enumerate(_across(5)) for x in _across(3)[:: -1 if row % 2 else 1]]
-    steps = [Step(stops[0], LOOK_S)]
+    steps = [Step(stops[0], TARGET_S)]
     for start, end in pairwise(stops):
         steps += [Step(start, 4.5 * math.dist(start, end), end=end), Step(end, 1.25)]
     return steps

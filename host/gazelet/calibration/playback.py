@@ -1,4 +1,4 @@
-"""A recording's frames as looks, measured by the device loop."""
+"""A recording's frames as target samples, measured by the device loop."""
 
 from collections.abc import Iterator
 
@@ -32,15 +32,15 @@ def play(recording: Recording, tracking: str | Profile, eyes: str = "auto") -> I
         yield from client.captures()
 
 
-def looks_of(recording: Recording, captures: Iterator[Capture]) -> list[TargetSample]:
-    looks = []
+def target_samples_of(recording: Recording, captures: Iterator[Capture]) -> list[TargetSample]:
+    collected = []
     showing, shown_s, shown = -1, 0.0, None
     for row, capture in zip(recording.rows, captures, strict=True):
         if row.target != shown:
             showing, shown_s, shown = showing + 1, row.time_s, row.target
         if row.target:
-            looks.append(TargetSample(showing, row.time_s - shown_s, *row.target, *capture))
-    return looks
+            collected.append(TargetSample(showing, row.time_s - shown_s, *row.target, *capture))
+    return collected
 
 
 def require_targets(recording: Recording) -> None:

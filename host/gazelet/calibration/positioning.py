@@ -7,9 +7,9 @@ from statistics import fmean
 from gazelet.records.preview import Preview
 from gazelet_firmware.formats.method_table import BRIGHTNESS, STRIP_PX, wears_strip
 
-DISTANCE_MM = (330.0, 750.0)
+NEAREST_MM, FARTHEST_MM = 330.0, 750.0
 LEANING_ROOM = 1.25  # the strip must stay within its limits when the head moves
-OFF_CENTRE = (0.22, 0.3)  # of the picture's width and height
+MAX_OFF_CENTRE_X, MAX_OFF_CENTRE_Y = 0.22, 0.3  # of the picture's width and height
 
 
 @dataclass(frozen=True)
@@ -43,19 +43,21 @@ def why_no_gaze(state: str, method: str) -> str:
 
 def _light(preview: Preview) -> Finding:
     level = fmean(preview.pixels[::17]) if math.isnan(preview.brightness) else preview.brightness
-    if level < BRIGHTNESS[0]:
+    darkest, brightest = BRIGHTNESS
+    if level < darkest:
         return Finding("Light", "Too dark: light your face from the front", False)
-    if level > BRIGHTNESS[1]:
+    if level > brightest:
         return Finding("Light", "Too bright: move the lamp away", False)
     return Finding("Light", "Good", True)
 
 
 def _distance(preview: Preview, strip: bool) -> Finding:
     distance_mm, width_px = preview.sample.distance_mm, math.dist(*preview.outline[:2])
-    widest_px = min(STRIP_PX[1], preview.frame_width) / LEANING_ROOM
-    if distance_mm < DISTANCE_MM[0] or (strip and width_px > widest_px):
+    least_px, most_px = STRIP_PX
+    widest_px = min(most_px, preview.frame_width) / LEANING_ROOM
+    if distance_mm < NEAREST_MM or (strip and width_px > widest_px):
         return Finding("Distance", "Sit further back", False)
-    if distance_mm > DISTANCE_MM[1] or (strip and width_px < STRIP_PX[0] * LEANING_ROOM):
+    if distance_mm > FARTHEST_MM or (strip and width_px < least_px * LEANING_ROOM):
         return Finding("Distance", "Come closer", False)
     return Finding("Distance", "Good", True)
 
@@ -63,11 +65,11 @@ def _distance(preview: Preview, strip: bool) -> Finding:
 def _position(preview: Preview) -> Finding:
     across = fmean(x for x, _ in preview.outline) / preview.frame_width - 0.5
     down = fmean(y for _, y in preview.outline) / preview.frame_height - 0.5
-    if abs(across) > OFF_CENTRE[0]:
+    if abs(across) > MAX_OFF_CENTRE_X:
         # The camera faces the person, so the right of its picture is their left.
         side = "right" if across > 0 else "left"
         return Finding("Position", f"Move to your {side}, or turn the camera", False)
-    if abs(down) > OFF_CENTRE[1]:
+    if abs(down) > MAX_OFF_CENTRE_Y:
         advice = "Sit higher, or tilt the camera down" if down > 0 else "Sit lower, or tilt the camera up"
         return Finding("Position", advice, False)
     return Finding("Position", "Good", True)

@@ -12,29 +12,29 @@ Draw = Callable[[Cue], None]
 
 REDRAW_S = 1 / 60
 GIVE_UP_S = 10.0
-# A look is matched to its target by its stamp, so a late one is still good.
+# A frame is matched to its target by its timestamp, so a late one is still good.
 MAX_AGE_S = 60.0
 
 
 def perform(client: Client, choreography: Choreography, draw: Draw) -> Iterator[TargetSample]:
-    """Gives each look as it comes. `draw` returns once the cue is on the screen, and raises to cancel.
+    """Yields each sample. `draw` returns once the cue is on the screen, and raises to cancel.
 
     The device's pointer stays still afterwards, until `client.stream()` or the connection's end.
     """
     require_watcher(client)
     client.stream(observations=True, calibrating=True)
-    screen, told = choreography.screen, None
+    screen, sent_position = choreography.screen, None
     while not choreography.done:
         cue = choreography.cue(client.now_s())
         draw(cue)
-        if (place := (cue.x_px / screen.width_px, cue.y_px / screen.height_px)) != told:
+        if (place := (cue.x_px / screen.width_px, cue.y_px / screen.height_px)) != sent_position:
             client.show_target(*place)
-            told = place
+            sent_position = place
         choreography.shown(client.now_s())
         capture = client.read(REDRAW_S, MAX_AGE_S)
         while capture:
-            if look := choreography.feed(capture):
-                yield look
+            if kept := choreography.feed(capture):
+                yield kept
             if choreography.unseen_s >= GIVE_UP_S:
                 raise GazeletError(client.problem or _why_unseen(capture.sample.state, client.method))
             capture = client.read(0, MAX_AGE_S) if client.info.live else None

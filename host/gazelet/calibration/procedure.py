@@ -18,7 +18,7 @@ from gazelet.storage.profile import Profile, load_profile, load_samples, require
 from gazelet.training.samples import SampleSet, TargetSample, TrainingSample
 from gazelet_firmware.protocol.messages import model_id
 
-# Shows a plan and returns its looks: usually `presenting.perform` with a way to draw.
+# Shows a plan and returns its samples: usually `presenting.perform` with a way to draw.
 Show = Callable[[Plan, Screen], list[TargetSample]]
 # Does slow work under a caption, and returns its result.
 Busy = Callable[[str, Callable[[], Any]], Any]
@@ -31,13 +31,13 @@ CHECK_NOISE = 0.01  # of the screen's diagonal: one target measures an error onl
 @dataclass(frozen=True)
 class Outcome:
     learned: Learned
-    looks: list[TargetSample]  # at the fresh targets
+    collected: list[TargetSample]  # at the fresh targets
     evaluation: Evaluation
     old_evaluation: Evaluation | None  # of the old profile, on the same frames
 
     @property
     def worse(self) -> bool:
-        """Than the old profile or, where that cannot be scored, than is of any use."""
+        """Whether it is worse than the old profile or, if that cannot be scored, is poor."""
         old, new = self.old_evaluation, self.evaluation
         if old and old.tracked_share >= COMPARABLE_TRACKED_SHARE * new.tracked_share:
             return (
@@ -85,14 +85,17 @@ def calibrate(
         sample_set = add_session(start, show(plan, screen))
         learned: Learned = busy(LEARNING, lambda: learn(sample_set, eyes))
         busy("A check follows", lambda: client.try_profile(learned.profile))
-        looks = show(validation_plan(trained_places(learned)), screen)
-        evaluation, old_evaluation = evaluate(looks, screen, start.distance_mm), _rescore(old, start, looks)
+        collected = show(validation_plan(trained_places(learned)), screen)
+        evaluation, old_evaluation = (
+            evaluate(collected, screen, start.distance_mm),
+            _rescore(old, start, collected),
+        )
     profile = replace(learned.profile, notes={"validation": evaluation.summary()})
-    return Outcome(replace(learned, profile=profile), looks, evaluation, old_evaluation)
+    return Outcome(replace(learned, profile=profile), collected, evaluation, old_evaluation)
 
 
 def validate(client: Client, path: Path | None, shown_on: Screen, show: Show) -> Evaluation:
-    """Of the model in use. `path` is its profile, which tells what it was trained on."""
+    """Evaluates the model in use. `path` is its profile, which tells what it was trained on."""
     if path:
         profile = load_profile(path)
         screen, distance_mm, samples = profile.screen, profile.distance_mm, load_samples(path)
@@ -140,8 +143,8 @@ def recenter(client: Client, path: Path, show: Show, busy: Busy = _directly) -> 
     screen, distance_mm = profile.screen, profile.distance_mm
     with _restoring(client):
         client.try_profile(profile)
-        looks, check = show(RECENTER, screen), show(RECENTER_CHECK, screen)
-        corrected: Profile = busy("Recentering", lambda: recentered(profile, looks))
+        collected, check = show(RECENTER, screen), show(RECENTER_CHECK, screen)
+        corrected: Profile = busy("Recentering", lambda: recentered(profile, collected))
         after = evaluate(replayed(corrected, check), screen, distance_mm)
         start = SampleSet(profile.method, screen, (), distance_mm)
         correction = Correction(_rescore(profile, start, check), after)
@@ -159,7 +162,7 @@ def _restoring(client: Client) -> Iterator[None]:
         yield
     finally:
         with suppress(GazeletError):  # a lost device restores itself
-            # A device is no mouse while it has a model on trial, even its own.
+            # A device's pointer is off during any trial, even of its own model.
             if before and model_id(before.model) != client.info.model_id:
                 client.try_profile(before)
             else:
@@ -167,11 +170,11 @@ def _restoring(client: Client) -> Iterator[None]:
             client.stream()
 
 
-def _rescore(old: Profile | None, start: SampleSet, looks: list[TargetSample]) -> Evaluation | None:
+def _rescore(old: Profile | None, start: SampleSet, collected: list[TargetSample]) -> Evaluation | None:
     if not old or old.method != start.method:
         return None
     try:
         require_same_screen(old.screen, start.screen, "This calibration")
-        return evaluate(replayed(old, looks), start.screen, start.distance_mm)
+        return evaluate(replayed(old, collected), start.screen, start.distance_mm)
     except (GazeletError, ValueError):  # it is damaged, or for another screen or camera
         return None

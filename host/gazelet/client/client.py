@@ -22,7 +22,7 @@ INSTALL_TIMEOUT_S = 180.0  # a new method may have to be compiled
 
 
 class Client(Receiver):
-    """A receiver that also says which calibration the device tracks with."""
+    """A Receiver that also controls which calibration the device tracks with."""
 
     def __init__(self, transport: Transport, *, reconnect: bool = True) -> None:
         self.profile: Profile | None = None  # in use, where this client supplied it
@@ -35,7 +35,7 @@ class Client(Receiver):
 
     @property
     def screen(self) -> Screen | None:
-        """That gaze is measured on. None while there is no calibration."""
+        """The calibrated screen. None while there is no calibration."""
         if self.profile:
             return self.profile.screen
         return None if self._trial_method else self.info.screen
@@ -67,7 +67,7 @@ class Client(Receiver):
             yield writer
 
     def show_target(self, x: float, y: float) -> None:
-        """Tell a simulated person where to look, as fractions of the screen. A real one needs no telling."""
+        """Directs a simulated person to these fractions of the screen. A real device ignores it."""
         self.connection.send(messages.Target(x, y))
 
     def configure(self, **changes: Any) -> dict[str, Any]:
@@ -115,7 +115,7 @@ class Client(Receiver):
         return profile_store.locate(profile)
 
     def stored_path(self) -> Path | None:
-        """The shelved profile whose model the device stores, if this computer has it."""
+        """The saved profile whose model the device stores, if this computer has it."""
         for path in (
             (self.profile_path(), *map(profile_store.path_of, profile_store.names()))
             if self.info.model_id
@@ -135,7 +135,7 @@ class Client(Receiver):
     def _try(self, method: str, eyes: str, profile: Profile | None) -> None:
         try:
             self._ready_trial(method, eyes, profile)
-        except DeviceLostError:  # it is readied when the device is back
+        except DeviceLostError:  # the trial starts when the device is back
             self._trial_method, self._trial_eyes, self.profile = method, eyes, profile
             raise
         self._trial_eyes = eyes

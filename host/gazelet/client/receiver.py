@@ -1,4 +1,4 @@
-"""A device's samples, events and markers, which go on after a pulled cable."""
+"""Receives a device's samples, events and markers, and reconnects after a pulled cable."""
 
 import math
 import time
@@ -85,7 +85,7 @@ class Receiver:
         return (capture.sample for capture in self.captures(max_age_s))
 
     def captures(self, max_age_s: float = MAX_AGE_S) -> Iterator[Capture]:
-        told = None
+        last_absence = None
         while True:
             try:
                 if not (capture := self.read(max_age_s=max_age_s)):
@@ -94,10 +94,10 @@ class Receiver:
                 if not self._reconnector:
                     raise
                 sample = self._feed.latest
-                if sample is told or not sample or sample.state != DISCONNECTED:
+                if sample is last_absence or not sample or sample.state != DISCONNECTED:
                     time.sleep(RETRY_S / 5)
                     continue
-                capture = Capture(told := sample, b"")
+                capture = Capture(last_absence := sample, b"")
             yield capture
 
     def read(self, timeout_s: float = math.inf, max_age_s: float = MAX_AGE_S) -> Capture | None:
@@ -170,11 +170,11 @@ class Receiver:
         calibrating: bool = False,
         events: bool = True,
     ) -> None:
-        """Start afresh, with these beside the gaze. While `calibrating`, the device's pointer keeps still."""
+        """Restarts the gaze stream with these extras. While `calibrating`, the device's pointer is off."""
         if not 0 <= preview_px <= messages.MAX_PREVIEW_PX:
             raise GazeletError(f"A preview is at most {messages.MAX_PREVIEW_PX} px, not {preview_px}.")
-        subscriptions = OBSERVATIONS * observations | PREVIEW * bool(preview_px) | CALIBRATING * calibrating
-        self._subscriptions, self._preview_px = GAZE | EVENTS * events | subscriptions, preview_px
+        flags = OBSERVATIONS * observations | PREVIEW * bool(preview_px) | CALIBRATING * calibrating
+        self._subscriptions, self._preview_px = GAZE | EVENTS * events | flags, preview_px
         if self._reconnects and self.info.live and not self._reconnector:
             self._reconnector = Reconnector(self.connection, self._restore, self._feed.note_absence)
         self._restart()
@@ -189,7 +189,7 @@ class Receiver:
         self._resume()
 
     def _resume(self) -> None:
-        """The device is back, and may have forgotten all that it was told."""
+        """Restores the subscriptions after a reconnection, since the device may have restarted."""
         self._restart()
 
     def _start(self) -> None:

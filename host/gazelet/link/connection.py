@@ -24,9 +24,9 @@ MAX_UNANSWERED_HEARTBEATS = 64
 
 
 class Connection:
-    """Until `keep_alive` starts a reading thread, whoever waits does the reading.
+    """Until `keep_alive` starts a reading thread, the thread that waits also reads.
 
-    A lock-step device never gets that thread, so all that it does follows from the calls made.
+    A lock-step device never gets that thread, so its behaviour is deterministic.
     Listeners run with `changed` held, and must not wait.
     """
 
@@ -93,7 +93,7 @@ class Connection:
         return self.request(self._heartbeat, HeartbeatReply)
 
     def subscribe_also(self, flag: int, wanted: bool = True) -> None:
-        """A bit for one of the device's other services. `subscribe` leaves it alone, and streams go on."""
+        """Sets or clears one flag that `subscribe` leaves alone. Running streams are not restarted."""
         with self._writing:
             self._standing_flags = self._standing_flags & ~flag | flag * wanted
             last = self._heartbeat
@@ -120,7 +120,7 @@ class Connection:
         self._thread.start()
 
     def resume(self, reopen: Callable[[], Transport]) -> None:
-        """Goes on over a new transport after a loss. Listeners and standing subscriptions are kept."""
+        """Goes on over a new transport after a loss. Listeners and standing flags are kept."""
         self._fail(self.silent(0))
         if self._thread:
             self._thread.join()
@@ -202,7 +202,8 @@ class Connection:
             self.heartbeat_reply, self.heartbeat_sent_s = self._open(packet, HeartbeatReply), sent_ns / 1e9
             self.clock.add(sent_ns, self.heartbeat_reply.now_ns, received_ns)
             if HeartbeatReply.KIND in self._listeners:
-                self._listeners[HeartbeatReply.KIND][1](self.heartbeat_reply)
+                _, listener = self._listeners[HeartbeatReply.KIND]
+                listener(self.heartbeat_reply)
 
     def _open(self, packet: framing.Packet, message_class: type[AnyMessage]) -> AnyMessage:
         name = self.transport.name
@@ -229,7 +230,7 @@ class Connection:
             return self._last_id
 
     def _lost(self, error: OSError) -> DeviceLostError:
-        cause = f" ({error.strerror})" if error.strerror else ""  # pyserial's own wording only puzzles
+        cause = f" ({error.strerror})" if error.strerror else ""  # pyserial's own message confuses users
         return DeviceLostError(f"The link to {self.transport.name} broke{cause}. Check the cable.")
 
     def _fail(self, error: Exception) -> None:

@@ -40,7 +40,7 @@ class Capture(NamedTuple):
 
 
 class Feed:
-    """What comes twice or out of order is dropped, and so are live samples that nobody took in time.
+    """Drops duplicates, reordered messages, and live samples that were not read in time.
 
     Listeners get everything as it arrives, whether or not it is taken, and one item at a time.
     """
@@ -116,7 +116,7 @@ class Feed:
                 raise GazeletError(self._end_problem)
 
     def _drop_older(self, max_age_s: float) -> bool:
-        """Whether any are left."""
+        """Returns whether any samples are left."""
         oldest_s = time.perf_counter() - max_age_s
         while self._queue and self._queue[0].sample.time_s < oldest_s:
             self._queue.popleft()
@@ -127,7 +127,7 @@ class Feed:
         return (captured_ns - self._connection.clock.offset_ns if self._live else captured_ns) / 1e9
 
     def _ahead(self, sequence: int) -> int:
-        """Of the expected number, across its wrapping round."""
+        """How far this sequence number is past the expected one, allowing for wrap-around."""
         gap = 0 if self._expected is None else (sequence - self._expected) & SEQUENCE_MASK
         return gap if gap <= SEQUENCE_MASK // 2 else gap - SEQUENCE_MASK - 1
 
@@ -151,7 +151,7 @@ class Feed:
         self.latest = Sample.from_reading(gaze, time_s, gaze.sequence)
         if len(self._queue) == MAX_QUEUED:
             self._queue.popleft()
-            self.dropped_count += self._taking  # one who wants only the latest has lost nothing
+            self.dropped_count += self._taking  # a reader of only the latest has lost nothing
         self._queue.append(Capture(self.latest, gaze.observation))
         self.fixation, self._reported_fixation = self._reported_fixation, None
         self.publish(self.latest)
@@ -199,7 +199,7 @@ def _check_reading(reading: Reading) -> None:
 
 
 def _check_preview(preview: messages.Preview) -> None:
-    step, counts = preview.step, (preview.outline_count, preview.window_count)
+    step, outline, windows = preview.step, preview.outline_count, preview.window_count
     pixel_count = step and (preview.frame_width // step) * (preview.frame_height // step)
-    if not step or counts[0] % 2 or counts[1] % 8 or len(preview.body) != 4 * sum(counts) + pixel_count:
+    if not step or outline % 2 or windows % 8 or len(preview.body) != 4 * (outline + windows) + pixel_count:
         raise MessageError("A preview's sizes do not fit its body.")

@@ -14,7 +14,7 @@ RETRY_S = 0.25
 
 
 def can_return(transport: Transport) -> bool:
-    """A pseudo-terminal's name passes to the next terminal that anybody opens."""
+    """Whether to reconnect. Not to a pseudo-terminal, whose name the next terminal opened will reuse."""
     return isinstance(transport, SerialTransport) and not re.match(r"/dev/(pts/|ttys\d)", transport.name)
 
 

@@ -1,4 +1,4 @@
-"""Where mouse states go."""
+"""The interface to whatever moves the system's pointer."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from gazelet_firmware.pointer.mouse import Mouse
 
 
 class PointerBackend:
-    """This one moves nothing, as suits a simulated person: their clicks must not reach a real desktop."""
+    """The base class moves nothing. It is for a simulated person, whose clicks must not reach a desktop."""
 
     exact = True  # the pointer lands on the very pixel that was sent
     paused = False
@@ -25,4 +25,4 @@ class PointerBackend:
         self.paused = paused
 
     def close(self) -> None:
-        """Lets go of any button."""
+        """Releases any button."""

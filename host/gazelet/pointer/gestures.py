@@ -2,7 +2,7 @@
 
 from gazelet.records.sample import Sample
 
-SHUT_S = (2.6, 10.0)  # "three seconds", as people count them. Longer is a rest
+MIN_SHUT_S, MAX_SHUT_S = 2.6, 10.0  # "three seconds", as people count them. Longer is a rest
 OPEN_S = 0.3
 
 
@@ -27,4 +27,4 @@ class ShutEyes:
         if self._open_s < OPEN_S:
             return False
         shut_s, self._shut_s = self._shut_s, 0.0
-        return SHUT_S[0] <= shut_s <= SHUT_S[1] and sample.state != "no_head"
+        return MIN_SHUT_S <= shut_s <= MAX_SHUT_S and sample.state != "no_head"

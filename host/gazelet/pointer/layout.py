@@ -17,12 +17,12 @@ PALETTE = (
 LEAVING = (("", "", "", ""), ("", CLOSE, QUIT, ""), ("", "", "", ""))
 PALETTE_MARGIN = 0.15
 
-TAB_SIZE = (0.05, 0.14)  # of the screen's width and height
+TAB_WIDTH, TAB_HEIGHT = 0.05, 0.14  # of the screen's width and height
 TAB_REACH = 0.02  # of the width: how far the tab's key extends over the screen around it
 TAB_BEYOND = 0.1  # and past the screen's edge, where nothing else is
 
 MAGNIFICATION = 4.0
-LENS_SIZE = (0.7, 0.88)
+LENS_WIDTH, LENS_HEIGHT = 0.7, 0.88
 
 
 def grid_keys(rows: tuple[tuple[str, ...], ...], screen: Screen) -> list[Key]:
@@ -39,7 +39,7 @@ def grid_keys(rows: tuple[tuple[str, ...], ...], screen: Screen) -> list[Key]:
 
 def tab_key(command: str, screen: Screen, on_right: bool, *, as_drawn: bool = False) -> Key:
     reach, beyond = (0.0, 0.0) if as_drawn else (TAB_REACH * screen.width_px, TAB_BEYOND * screen.width_px)
-    depth, half = TAB_SIZE[0] * screen.width_px + reach, TAB_SIZE[1] * screen.height_px / 2 + reach
+    depth, half = TAB_WIDTH * screen.width_px + reach, TAB_HEIGHT * screen.height_px / 2 + reach
     left, right = (screen.width_px - depth, screen.width_px + beyond) if on_right else (-beyond, depth)
     return Key(command, left, screen.height_px / 2 - half, right, screen.height_px / 2 + half)
 
@@ -74,6 +74,6 @@ class Lens:
         )
 
     def _box(self, x_px: float, y_px: float, shrink: float) -> Key:
-        across = LENS_SIZE[0] * self.screen.width_px / shrink / 2
-        down = LENS_SIZE[1] * self.screen.height_px / shrink / 2
+        across = LENS_WIDTH * self.screen.width_px / shrink / 2
+        down = LENS_HEIGHT * self.screen.height_px / shrink / 2
         return Key(ZOOM, x_px - across, y_px - down, x_px + across, y_px + down)

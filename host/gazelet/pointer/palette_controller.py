@@ -36,7 +36,7 @@ RECOVERY_S = 15.0
 
 
 class PaletteController:
-    """After `update`, `pending_action` may ask its owner for RECENTER, CALIBRATE or QUIT."""
+    """After `update`, `pending_action` may ask the caller for RECENTER, CALIBRATE or QUIT."""
 
     def __init__(self, screen: Screen, options: PointerOptions, zoom: bool) -> None:
         self.zoom = zoom
@@ -64,7 +64,7 @@ class PaletteController:
 
     @property
     def recovery_offered(self) -> bool:
-        """After drift or a round of the corners, when the keys may be out of the eyes' reach."""
+        """True after drift or the corner gesture, when gaze may be too inaccurate to hit a key."""
         return self.elapsed_s - self._recovery_s < RECOVERY_S
 
     @property
@@ -112,7 +112,7 @@ class PaletteController:
         return self.interrupt()
 
     def end_recovery(self, next_recovery: str | None) -> None:
-        """Where one has not helped, offer a stronger one."""
+        """`next_recovery` is a stronger action to offer, if this one has not helped."""
         self.recovery = next_recovery or RECENTER
         self._recovery_s = self.elapsed_s if next_recovery else -math.inf
 
@@ -139,7 +139,7 @@ class PaletteController:
         if not lens.glass.holds(x_px, y_px):
             return None
         options = self.pointer.options
-        # Eyes that followed the lens now rest on something that has not been clicked. A stare stays spent.
+        # Eyes that followed the lens now rest on something else, so rearm. An unmoved gaze stays disarmed.
         if math.dist((x_px, y_px), (lens.x_px, lens.y_px)) > options.dwell_radius * self.screen.width_px:
             self._rearm_s = self.elapsed_s + options.dwell_s
         return lens.unmagnified(x_px, y_px)

@@ -18,10 +18,10 @@ RESCAN_S = 2.0
 
 
 class CursorWatch:
-    """The cursor has gone where it was not sent.
+    """Detects the cursor moving to where it was not sent.
 
-    Until it has been seen to land where it is sent, which a relative mouse's never need, it counts
-    only when it moves while nothing is being sent.
+    A relative mouse may not land where it is sent. So until the cursor has been seen to land exactly,
+    a movement counts only while nothing is being sent.
     """
 
     def __init__(self, exact: bool, tolerance_px: float) -> None:
@@ -49,7 +49,7 @@ class CursorWatch:
 class MouseDevices:
     """Linux's mice and touchpads, where they may be read: Wayland tells no program where the cursor is.
 
-    It opens nothing but pointing devices, and does not look at what they say.
+    It opens nothing but pointing devices, and ignores the content of their events.
     """
 
     def __init__(self, root: Path = Path("/")) -> None:

@@ -45,7 +45,7 @@ def reaches(client: Client, monitor: Monitor) -> bool:
 
 
 def area_settings(client: Client, monitor: Monitor) -> dict[str, float]:
-    """They tell the device where the monitor lies, and it keeps them for when no program is running."""
+    """The monitor's area on the desktop. The device stores it, for when no program is running."""
     if not reaches(client, monitor):
         return {}
     alone = sys.platform == "win32" and client.configure()["pointer"] != "relative"

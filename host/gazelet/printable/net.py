@@ -28,8 +28,9 @@ RAMP = math.hypot(MARK_RAISE_MM, RAMP_RISE_MM)
 RAMP_END, FLAG_END, ROOF_END, BACK_END, TONGUE_END = accumulate(
     (RAMP, FLAG_MM, MARK_RAISE_MM, BOX_HEIGHT, TONGUE)
 )
-MARK = (0.0, RAMP_END + FLAG_MM / 2)
-WALL_FOOT = ((HALF_TAB + FLAG_MM, FLAG_END), (HALF_TAB + BOX_HEIGHT, ROOF_END))
+MARK_Y = RAMP_END + FLAG_MM / 2
+MARK = (0.0, MARK_Y)
+WALL_FOOT = WALL_FRONT, WALL_BACK = ((HALF_TAB + FLAG_MM, FLAG_END), (HALF_TAB + BOX_HEIGHT, ROOF_END))
 
 
 def mirrored(points: list[Point]) -> list[Point]:
@@ -48,12 +49,12 @@ def _both_sides(line: Line) -> list[Line]:
 
 def beside_wall(along: float, out: float) -> Point:
     """From the front end of the right wall's foot."""
-    (x, y), cos, sin = WALL_FOOT[0], RAMP_RISE_MM / RAMP, MARK_RAISE_MM / RAMP
+    (x, y), cos, sin = WALL_FRONT, RAMP_RISE_MM / RAMP, MARK_RAISE_MM / RAMP
     return x + along * cos + out * sin, y + along * sin - out * cos
 
 
 _BANDS = [(WIDTH_MM / 2, -HEIGHT_MM), (WIDTH_MM / 2, 0.0)]
-_WALL = [WALL_FOOT[0], beside_wall(FLAP, FLAP), beside_wall(RAMP - FLAP, FLAP), WALL_FOOT[1]]
+_WALL = [WALL_FRONT, beside_wall(FLAP, FLAP), beside_wall(RAMP - FLAP, FLAP), WALL_BACK]
 _RIB = [(HALF_TAB + RIB, ROOF_END + 2 * RIB), (HALF_TAB + RIB, TONGUE_END)]
 
 FLAT_OUTLINE = mirrored(_BANDS)

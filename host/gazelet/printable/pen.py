@@ -42,7 +42,8 @@ class Pen:
 
     def disc(self, centre: Point, radius: float, grey: float = BLACK) -> None:
         self._canvas.setFillGray(grey)
-        self._canvas.circle(centre[0] * mm, centre[1] * mm, radius * mm, stroke=0, fill=1)
+        x, y = centre
+        self._canvas.circle(x * mm, y * mm, radius * mm, stroke=0, fill=1)
 
     def label(self, x: float, y: float, text: str, align: float = 0.0, grey: float = BLACK) -> None:
         """`align` is the share of the text that lies left of x."""
@@ -53,7 +54,8 @@ class Pen:
     def paragraph(self, x: float, top: float, width: float, markup: str, size_pt: float = 9) -> float:
         """Returns the place of its bottom."""
         paragraph = Paragraph(markup, ParagraphStyle("plain", fontSize=size_pt, leading=1.25 * size_pt))
-        bottom = top - paragraph.wrap(width * mm, 1e6)[1] / mm
+        _, height = paragraph.wrap(width * mm, 1e6)
+        bottom = top - height / mm
         paragraph.drawOn(self._canvas, x * mm, bottom * mm)
         return bottom
 

@@ -17,7 +17,8 @@ from gazelet_firmware.formats import strip_dimensions as card
 PAPERS = {"a4": A4, "letter": LETTER}
 LEFT, RIGHT, TOP = -90.0, 90.0, 126.0
 # The middle of each strip's top edge, and the ruler's zero.
-MARKED_AT, FLAT_AT, RULER_AT = (0.0, -20.0), (0.0, -53.0), (-10.0, 107.0)
+FLAT_TOP = -53.0
+MARKED_AT, FLAT_AT, RULER_AT = (0.0, -20.0), (0.0, FLAT_TOP), (-10.0, 107.0)
 RULER_MM = 100
 ABOVE_PUPILS_MM = 20
 _AWAY_DASHES, _TOWARD_DASHES = (1.6, 0.8), (0.35, 0.65)
@@ -70,7 +71,7 @@ def _write_instructions(pen: Pen) -> None:
         "Print at <b>100% (actual size)</b> on matt white card, 160 to 250 g/m². "
         f"The ruler must measure {RULER_MM} mm. If it does not, turn off <i>fit to page</i> and print again.",
     )
-    top = FLAT_AT[1] - card.HEIGHT_MM - 6
+    top = FLAT_TOP - card.HEIGHT_MM - 6
     for number, step in enumerate(_STEPS, 1):
         pen.paragraph(LEFT, top, 5, f"{number}.")
         top = pen.paragraph(LEFT + 5, top, RIGHT - LEFT - 5, step) - 0.8
@@ -118,7 +119,7 @@ def _draw_marked_strip(pen: Pen) -> None:
     # Names stay off the parts that face the camera, and are faint on those that it may glimpse.
     pen.label(-card.WIDTH_MM / 2, 3, "Strip with a raised mark: the better one")
     pen.label(net.HALF_TAB + 2, net.RAMP_END / 2, "ramp")
-    pen.label(net.HALF_TAB + 2, net.MARK[1] - 2, "flag")
+    pen.label(net.HALF_TAB + 2, net.MARK_Y - 2, "flag")
     pen.label(net.HALF_TAB + net.RIB + 2, net.BACK_END, "rib")
     pen.label(0, net.BACK_END + net.TONGUE / 2, "tongue", 0.5)
     pen.label(0, (net.ROOF_END + net.BACK_END) / 2, "back", 0.5)

@@ -31,7 +31,7 @@ class Monitor:
         return (left - x) / across, (top - y) / down, width / across, height / down
 
     def describe(self) -> str:
-        left, top = self.native[:2]
+        left, top, _, _ = self.native
         place = f"{self.screen.width_px} x {self.screen.height_px} at {left:.0f}, {top:.0f}"
         return f"{self.name}, {place}" + ", primary" * self.primary
 

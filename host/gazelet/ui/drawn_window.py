@@ -1,4 +1,4 @@
-"""A window that is drawn when its owner says so, which tells the owner when the picture is there."""
+"""A window that is drawn synchronously, so that the caller knows when the picture is on the screen."""
 
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QBackingStore, QExposeEvent, QPainter, QPaintEvent, QRegion, QWindow

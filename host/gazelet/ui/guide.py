@@ -14,7 +14,7 @@ from gazelet.ui.canvas import CARD, FAINT, GOOD, INK, LEFT, MUTED, WARNING, Canv
 from gazelet.ui.window import ABSENCE_TIMEOUT_S, NEXT, PAUSE, Window
 from gazelet_firmware.protocol.messages import MAX_PREVIEW_PX
 
-ADVICE_DELAY_FACTOR = 4  # times as long, for someone who is seen but cannot follow the advice
+ADVICE_DELAY_FACTOR = 4  # the wait is this much longer for someone who is seen but cannot follow the advice
 BLINK_S = 0.6
 
 
@@ -50,11 +50,11 @@ def guide(window: Window, screen: GuideScreen) -> None:
     client.stream(preview_px=MAX_PREVIEW_PX, calibrating=True)
     findings: list[Finding] = []
     state, progress, seen_s = "no_head", 0.0, -BLINK_S
-    for moment in window.moments():
-        state = moment.samples[-1].state if moment.samples else state
+    for tick in window.ticks():
+        state = tick.samples[-1].state if tick.samples else state
         if state not in EYES_UNSEEN:
-            seen_s = moment.elapsed_s
-        unseen_s, preview = moment.elapsed_s - seen_s, None if client.problem else client.preview
+            seen_s = tick.elapsed_s
+        unseen_s, preview = tick.elapsed_s - seen_s, None if client.problem else client.preview
         if preview and (preview.sample.state not in EYES_UNSEEN or unseen_s >= BLINK_S):
             findings = check_position(preview, client.method)
         if unseen_s >= screen.timeout_s:
@@ -64,7 +64,7 @@ def guide(window: Window, screen: GuideScreen) -> None:
                 "`gazelet view` shows what the camera sees, and `gazelet doctor` advises."
             )
         slowness = 1 if screen is HELD or all(each.good for each in findings) else ADVICE_DELAY_FACTOR
-        progress += moment.step_s / (screen.ready_s * slowness)
+        progress += tick.step_s / (screen.ready_s * slowness)
         if unseen_s >= BLINK_S:
             progress = 0.0
         window.present(screen.title, partial(_paint, screen, preview, findings, progress, client.problem))

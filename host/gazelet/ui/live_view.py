@@ -27,7 +27,7 @@ LEGEND = ((OUTLINE, ""), (GLOW, "Eye windows"), (PUPIL, "Pupils"), (LID, "Lids")
 
 
 class RecentSamples:
-    """Of the last frames only, so that nothing grows."""
+    """A bounded history, for the status line and the figures."""
 
     def __init__(self) -> None:
         self.samples: deque[Sample] = deque(maxlen=MEMORY_FRAMES)
@@ -77,20 +77,20 @@ def show_live_view(window: Window, seconds: float | None = None) -> None:
     client.stream(preview_px=MAX_PREVIEW_PX, calibrating=True)
     choices = Choices(["Close"], client.screen, centre=0.79) if client.screen else None
     start_s, seen_s = time.perf_counter(), 0.0
-    for moment in window.moments():
-        history.samples.extend(moment.samples)
+    for tick in window.ticks():
+        history.samples.extend(tick.samples)
         if client.info.live:
-            history.latencies_s.extend(time.perf_counter() - each.time_s for each in moment.samples[-1:])
-        if any(each.state != "no_head" for each in moment.samples):
-            seen_s = moment.elapsed_s
+            history.latencies_s.extend(time.perf_counter() - each.time_s for each in tick.samples[-1:])
+        if any(each.state != "no_head" for each in tick.samples):
+            seen_s = tick.elapsed_s
         window.present("Live view", partial(_paint, client, history, choices))
         if client.info.plays_file:
-            time.sleep(max(start_s + moment.elapsed_s - time.perf_counter(), 0.0))
+            time.sleep(max(start_s + tick.elapsed_s - time.perf_counter(), 0.0))
         elif not client.info.simulated_screen:
-            closing = [shut_eyes.completed(each) for each in moment.samples]
-            if any(closing) or (choices and choices.feed(moment.samples)):
+            closing = [shut_eyes.completed(each) for each in tick.samples]
+            if any(closing) or (choices and choices.feed(tick.samples)):
                 return
-        if moment.elapsed_s >= (seconds or math.inf) or moment.elapsed_s - seen_s >= ABSENCE_TIMEOUT_S:
+        if tick.elapsed_s >= (seconds or math.inf) or tick.elapsed_s - seen_s >= ABSENCE_TIMEOUT_S:
             return
 
 

@@ -33,18 +33,18 @@ def show_result(window: Window, evaluation: Evaluation, note: str, others: Seque
     choices, left_s = Choices(labels, client.screen or evaluation.screen), SHOWN_S
     screen, shut_eyes = evaluation.screen, ShutEyes()
     keys = QRectF(window.page.at(0, KEY_TOP * screen.height_px, screen), window.page.whole.bottomRight())
-    for moment in window.moments():
-        if chosen := choices.feed(moment.samples):
+    for tick in window.ticks():
+        if chosen := choices.feed(tick.samples):
             return chosen
-        if _keys_may_miss(evaluation) and AGAIN in others and any(map(shut_eyes.completed, moment.samples)):
+        if _keys_may_miss(evaluation) and AGAIN in others and any(map(shut_eyes.completed, tick.samples)):
             return AGAIN
-        left_s -= 0.0 if choices.considering or shut_eyes.under_way else moment.step_s
+        left_s -= 0.0 if choices.considering or shut_eyes.under_way else tick.step_s
         window.present("Result", partial(_paint, evaluation, note, choices, left_s), keys)
         pressed = window.take_pressed()
         for number, label in enumerate(labels, 1):
             if str(number) in pressed:
                 return label
-        if left_s <= 0 or moment.elapsed_s > LONGEST_S or NEXT in pressed:
+        if left_s <= 0 or tick.elapsed_s > LONGEST_S or NEXT in pressed:
             break
     return DONE
 

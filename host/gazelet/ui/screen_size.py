@@ -1,4 +1,4 @@
-"""Asks for the monitor's size, where it does not tell. Waiting goes on without."""
+"""Asks for the size of a monitor that does not report it. After a wait it goes on without."""
 
 import re
 from functools import partial
@@ -11,13 +11,13 @@ from gazelet.ui.canvas import ACCENT, CARD, FAINT, INK, MUTED, WARNING, Canvas
 from gazelet.ui.window import ERASE, NEXT, Window
 
 WAIT_S = 8.0
-INCHES = (5, 200)
+MIN_INCHES, MAX_INCHES = 5, 200
 
 
 def ask_size(window: Window, screen: Screen) -> Screen:
     typed, left_s = "", WAIT_S
-    for moment in window.moments():
-        left_s -= moment.step_s
+    for tick in window.ticks():
+        left_s -= tick.step_s
         window.present("Screen size", partial(_paint, typed, left_s))
         for key in window.take_pressed():
             left_s = WAIT_S
@@ -34,7 +34,7 @@ def ask_size(window: Window, screen: Screen) -> Screen:
 
 def _inches(typed: str) -> float | None:
     number = float(typed.replace(",", ".") or 0)
-    return number if INCHES[0] <= number <= INCHES[1] else None
+    return number if MIN_INCHES <= number <= MAX_INCHES else None
 
 
 def _paint(typed: str, left_s: float, canvas: Canvas) -> None:

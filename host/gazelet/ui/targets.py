@@ -52,22 +52,22 @@ class Targets:
 
     def _announce(self, cue: Cue) -> None:
         self._prompt = cue.prompt
-        for moment in self._window.moments() if cue.prompt else ():
-            self._window.present(cue.prompt, partial(_paint_prompt, cue, moment.elapsed_s))
+        for tick in self._window.ticks() if cue.prompt else ():
+            self._window.present(cue.prompt, partial(_paint_prompt, cue, tick.elapsed_s))
             pressed = self._window.take_pressed()
             if PAUSE in pressed:
                 guide(self._window, HELD)
-            if pressed or moment.elapsed_s >= PROMPT_S:
+            if pressed or tick.elapsed_s >= PROMPT_S:
                 return
 
     def _await_helper(self, cue: Cue) -> None:
         self._released = cue.index
-        for moment in self._window.moments():
+        for tick in self._window.ticks():
             self._present(cue, f"{cue.index + 1} of {cue.count}: Enter when looking")
             pressed = self._window.take_pressed()
             if PAUSE in pressed:
                 guide(self._window, HELD)
-            elif NEXT in pressed or moment.elapsed_s >= HELPER_TIMEOUT_S:
+            elif NEXT in pressed or tick.elapsed_s >= HELPER_TIMEOUT_S:
                 return
 
     def _present(self, cue: Cue, note: str) -> None:

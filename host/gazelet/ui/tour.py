@@ -96,7 +96,7 @@ def _next_place(keyboard: Keyboard, controller: PaletteController) -> Point:
         return screen.width_px / 2, screen.height_px * 0.4
     tab = tab_key(MENU, screen, controller.tab_on_right, as_drawn=True)
     if not controller.palette:
-        return screen.width_px * 0.975, _middle(tab)[1]
+        return screen.width_px * 0.975, (tab.top + tab.bottom) / 2
     return _middle(next(key for key in controller.palette if key.command == PAUSE))
 
 

@@ -38,10 +38,10 @@ ABSENCE_TIMEOUT_S = 120.0  # for a person or a device to come back
 
 
 @dataclass(frozen=True)
-class Moment:
+class Tick:
     elapsed_s: float
     step_s: float
-    samples: list[Sample]  # since the last moment
+    samples: list[Sample]  # since the last tick
 
 
 class Window(DrawnWindow):
@@ -90,8 +90,8 @@ class Window(DrawnWindow):
         self.draw(paint_all, self.position() - QPoint(*self.monitor.box[:2]), both)
         application().sync()
 
-    def moments(self) -> Iterator[Moment]:
-        """One for each redraw, on the samples' clock. It outlasts a pulled cable, and ends with a file."""
+    def ticks(self) -> Iterator[Tick]:
+        """One for each redraw, on the samples' clock. It survives a pulled cable, and ends with a file."""
         elapsed_s, last_s = 0.0, None
         while True:
             try:
@@ -104,7 +104,7 @@ class Window(DrawnWindow):
             now_s = time.perf_counter() if self.client.info.live else samples[-1].time_s
             step_s = 0.0 if last_s is None else min(max(now_s - last_s, 0.0), LONGEST_STEP_S)
             elapsed_s, last_s = elapsed_s + step_s, now_s
-            yield Moment(elapsed_s, step_s, samples)
+            yield Tick(elapsed_s, step_s, samples)
 
     def busy(self, caption: str, work: Callable[[], Result]) -> Result:
         """The work runs in a thread, so that the desktop does not take the window for frozen."""
@@ -127,7 +127,7 @@ class Window(DrawnWindow):
         raise loss
 
     def tell(self, title: str, detail: str, seconds: float) -> None:
-        """On the wall clock, since what there is to tell may be that the device has gone."""
+        """Timed by the wall clock, since the message may be that the device has gone."""
         start_s = time.perf_counter()
         while (share := (time.perf_counter() - start_s) / seconds) < 1:
 

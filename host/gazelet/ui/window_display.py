@@ -65,12 +65,12 @@ class WindowDisplay(CalibrationDisplay):
 
     def offer_retry(self, problem: str) -> bool:
         shut_eyes = ShutEyes()
-        for moment in self.window.moments():
-            self.window.present("That did not work", partial(_paint_retry, problem, moment.elapsed_s))
-            if any(map(shut_eyes.completed, moment.samples)) or NEXT in self.window.take_pressed():
+        for tick in self.window.ticks():
+            self.window.present("That did not work", partial(_paint_retry, problem, tick.elapsed_s))
+            if any(map(shut_eyes.completed, tick.samples)) or NEXT in self.window.take_pressed():
                 self._guide_due = True
                 return True
-            if moment.elapsed_s >= RETRY_S:
+            if tick.elapsed_s >= RETRY_S:
                 break
         return False
 

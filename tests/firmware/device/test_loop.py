@@ -59,7 +59,7 @@ def test_eye_pictures_leave_only_when_asked_for():
     assert len(streaming(PREVIEW).run(10, Preview)) == 5
 
 
-def test_wishes_lapse_with_the_heartbeats_and_return_with_them():
+def test_subscriptions_expire_with_the_heartbeats_and_return_with_them():
     bench = streaming(GAZE | CALIBRATING)
     assert bench.device.calibrating()
     assert 89 <= len(bench.run(200, Gaze)) <= 92

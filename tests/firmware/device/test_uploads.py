@@ -106,7 +106,7 @@ def test_a_full_store_leaves_the_old_model_in_use(bench):
     assert shift_in_use(bench) == 1
 
 
-def test_a_trial_lasts_only_while_it_is_wished_for(bench):
+def test_a_trial_lasts_only_while_its_flag_is_set(bench):
     send(bench, [Trial({"method": "strip"}), *upload(NEW, "trial")])
     assert shift_in_use(bench, GAZE | TRIAL) == 2
     bench.run(100, Gaze)

@@ -24,7 +24,7 @@ def test_a_frame_belongs_to_the_target_that_was_up_when_it_was_captured():
     feed(choreography, 0, 1.5)
     choreography.shown(1.75)
     feed(choreography, 1.5, 3)
-    targets = {round(look.sample.time_s, 1): look.target_x_px for look in choreography.looks}
+    targets = {round(look.sample.time_s, 1): look.target_x_px for look in choreography.collected}
     assert targets == {n / 10: 10 for n in range(3, 14)} | {n / 10: 90 for n in range(18, 29)}
     assert choreography.done
 
@@ -46,7 +46,7 @@ def test_a_pause_forgets_the_target_that_it_interrupts():
     feed(choreography, 1, 1.5)
     choreography.pause()
     feed(choreography, 1.5, 9)
-    assert (len(choreography.looks), choreography.index) == (10, 1)
+    assert (len(choreography.collected), choreography.index) == (10, 1)
 
 
 def first_target(pupil_px):
@@ -57,7 +57,7 @@ def first_target(pupil_px):
         x_px = pupil_px(index / 30) + chance.gauss(0, 0.1)
         state = "blink" if math.isnan(x_px) else "uncalibrated"
         choreography.feed(Capture(Sample(index / 30, index, state, left_x_px=x_px, left_y_px=9.0), b"eye"))
-    return choreography.looks[0].sample.time_s, choreography.looks[-1].sample.time_s
+    return choreography.collected[0].sample.time_s, choreography.collected[-1].sample.time_s
 
 
 @pytest.mark.parametrize(
@@ -80,8 +80,8 @@ def test_a_moving_target_is_labelled_where_it_was_and_a_fast_camera_is_thinned()
     choreography = Choreography(Plan("glide", (Step((0, 0), 1.0, end=(1, 0)),)), SCREEN)
     choreography.shown(0)
     feed(choreography, 0, 1, rate_hz=120)
-    assert 30 <= len(choreography.looks) <= 32
-    assert all(look.target_x_px == pytest.approx(100 * look.sample.time_s) for look in choreography.looks)
+    assert 30 <= len(choreography.collected) <= 32
+    assert all(look.target_x_px == pytest.approx(100 * look.sample.time_s) for look in choreography.collected)
 
 
 @pytest.mark.parametrize("name", PLAN_NAMES)

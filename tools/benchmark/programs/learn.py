@@ -7,7 +7,7 @@ from itertools import count, islice
 from pathlib import Path
 
 from gazelet.calibration.learning import add_session
-from gazelet.calibration.playback import looks_of, play
+from gazelet.calibration.playback import play, target_samples_of
 from gazelet.storage.recording import read_recording
 from gazelet.training.samples import SampleSet
 from gazelet.training.train import train
@@ -16,7 +16,7 @@ from gazelet.training.train import train
 def main(folder: Path, method: str, sample_count: int) -> None:
     recording = read_recording(folder)
     sample_set = SampleSet(method, recording.screen, (), recording.distance_mm)
-    own = add_session(sample_set, looks_of(recording, play(recording, method))).samples
+    own = add_session(sample_set, target_samples_of(recording, play(recording, method))).samples
     repeated = (replace(sample, sitting=sitting) for sitting in count() for sample in own)
     # Copied, so that each takes up memory.
     samples = (replace(each, observation=bytes(bytearray(each.observation))) for each in repeated)

@@ -10,7 +10,7 @@ from ...formats.method_table import METHOD_TABLE
 from ...formats.reading import Reading
 from ...imaging.frame import Frame
 from .exposure import Exposure
-from .sensor_crop import FRAME_HEIGHT, FRAME_WIDTH, Box, SensorCrop, choose_mode
+from .sensor_crop import FRAME_HEIGHT, FRAME_WIDTH, WIDTH, Box, SensorCrop, choose_mode
 
 # The makers' lenses. The Global Shutter and High Quality cameras have none of their own.
 LENS_MM = {"ov5647": 3.6, "imx219": 3.04, "imx708": 4.74, "imx708_wide": 2.75}
@@ -69,7 +69,7 @@ class PiCamera(Camera):
 
     def close(self) -> None:
         camera, self._camera, self._job = self._camera, None, None
-        # A camera that has failed may fail again here, and is given up all the same.
+        # A failed camera may raise again here. It is dropped either way.
         with contextlib.suppress(Exception):
             self._held.close()
         if camera is not None:
@@ -90,7 +90,7 @@ class PiCamera(Camera):
                 {"format": "YUV420", "size": (FRAME_WIDTH, FRAME_HEIGHT)},
                 sensor={"output_size": mode["size"], "bit_depth": mode["bit_depth"]} if mode else {},
                 transform=libcamera.Transform(hflip=settings["upside_down"], vflip=settings["upside_down"]),
-                colour_space=libcamera.ColorSpace.Sycc(),  # video's own squeezes grey into 16 to 235
+                colour_space=libcamera.ColorSpace.Sycc(),  # the video default limits grey to 16 to 235
                 buffer_count=BUFFER_COUNT,
                 queue=True,  # keeps the newest finished frame, and only that
             )
@@ -102,7 +102,9 @@ class PiCamera(Camera):
         self._sensor_crop, self._crop, self._exposure, self._asked = None, None, Exposure(), {}
         if mode:
             limits = Box(*mode["crop_limits"])
-            self._sensor_crop = SensorCrop(limits, max(1, round(limits.width / mode["size"][0])), focal_px)
+            self._sensor_crop = SensorCrop(
+                limits, max(1, round(limits.width / mode["size"][WIDTH])), focal_px
+            )
         self._ask(self._first_controls(libcamera.controls, round(1e6 / rate_hz)))
         camera.start()
         self._heard_s = time.monotonic()
@@ -110,7 +112,7 @@ class PiCamera(Camera):
     def _focal_px(self, model: str) -> float | None:
         lens_mm = self._settings["lens_mm"] or LENS_MM.get(model)
         pixel_nm = self._camera.camera_properties.get("UnitCellSize")
-        return lens_mm * 1e6 / pixel_nm[0] if lens_mm and pixel_nm else None
+        return lens_mm * 1e6 / pixel_nm[WIDTH] if lens_mm and pixel_nm else None
 
     def _first_controls(self, controls: Any, frame_us: int) -> dict[str, Any]:
         first = {
@@ -119,7 +121,7 @@ class PiCamera(Camera):
             # Both move edges, which the tracker places to a fraction of a pixel.
             "NoiseReductionMode": controls.draft.NoiseReductionModeEnum.Minimal,
             "Sharpness": 0.0,
-            # A lens that hunts changes its focal length.
+            # Autofocus would change the focal length.
             "AfMode": controls.AfModeEnum.Manual,
             "LensPosition": 1000 / self._settings["focus_mm"],
         }
@@ -134,7 +136,7 @@ class PiCamera(Camera):
         fresh = {name: value for name, value in controls.items() if self._asked.get(name) != value}
         if fresh:
             self._asked |= fresh
-            known = self._camera.camera_controls  # any other raises
+            known = self._camera.camera_controls  # setting an unknown one raises
             plain = {k: tuple(v) if isinstance(v, Box) else v for k, v in fresh.items() if k in known}
             self._camera.set_controls(plain)
 

@@ -1,4 +1,4 @@
-"""Chooses the firmware to run, and becomes it. This runs from the factory copy, which no update touches."""
+"""Chooses the firmware to run, and execs it. This runs from the factory copy, which no update touches."""
 
 import logging
 import os

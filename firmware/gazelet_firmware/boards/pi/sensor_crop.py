@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ...imaging.frame import Optics
 
 FRAME_WIDTH, FRAME_HEIGHT = 640, 480
+WIDTH, HEIGHT = 0, 1  # indices into picamera2's sizes
 LEAST_SENSOR_SHARE = 0.55  # of its width and height: the narrower modes lose a head that leans
 
 HEAD_SHARE = 0.45  # of the frame's width
@@ -28,13 +29,18 @@ def choose_mode(modes: Sequence[dict[str, Any]], rate_hz: float) -> dict[str, An
     suitable = [
         mode
         for mode in raw
-        if mode["size"][0] >= FRAME_WIDTH
+        if mode["size"][WIDTH] >= FRAME_WIDTH
         and all(
-            mode["crop_limits"][side] >= LEAST_SENSOR_SHARE * max(other["crop_limits"][side] for other in raw)
-            for side in (2, 3)
+            _extent(mode)[side] >= LEAST_SENSOR_SHARE * max(_extent(other)[side] for other in raw)
+            for side in (WIDTH, HEIGHT)
         )
     ]
     return max(suitable, key=lambda m: (min(m["fps"], rate_hz), m["bit_depth"], m["fps"]), default=None)
+
+
+def _extent(mode: dict[str, Any]) -> tuple[int, int]:
+    _, _, width, height = mode["crop_limits"]
+    return width, height
 
 
 class SensorCrop:
@@ -52,8 +58,8 @@ class SensorCrop:
         if self._focal_px is None:
             return None
         scale_x, scale_y = FRAME_WIDTH / crop.width, FRAME_HEIGHT / crop.height
-        centre_x = (self._centre[0] - crop.left) * scale_x - 0.5
-        centre_y = (self._centre[1] - crop.top) * scale_y - 0.5
+        x, y = self._centre
+        centre_x, centre_y = (x - crop.left) * scale_x - 0.5, (y - crop.top) * scale_y - 0.5
         return Optics(self._focal_px * scale_x, centre_x, centre_y)
 
     def follow(self, crop: Box, outline: Sequence[float], now_ns: int) -> Box:

@@ -32,7 +32,7 @@ def firmware_id(folder: Path) -> str:
 
 
 class Slots:
-    """`active` has proved itself, and `trial` has not. Each is "a", "b" or "" for none."""
+    """`active` has run successfully, and `trial` not yet. Each is "a", "b" or "" for none."""
 
     def __init__(self, state: Path) -> None:
         self._state = state

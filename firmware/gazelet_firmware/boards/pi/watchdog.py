@@ -16,7 +16,7 @@ RESTART_DELAY_NS = 1_000_000_000  # for the reply to reach the host
 
 
 class Watchdog(Service):
-    """systemd restarts firmware whose loop stops turning."""
+    """systemd restarts firmware whose loop hangs."""
 
     def __init__(self) -> None:
         self._address = os.environ.get("NOTIFY_SOCKET", "")
@@ -30,7 +30,7 @@ class Watchdog(Service):
 
 
 class Updates(Service):
-    """Firmware on trial is kept once it has run a while and heard a host, so it can be updated in turn."""
+    """Confirms trial firmware once it has run a while and heard a host, which shows it can take updates."""
 
     capabilities = ("firmware",)
 

@@ -75,8 +75,8 @@ def command(
                 still_head |= not follows_head(start.method, plan)
                 moving = not still_head and (old.head_movement if old and weak else True)
                 draft = Draft(start, eyes or (old.eyes if old else "auto"), plan, moving)
-            sitting = CalibrationSession(display, path, force=force)
-            attempts = sitting.attempts(
+            session = CalibrationSession(display, path, force=force)
+            attempts = session.attempts(
                 replace(draft, monitor=name), old.weak_places if old and weak else None
             )
             try:

@@ -9,7 +9,7 @@ import typer
 from gazelet.analysis.error_map import save_error_map
 from gazelet.analysis.evaluation import evaluate
 from gazelet.calibration.learning import replayed
-from gazelet.calibration.playback import looks_of, play, require_targets
+from gazelet.calibration.playback import play, require_targets, target_samples_of
 from gazelet.cli.input_files import recording_files, require_other_file
 from gazelet.cli.options import DistanceOption, ProfileOption, ScreenMmOption, choose_screen
 from gazelet.cli.progress import counted
@@ -41,7 +41,7 @@ def command(
     if steadied and recording.method:
         raise GazeletError(f"{folder} holds no pictures, so it has only raw gaze. Leave out --steadied.")
     screen = choose_screen(None, screen_mm, recording.screen if recording.screen.width_mm else loaded.screen)
-    looks = looks_of(recording, counted(play(recording, loaded), "Tracking", len(recording.rows)))
+    looks = target_samples_of(recording, counted(play(recording, loaded), "Tracking", len(recording.rows)))
     if recording.method:
         looks = replayed(loaded, looks)
     distance_mm = distance_mm or recording.distance_mm

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from gazelet.calibration.learning import add_session, learn
-from gazelet.calibration.playback import looks_of, play, require_targets
+from gazelet.calibration.playback import play, require_targets, target_samples_of
 from gazelet.cli.input_files import recording_files, require_other_file
 from gazelet.cli.options import EyesOption, MethodOption
 from gazelet.cli.progress import counted, progress
@@ -45,7 +45,9 @@ def command(
         require_same_screen(sample_set.screen, recording.screen, str(recording.folder))
     for recording in recordings:
         captures = play(recording, sample_set.method, eyes or "auto")
-        looks = looks_of(recording, counted(captures, f"Measuring {recording.folder}", len(recording.rows)))
+        looks = target_samples_of(
+            recording, counted(captures, f"Measuring {recording.folder}", len(recording.rows))
+        )
         sample_set = add_session(sample_set, looks)
     with progress("Training"):
         learned = learn(sample_set, eyes or "auto")

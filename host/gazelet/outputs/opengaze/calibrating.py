@@ -16,7 +16,7 @@ from gazelet.analysis.evaluation import Extent, TargetResult
 from gazelet.calibration.choreography import Choreography, Cue
 from gazelet.calibration.display import CalibrationDisplay, CancelledError, OnCue
 from gazelet.calibration.learning import replayed
-from gazelet.calibration.plans import LOOK_S, PLAN_NAMES, Plan, calibration_plan, plan_of
+from gazelet.calibration.plans import PLAN_NAMES, TARGET_S, Plan, calibration_plan, plan_of
 from gazelet.calibration.presenting import perform
 from gazelet.calibration.procedure import Busy, Outcome, Show, calibrate
 from gazelet.client.client import Client
@@ -102,7 +102,7 @@ class Calibrator:
             def show(plan: Plan, screen: Screen) -> list[TargetSample]:
                 training = plan is chosen
                 if not training and self.plan_name not in PLAN_NAMES:
-                    plan = _shortened(plan, CHECK_COUNT, BRIEF_LOOK_S if self.plan_name else LOOK_S)
+                    plan = _shortened(plan, CHECK_COUNT, BRIEF_LOOK_S if self.plan_name else TARGET_S)
                 return display.show(plan, screen, _announcer(request, screen, training))
 
             outcome = self._learn(display.screen, chosen, show, old, display.busy)

@@ -1,4 +1,4 @@
-"""Joins the controller to a source, an backend, the overlay and the real mouse."""
+"""Joins the palette controller to a source, a backend, the overlay and the real mouse."""
 
 import time
 from contextlib import suppress
@@ -22,7 +22,7 @@ from gazelet_firmware.pointer.mouse import Mouse
 
 SILENCE_S = 0.5
 UNCOVER_S = 0.1  # for the desktop to redraw what the ring hid
-LOST_NOTICE_S = (2.0, 10.0)  # after that, whoever else uses the computer is left in peace
+LOST_NOTICE_FROM_S, LOST_NOTICE_UNTIL_S = 2.0, 10.0  # it ends, so as not to bother another user
 NOTICE_S = 8.0
 UNPLUGGED = "The device is unplugged"
 
@@ -36,15 +36,16 @@ class DesktopPointer:
         self._monitor = monitor
         self._backend = backend
         self._overlay = Overlay(monitor)
-        # The cursor's place is known to one scaled unit.
-        self._cursor = CursorWatch(backend.exact, 1 + 2 * controller.screen.width_px / monitor.box[2])
+        _, _, width, _ = monitor.box
+        # The cursor's position is known to one scaled unit.
+        self._cursor = CursorWatch(backend.exact, 1 + 2 * controller.screen.width_px / width)
         self._devices = MouseDevices()
         self._picture: QImage | None = None
         self._state = self._message = ""
         self._heard_s = self._message_s = time.perf_counter()
 
     def turn(self) -> None:
-        """Takes what has arrived and redraws. It waits no longer than a frame, and outlasts any loss."""
+        """Takes what has arrived and redraws. It waits no longer than a frame, and survives a lost device."""
         application().processEvents()
         try:
             self._point()
@@ -109,7 +110,7 @@ class DesktopPointer:
             controller.zoom = False
             self.release()
             self.announce(str(error))
-        # What the eyes did before the lens was there is no look at it.
+        # Gaze from before the lens appeared must not count towards a dwell on it.
         for sample in take_waiting(self._client, 0.0):
             self._send(controller.update(sample))
             controller.pointer.rearm()
@@ -125,6 +126,6 @@ class DesktopPointer:
             return ""
         if self._client.problem or self._state == "other_camera":
             return self._client.problem or why_no_gaze(self._state, self._client.method)
-        if LOST_NOTICE_S[0] < controller.lost_s < LOST_NOTICE_S[1] and not controller.giving_way:
+        if LOST_NOTICE_FROM_S < controller.lost_s < LOST_NOTICE_UNTIL_S and not controller.giving_way:
             return "" if self._state == "blink" else why_no_gaze(self._state, self._client.method)
         return "Scrolling: look high or low. Rest in the middle to stop" * controller.pointer.scrolling

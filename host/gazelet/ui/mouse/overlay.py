@@ -1,4 +1,4 @@
-"""Draws the controller: the dwell ring, the tab, the palette, the lens and notices."""
+"""Draws the dwell ring, the tab, the palette, the lens and notices."""
 
 from functools import partial
 
@@ -111,8 +111,8 @@ class Overlay:
         for key in controller.palette:
             whole |= self._page.box_of(key, controller.screen)
         whole.adjust(-12, -12, 12, 12)
-        look = (len(controller.palette), pointer.key and pointer.key.command, round(pointer.progress, 2))
-        self._windows["palette"].present(_rounded(whole, 30), partial(_paint_palette, controller), look)
+        state_key = (len(controller.palette), pointer.key and pointer.key.command, round(pointer.progress, 2))
+        self._windows["palette"].present(_rounded(whole, 30), partial(_paint_palette, controller), state_key)
         return True
 
     def _lens(self, lens: Lens, picture: QImage) -> bool:

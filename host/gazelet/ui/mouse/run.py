@@ -24,7 +24,7 @@ from gazelet.training.samples import SampleSet
 from gazelet.ui.desktop import application, monitors
 from gazelet.ui.mouse.desktop_pointer import DesktopPointer
 from gazelet.ui.window_display import WindowDisplay, open_window_display
-from gazelet_firmware.pointer.options import PointerOptions
+from gazelet_firmware.pointer.options import options_from
 
 MONITOR_CHECK_S = 1.0
 NAMELESS_PROFILE = "unnamed"  # for a device that was calibrated on another computer
@@ -39,7 +39,7 @@ class MouseSession:
         self._client = client
         self._monitor = monitor
         self._path = path
-        self._controller = PaletteController(self._screen(), _options(client), zoom)
+        self._controller = PaletteController(self._screen(), options_from(client.configure()), zoom)
         self._message = ""
         self._left_s = math.inf
         self._stopping = self._pointing = False
@@ -66,7 +66,7 @@ class MouseSession:
             backend = self._await_backend()
 
     def _point(self, backend: PointerBackend) -> str:
-        """Until there is an pending_action, or the monitor changes."""
+        """Runs until an action is pending, or the monitor changes."""
         client, controller = self._client, self._controller
         with closing(DesktopPointer(client, self._monitor, controller, backend)) as pointer:
             pointer.announce(self._message.split(". ")[0])
@@ -103,7 +103,7 @@ class MouseSession:
             backend = UsbBackend(client, screen, monitor)
         else:
             backend = system_backend(screen, monitor)
-        # A device's own pointer must not join in.
+        # Keeps the device's own pointer still while another backend moves the mouse.
         client.stream(calibrating=not isinstance(backend, UsbBackend))
         return backend
 
@@ -156,11 +156,3 @@ def system_backend(screen: Screen, monitor: Monitor) -> PointerBackend:
     from gazelet.pointer.pynput_backend import PynputBackend
 
     return PynputBackend(screen, monitor)
-
-
-def _options(client: Client) -> PointerOptions:
-    settings, options = client.configure(), PointerOptions()
-    options.follow = settings["pointer_follow"]
-    for name in ("dwell_click", "dwell_s", "dwell_radius", "blink_click", "blink_s"):
-        setattr(options, name, settings[name])
-    return options
