@@ -1,1 +1,1 @@
-"""Measures accuracy on the simulator, for docs/research/accuracy.md."""
+"""Measures accuracy on the simulator, for the accuracy and baselines pages of docs/."""

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/internals/speed.md. Run it from the top of a clone, on an idle Linux machine.
+"""Prints the tables behind docs/internals/speed.md. Run it in a clone, on an idle Linux machine.
 
 Other trackers need an environment of their own. Keep to this MediaPipe, since later ones send usage metrics:
 

@@ -18,7 +18,7 @@ class Sample:
     state: str  # tracking, blink, eyes_lost, no_head, uncalibrated, other_camera or disconnected
     confidence: float = 0.0  # 0 to 1
     drifted: bool = False  # the calibration has stopped fitting: recenter
-    # Gaze in screen pixels from the top left, steadied and raw. It may lie off the screen.
+    # Gaze in screen pixels from the top left, filtered and raw. It may lie off the screen.
     x_px: float = nan
     y_px: float = nan
     raw_x_px: float = nan
