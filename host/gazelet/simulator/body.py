@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gazelet.simulator import complexion
-from gazelet.simulator.complexion import bump, ramp
+from gazelet.simulator.complexion import bump, mask_cover, ramp
+from gazelet.simulator.expression import NEUTRAL, Expression, crease_shade, skin_shift
 from gazelet.simulator.geometry import Floats, Vectors
 from gazelet.simulator.people import Person
 
@@ -27,8 +28,8 @@ class Mesh:
     head_count: int  # the first points turn with the head; the others only follow it
 
 
-def build_mesh(person: Person) -> Mesh:
-    head = [_head(person), _ear(person, -1), _ear(person, 1)]
+def build_mesh(person: Person, expression: Expression = NEUTRAL) -> Mesh:
+    head = [_head(person, expression), _ear(person, -1), _ear(person, 1)]
     if person.face.long_hair:
         head.append(_long_hair(person))
     grids = [*head, _neck(person), _shoulders(person)]
@@ -52,6 +53,17 @@ def build_mesh(person: Person) -> Mesh:
         _neighbours(joined, count),
         sum(grid[..., 0].size for grid in head),
     )
+
+
+def blend_shapes(person: Person) -> Vectors:
+    """What each expression at full strength adds to each point: to its place, its normal and its shade."""
+    rest, shapes = build_mesh(person), []
+    x, y = rest.chart.astype(np.float64).T
+    for weights in np.eye(len(NEUTRAL)):
+        expression = Expression(*weights)
+        mesh, shade = build_mesh(person, expression), crease_shade(person, expression, x, y)
+        shapes.append(np.column_stack([mesh.points - rest.points, mesh.normals - rest.normals, -shade]))
+    return np.array(shapes)
 
 
 def face_depth(person: Person, x: Vectors, y: Vectors) -> Vectors:
@@ -86,6 +98,14 @@ def _skin_depth(person: Person, x: Vectors, y: Vectors, frontness: Vectors) -> V
     lips = 2.2 * bump(y, face.mouth_mm - 5, 4) + 2.8 * bump(y, face.mouth_mm + 5.5, 4.5)
     relief += (lips - 2 * bump(y, face.mouth_mm + 17, 6)) * bump(x, 0, face.mouth_half_width_mm * 0.75)
     relief += 3 * bump(x, 0, 19) * bump(y, face.chin_mm - 16, 11)
+    if person.mask:
+        tent = (
+            (face.nose_reach_mm + 5)
+            * bump(x, 0, 30)
+            * ramp(y, -8, tip)
+            * (1 - ramp(y, tip, face.chin_mm + 30))
+        )
+        relief += (tent - relief) * mask_cover(person, side, y, edge_mm=12)
     front = ramp(frontness, 0, 0.4)
     z -= relief * front
 
@@ -95,7 +115,7 @@ def _skin_depth(person: Person, x: Vectors, y: Vectors, frontness: Vectors) -> V
     return np.asarray(z + (lid - z) * socket)
 
 
-def _head(person: Person) -> Vectors:
+def _head(person: Person, expression: Expression) -> Vectors:
     """Rows and columns are closest together over the eyes, nose and mouth."""
     chin = person.face.chin_mm
     quarter = np.linspace(0, 1, 13)[:-1] * np.pi / 2
@@ -114,7 +134,10 @@ def _head(person: Person) -> Vectors:
     # Toward the sides the chart is unrolled, or it would be smeared along them.
     unrolled = np.sign(angle) * 33 * np.maximum(np.abs(angle) - 0.85, 0) ** 1.5
     unrolled *= _half_width(person, y) / person.face.half_width_mm
-    return np.stack([x, y, _skin_depth(person, x, y, np.cos(angle)), x + unrolled, y], axis=-1)
+    grid = np.stack([x, y, _skin_depth(person, x, y, np.cos(angle)), x + unrolled, y], axis=-1)
+    if any(expression):
+        grid[..., :3] += skin_shift(person, expression, x, y) * ramp(np.cos(angle), -0.3, 0.4)[..., None]
+    return grid
 
 
 def _ear(person: Person, side: int) -> Vectors:

@@ -12,6 +12,7 @@ PLAIN, BANDS, DISC, RIMS, GLARE = range(5)
 INK = 0.045  # of the paper's reflectance
 RIM_MM = 1.2  # half the thickness
 LENS_HALF_HEIGHT_MM = 16.0
+LENS_CORNER_MM = 11.0  # the radius
 BRIDGE_HALF_MM = 8.0
 
 
@@ -30,7 +31,7 @@ class Card(NamedTuple):
 def draw_card(
     picture: Floats,
     beneath: Floats,
-    taken: Floats,
+    coverage: Floats,
     surface: Floats,
     rays: Floats,
     box: Box,
@@ -76,19 +77,21 @@ def draw_card(
             if share <= 0:
                 continue
 
-            inked = 0.0
+            ink_share = 0.0
             if card.pattern == BANDS:
-                inked = cover((1.5 * BAND_MM - abs(v)) * v_scale) - cover((0.5 * BAND_MM - abs(v)) * v_scale)
-                inked *= along
+                ink_share = cover((1.5 * BAND_MM - abs(v)) * v_scale) - cover(
+                    (0.5 * BAND_MM - abs(v)) * v_scale
+                )
+                ink_share *= along
             elif card.pattern == DISC:
                 radius = math.sqrt(u * u + v * v) + 1e-9
                 scale = (u_scale * u * u + v_scale * v * v + 1e-18) / (radius * radius)
-                inked = cover((MARK_RADIUS_MM - radius) * scale)
+                ink_share = cover((MARK_RADIUS_MM - radius) * scale)
             elif card.pattern == RIMS:
                 half_lens = (card.half_width_mm - BRIDGE_HALF_MM) / 2 - RIM_MM
-                across = max(abs(abs(u) - BRIDGE_HALF_MM - half_lens) - half_lens + 11, 0.0)
-                down = max(abs(v) - LENS_HALF_HEIGHT_MM + 11, 0.0)
-                off_rim = abs(math.sqrt(across * across + down * down) - 11)
+                across = max(abs(abs(u) - BRIDGE_HALF_MM - half_lens) - half_lens + LENS_CORNER_MM, 0.0)
+                down = max(abs(v) - LENS_HALF_HEIGHT_MM + LENS_CORNER_MM, 0.0)
+                off_rim = abs(math.sqrt(across * across + down * down) - LENS_CORNER_MM)
                 if abs(u) < BRIDGE_HALF_MM:
                     off_rim = min(off_rim, abs(v + 7 - u * u / 40))
                 share *= cover((RIM_MM - off_rim) * v_scale)
@@ -97,8 +100,8 @@ def draw_card(
                 share *= 0.9 * cover(1.4 - 2.4 * reach)
 
             paper = card.brightness + card.brightness_per_mm * u
-            kept = min(share, 1.0 - taken[y, x])
-            taken[y, x] += kept
-            light = paper * (1 - (1 - INK) * inked / (share + 1e-12))
+            kept = min(share, 1.0 - coverage[y, x])
+            coverage[y, x] += kept
+            light = paper * (1 - (1 - INK) * ink_share / (share + 1e-12))
             for k in range(picture.shape[2]):
                 picture[y, x, k] += kept * (light - beneath[y, x, k])

@@ -58,7 +58,29 @@ def _skin(person: Person, x: Field, y: Field, random: np.random.Generator) -> Fi
 
     _brows(picture, person, outward, y, _grain(random, x, y, 1.6, 0.5))
     _scalp(picture, person, x, y, random)
+    if person.mask:
+        _mask(picture, person, side, y)
     return np.asarray(picture)
+
+
+def mask_cover(person: Person, side: Field, y: Field, edge_mm: float = 2.0) -> NDArray[Any]:
+    """1 under the mask and 0 on bare skin. `side` is the distance from the face's midline."""
+    if person.mask == "cloth":
+        return np.asarray(ramp(y - 12 - 14 * np.tanh(side / 35), 0, edge_mm) * ramp(-side, -66, -64))
+    edge = np.minimum(9 + 0.45 * y - side, np.minimum(y, person.face.mouth_mm + 28 - y))
+    return ramp(np.minimum(edge, 40 - side), 0, edge_mm)
+
+
+def _mask(picture: Field, person: Person, side: Field, y: Field) -> None:
+    if person.mask == "cloth":
+        _blend(picture, (0.6,) * 3, bump(y, 28 - 0.4 * (side - 64), 1.5) * (side > 62))
+        pleats = 0.9 + 0.1 * np.sin(0.45 * y - side**2 / 900)
+        picture += (_colour((0.36, 0.48, 0.58)) * pleats - picture) * mask_cover(person, side, y)
+        return
+    forehead_strap, cheek_strap = np.abs(y + 45), np.abs(y - 84 + 0.4 * side) + 20 * (side < 35)
+    _blend(picture, (0.03,) * 3, ramp(-np.minimum(forehead_strap, cheek_strap), -8, -6))
+    _blend(picture, (0.45,) * 3, np.maximum(mask_cover(person, side, y), (side < 6) * (np.abs(y + 22) < 26)))
+    _blend(picture, (0.2,) * 3, ramp(-np.hypot(side, np.minimum(y - 62, 0)), -12, -10))  # the hose
 
 
 def _brows(picture: Field, person: Person, outward: Field, y: Field, hairs: Field) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gazelet.simulator.eyeball import CORNEA_INDEX, CORNEA_RADIUS_MM, IRIS_BEHIND_LIMBUS_MM, Lids
 from gazelet.simulator.geometry import Placement, Vectors, rotation, unit
+from gazelet.simulator.lenses import SpectacleLens
 from gazelet.simulator.people import SIDES, Person, Side
 
 SQUINT_DEG = 14.0
@@ -41,16 +42,28 @@ class EyePose:
         return np.asarray(centre + sideways * CORNEA_INDEX * passing * CORNEA_RADIUS_MM)
 
     def glint(self, lamp: Vectors) -> Vectors:
+        """Where the cornea mirrors a far light in this direction."""
         centre = self.on_axis(self.cornea_centre_mm)
         return centre + CORNEA_RADIUS_MM * unit(lamp + unit(-centre))
 
 
 def pose_eye(
-    person: Person, side: Side, head: Placement, regard: Vectors, closure: float, lid_offset_mm: float
+    person: Person,
+    side: Side,
+    head: Placement,
+    regard: Vectors,
+    closure: float,
+    lid_drops_mm: tuple[float, float],
+    lens: SpectacleLens | None,
 ) -> EyePose:
-    """Turn the eye's visual axis onto `regard`, which like `head` is in the camera's frame."""
+    """Turn the eye's visual axis onto `regard`, which like `head` is in the camera's frame.
+
+    `lid_drops_mm` lowers the upper and the lower lid from where the gaze puts them.
+    """
     eyes, outward = person.eyes, -1.0 if side == "left" else 1.0
     centre = np.array([outward * eyes.spacing_mm / 2, 0.0, 0.0])
+    if lens:
+        regard = lens.aim(head.to_parent(centre), regard)
     x, y, z = unit((regard - head.origin) @ head.axes - centre).tolist()
     # Listing's law: the shortest turn from straight ahead.
     fold = 1 / max(1 - z, 1e-6)
@@ -64,9 +77,12 @@ def pose_eye(
 
     limbus_mm = math.sqrt(eyes.radius_mm**2 - eyes.iris_radius_mm**2)
     drop_mm = eyes.radius_mm * y
-    lower = eyes.lower_lid_mm + LOWER_LID_GAIN * drop_mm + 0.3 * lid_offset_mm
+    lower = eyes.lower_lid_mm + LOWER_LID_GAIN * drop_mm + lid_drops_mm[1]
     upper = (
-        eyes.lid_gain * drop_mm - eyes.upper_lid_mm + lid_offset_mm + DROOP_MM * (person.drooping_lid == side)
+        eyes.lid_gain * drop_mm
+        - eyes.upper_lid_mm
+        + lid_drops_mm[0]
+        + DROOP_MM * (person.drooping_lid == side)
     )
     lower -= closure
     upper = min(upper + (lower - upper) * closure, lower)

@@ -12,6 +12,7 @@ CORNEA_INDEX = 1.336
 IRIS_BEHIND_LIMBUS_MM = 0.9
 LIMBUS_SOFTNESS_MM = 0.3
 CORNER_DROP_MM = 1.0  # the line between the corners passes below the pupil
+SCREEN_GLINT_MM = (1.5, 0.9)  # half the width and height of a desktop screen, mirrored in the cornea
 FIBRE_COUNT = 128
 SPOKE_COUNT = 32
 # The rows of a palette.
@@ -42,6 +43,10 @@ class Ball(NamedTuple):
     glint_x: float
     glint_y: float
     glint: float  # its whole light, in white pixels
+    glint_variance_mm2: float
+    screen_x: float  # the screen's reflection, a second and broader glint
+    screen_y: float
+    screen_glint: float  # its brightness
 
 
 @compiled
@@ -86,10 +91,13 @@ def draw_eye(
             crease = (down + (4.5 + lids.crease_mm - 0.3 * (lids.upper_mm + 4)) * arch + 1.8) / 0.8
             skin = 1 - 0.33 * cover((1.1 - abs(along)) * 4) / (1 + crease * crease)
             skin *= 1 + 0.25 * within * (cover((above_lower + 0.9) * scale) - cover(above_lower * scale))
-            comb = (outward + 0.5 * along * below_upper + 32) * 1.6
-            tooth = int(comb)
-            comb -= tooth
-            lash = fibres[tooth % FIBRE_COUNT] * (1 - comb) + fibres[(tooth + 1) % FIBRE_COUNT] * comb
+            lash_phase = (outward + 0.5 * along * below_upper + 32) * 1.6
+            index = int(lash_phase)
+            lash_phase -= index
+            lash = (
+                fibres[index % FIBRE_COUNT] * (1 - lash_phase)
+                + fibres[(index + 1) % FIBRE_COUNT] * lash_phase
+            )
             lash = 1 + 0.4 * detail * lash
             # Lashes curl up from an open lid and hang from a lowered one.
             reach = lids.lash_mm * (0.75 + 0.3 * along) * lash
@@ -128,10 +136,10 @@ def draw_eye(
                     u, v = hx + reach * dx, hy + reach * dy
                     ring = math.sqrt(u * u + v * v)
                     spoke = (math.atan2(v, u) / math.tau + 1) * SPOKE_COUNT
-                    tooth = int(spoke)
-                    spoke -= tooth
+                    index = int(spoke)
+                    spoke -= index
                     fibre = (
-                        fibres[tooth % SPOKE_COUNT] * (1 - spoke) + fibres[(tooth + 1) % SPOKE_COUNT] * spoke
+                        fibres[index % SPOKE_COUNT] * (1 - spoke) + fibres[(index + 1) % SPOKE_COUNT] * spoke
                     )
                     iris = (1 + 0.25 * detail * fibre) * (
                         0.75 + 0.35 * cover(ring - ball.pupil_radius_mm - 1)
@@ -141,9 +149,13 @@ def draw_eye(
                     sclera, flesh = sclera * (1 - cornea), flesh * (1 - cornea)
                 shadow = ball.light * (0.45 + 0.55 * cover(below_upper / 1.8 - 0.8))
                 sclera, flesh, iris = sclera * shadow, flesh * shadow, iris * shadow
-                spread = 0.3 + 0.05 * scale * scale
+                spread = 0.3 + ball.glint_variance_mm2 * scale * scale
                 away = ((x - ball.glint_x) ** 2 + (y - ball.glint_y) ** 2) / (2 * spread)
                 glint = 0.004 * ball.light + ball.glint * math.exp(-min(away, 30.0)) / (math.tau * spread)
+                if ball.screen_glint > 0:
+                    wide = cover(SCREEN_GLINT_MM[0] * scale - abs(x - ball.screen_x))
+                    high = cover(SCREEN_GLINT_MM[1] * scale - abs(y - ball.screen_y))
+                    glint += ball.screen_glint * cornea * wide * high
 
             for k in range(picture.shape[2]):
                 eye = (

@@ -64,7 +64,7 @@ class Lens:
         depth = np.maximum(points[..., 2], NEAREST_MM)
         x, y = points[..., 0] / depth, points[..., 1] / depth
         # Far outside the picture the polynomial would fold points back into it.
-        scale = self.focal_px * (1 + self.distortion * np.minimum(x * x + y * y, self.widest_squared))
+        scale = self.focal_px * (1 + self.distortion * np.minimum(x * x + y * y, self.max_radius_squared))
         return np.stack([x * scale + (self.width - 1) / 2, y * scale + (self.height - 1) / 2], axis=-1)
 
     def box_around(self, points: Vectors, margin_px: int = 3) -> Box:
@@ -75,7 +75,7 @@ class Lens:
         return left, top, max(min(right, self.width), left), max(min(bottom, self.height), top)
 
     @property
-    def widest_squared(self) -> float:
+    def max_radius_squared(self) -> float:
         """A bound on the squared tangent of any pixel's angle from the axis."""
         return 1.5 * (self.width**2 + self.height**2) / (2 * self.focal_px) ** 2
 

@@ -42,9 +42,10 @@ LEAVE_S = 0.5
 HEAD_REACH_MM = 88.0  # the strip's ends, the mark and the mouth lie within this of the eyes
 
 
-class Neck:
+class HeadMover:
     def __init__(self, rig: Rig, random: np.random.Generator) -> None:
         self.present = True
+        self.posture = HeadPose()
         self._rig = rig
         self._motion: HeadMotion = "still"
         self._phases = random.uniform(0, math.tau, (2, 6))
@@ -76,6 +77,7 @@ class Neck:
         self._since_change_s += step_s
         if isinstance(self._motion, str):
             pose = self._free(time_s, step_s, gaze) if self._motion == "free" else SWAY * self._waves(time_s)
+            pose += list(vars(self.posture).values())
             if self._changed_from is not None:
                 pose += (self._changed_from - pose) * (1 - _ease(self._since_change_s / CHANGE_S))
         else:
@@ -104,11 +106,12 @@ class Neck:
 
         # Leaning along the camera's axis leaves the most room to move across it.
         lean = (rig.seat - rig.camera.origin) * FREE_DEPTH_SHARE * waves[2]
-        strip_distance_mm = rig.distance_mm + lean[2] - 30
+        strip_distance_mm = rig.distance_mm + self.posture.back_mm + lean[2] - 30
         half_view_mm = (
             np.array([rig.frame_width, rig.frame_height]) / 2 / rig.lens.focal_px * strip_distance_mm
         )
-        across = 0.8 * np.clip(half_view_mm - HEAD_REACH_MM, 0, (90, 45)) * waves[:2]
+        room_mm = half_view_mm - HEAD_REACH_MM - np.abs([self.posture.right_mm, self.posture.down_mm])
+        across = 0.8 * np.clip(room_mm, 0, (90, 45)) * waves[:2]
         return np.array([across[0] - lean[0], across[1] + lean[1], lean[2], *turn])
 
 

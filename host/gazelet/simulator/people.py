@@ -80,7 +80,9 @@ class Person:
     spectacles: bool = False
     glare: Side | None = None  # on that lens; implies spectacles
     drooping_lid: Side | None = None
-    squint: Side | None = None
+    squint: Side | None = None  # strabismus: that eye turns inward
+    lens_dioptres: float = 0.0  # negative for short sight; implies spectacles
+    mask: Literal["cloth", "ventilator"] | None = None
 
     @classmethod
     def from_seed(cls, seed: int) -> "Person":
@@ -94,7 +96,7 @@ class Person:
             radius_mm=between(11.4, 12.6),
             iris_radius_mm=between(5.6, 6.2),
             pupil_radius_mm=between(1.4, 2.3),
-            iris=_along(PALE_IRISES if fair else BROWN_IRISES, between(0, 1)),
+            iris=_interpolate(PALE_IRISES if fair else BROWN_IRISES, between(0, 1)),
             axis_offsets_deg=(
                 (outward + between(-0.7, 0.7), down + between(-0.5, 0.5)),
                 (outward + between(-0.7, 0.7), down + between(-0.5, 0.5)),
@@ -109,8 +111,8 @@ class Person:
         )
         nose_length = between(40, 47)
         face = Face(
-            skin=_along(SKINS, paleness),
-            hair=_along(FAIR_HAIR if fair else DARK_HAIR, between(0, 1)),
+            skin=_interpolate(SKINS, paleness),
+            hair=_interpolate(FAIR_HAIR if fair else DARK_HAIR, between(0, 1)),
             half_width_mm=eyes.spacing_mm / 2 + between(38, 43),
             chin_mm=nose_length + between(64, 73),
             nose_length_mm=nose_length,
@@ -137,7 +139,7 @@ class Person:
         return cls(seed, eyes, face, fit, shirt, between(0.18, 0.26), between(3, 7))
 
 
-def _along(palette: tuple[Colour, ...], share: float) -> Colour:
+def _interpolate(palette: tuple[Colour, ...], share: float) -> Colour:
     stops = np.linspace(0, 1, len(palette))
     red, green, blue = (float(np.interp(share, stops, channel)) for channel in zip(*palette, strict=True))
     return red, green, blue

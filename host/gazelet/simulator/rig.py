@@ -23,6 +23,8 @@ class Light:
     elevation_deg: float = 25.0
     ambient: float = 0.45  # the share that comes from all round
     unevenness: float = 0.1  # the picture's sides are 1 - this and 1 + this times as bright
+    lamp_radius_deg: float = 6.0  # sets the size of its reflections; a window has about 20
+    screen: float = 0.0  # light from the screen, on top of the rest, which add up to 1
 
     @property
     def direction(self) -> Vectors:
@@ -57,10 +59,10 @@ class Rig:
             raise GazeletError(
                 "The simulated camera needs frames of 16 px or more and a positive focal length."
             )
-        if abs(self.distortion) * self.lens.widest_squared > 0.18:
+        if abs(self.distortion) * self.lens.max_radius_squared > 0.18:
             raise GazeletError(
                 f"A distortion of {self.distortion} folds the corners of this picture. "
-                f"Keep it within {0.18 / self.lens.widest_squared:.2f} of zero."
+                f"Keep it within {0.18 / self.lens.max_radius_squared:.2f} of zero."
             )
 
     @cached_property

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gazelet.simulator.body import face_depth
+from gazelet.simulator.expression import skin_shift
 from gazelet.simulator.eyeball import CORNER_DROP_MM, lid_edges
 from gazelet.simulator.geometry import Placement, Point, Vectors
 from gazelet.simulator.head_motion import HeadPose
@@ -50,12 +51,12 @@ class Truth:
     @cached_property
     def pupils(self) -> Points:
         """Their centres, as seen through the cornea."""
-        return self._project(np.array([eye.apparent_pupil() for eye in self.scene.eyes]))
+        return self._through_lenses(np.array([eye.apparent_pupil() for eye in self.scene.eyes]))
 
     @cached_property
     def irises(self) -> Points:
         """The centres of the limbus circles."""
-        return self._project(np.array([eye.on_axis(eye.limbus_mm) for eye in self.scene.eyes]))
+        return self._through_lenses(np.array([eye.on_axis(eye.limbus_mm) for eye in self.scene.eyes]))
 
     @cached_property
     def upper_lids(self) -> Points:
@@ -111,7 +112,18 @@ class Truth:
 
     def _on_face(self, points: list[Point]) -> Points:
         x, y = np.array(points).T
-        return self._project(self.scene.head.to_parent(np.array([x, y, face_depth(self.person, x, y)]).T))
+        skin = np.array([x, y, face_depth(self.person, x, y)]).T
+        if any(self.scene.expression):
+            skin += skin_shift(self.person, self.scene.expression, x, y)
+        return self._through_lenses(self.scene.head.to_parent(skin))
+
+    def _through_lenses(self, points: Vectors) -> Points:
+        """Each point is seen through the spectacle lens on its side of the face, if there is one."""
+        pixels, head = self.rig.lens.project(points), self.scene.head
+        on_right = (points - head.origin) @ head.axes[:, 0] > 0
+        for lens, behind in zip(self.scene.lenses, (~on_right, on_right), strict=False):
+            pixels[behind] = lens.apparent(pixels[behind], self.rig.lens)
+        return tuple((x, y) for x, y in pixels.tolist())
 
     def _project(self, points: Vectors) -> Points:
         return tuple((x, y) for x, y in self.rig.lens.project(points).tolist())
