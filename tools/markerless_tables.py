@@ -13,8 +13,8 @@ from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import Rig
 from gazelet.training.arrays import Flags, Reals
-from gazelet.training.baselines.face_paper_fit import Course
-from gazelet.training.dataset import Lessons, gather_lessons
+from gazelet.training.baselines.face_paper_fit import PaperTrainer
+from gazelet.training.dataset import Dataset, build_dataset
 from gazelet.training.samples import SampleSet, TrainingSample
 from gazelet_firmware.tracking.baselines.face_paper.mapper import ClassicFaceMapper
 from gazelet_firmware.tracking.tracker import Tracker
@@ -51,11 +51,11 @@ def record(seed: int, count: int) -> list[TrainingSample]:
     return samples
 
 
-def rows_to_test(lessons: Lessons, split: str) -> Flags:
+def rows_to_test(dataset: Dataset, split: str) -> Flags:
     """A fifth of the frames at random, or all those in a fifth of the screen's 80 px squares."""
     if split == SPLITS[0]:
-        return np.random.default_rng(0).random(len(lessons)) < TEST_SHARE
-    column, row = (lessons.targets * CELLS // (RIG.screen.width_px, RIG.screen.height_px)).astype(int).T
+        return np.random.default_rng(0).random(len(dataset)) < TEST_SHARE
+    column, row = (dataset.targets * CELLS // (RIG.screen.width_px, RIG.screen.height_px)).astype(int).T
     return np.asarray((column + 2 * row) % round(1 / TEST_SHARE) == 1)
 
 
@@ -68,11 +68,11 @@ def degrees_between(gaze_px: Reals, targets_px: Reals) -> Reals:
     return np.asarray(np.degrees(np.arctan2(across, np.sum(rays * wanted, axis=1))))
 
 
-def mean_error_deg(lessons: Lessons, split: str, stabilise: bool) -> float:
+def mean_error_deg(dataset: Dataset, split: str, stabilise: bool) -> float:
     """Templates, screening and weights see the training frames alone. No test frame is screened out."""
-    tested = rows_to_test(lessons, split)
-    course, test = Course(lessons.take(~tested), RIG.screen, stabilise=stabilise), lessons.take(tested)
-    mapper = ClassicFaceMapper(course.model(course.teach()))
+    tested = rows_to_test(dataset, split)
+    trainer, test = PaperTrainer(dataset.take(~tested), RIG.screen, stabilise=stabilise), dataset.take(tested)
+    mapper = ClassicFaceMapper(trainer.model(trainer.train()))
     gaze_px = np.array([mapper.gaze(mapper.patches(each)) for each in test.observations])
     return float(degrees_between(gaze_px, test.targets).mean())
 
@@ -93,17 +93,17 @@ def main() -> None:
     recordings = [record(seed, count) for seed in range(PEOPLE)]
     together = [sample for samples in recordings for sample in samples]
     sets = [
-        gather_lessons(SampleSet("face-classic", RIG.screen, tuple(each))) for each in (*recordings, together)
+        build_dataset(SampleSet("face-classic", RIG.screen, tuple(each))) for each in (*recordings, together)
     ]
     errors = {}
     for stabilise, published in PUBLISHED.items():
         errors[stabilise, "published"] = list(published)
         for split in SPLITS:
-            errors[stabilise, split] = [mean_error_deg(lessons, split, stabilise) for lessons in sets]
+            errors[stabilise, split] = [mean_error_deg(dataset, split, stabilise) for dataset in sets]
     people = [f"Person {seed + 1}" for seed in range(PEOPLE)]
     print_table("Table 1: one network a person", people, {key: row[:-1] for key, row in errors.items()})
     print_table("Table 2: one network for all", ["All four"], {key: row[-1:] for key, row in errors.items()})
-    found = ", ".join(f"{len(lessons) / count:.1%}" for lessons in sets[:-1])
+    found = ", ".join(f"{len(dataset) / count:.1%}" for dataset in sets[:-1])
     print(f"\nMean errors in degrees. Eyes found in {found} of frames. {time.process_time():.0f} CPU s.")
 
 

@@ -120,9 +120,9 @@ def _model(chance: Random, packed: bytes) -> bytes:
         return body + struct.pack("<I", zlib.crc32(body))
     model = Model.from_bytes(packed)
     if chance.random() < 0.6:
-        _spoil(chance, model.surface if model.surface and chance.random() < 0.3 else model.person)
+        _spoil(chance, model.surface if model.surface and chance.random() < 0.3 else model.params)
     else:
-        program = chance.choice(model.programs)
+        program = chance.choice(model.networks)
         # Its layout, or its first unit's shift and bias.
         program[chance.choice((0, 1, 2, 3, *(4, 5, 6) * 4))] = chance.choice((0, 1, 2, 30, 1024, 0xFFFF))
     return model.to_bytes()
@@ -136,9 +136,7 @@ def _sample(chance: Random, method: str, sample: TrainingSample) -> TrainingSamp
         }
         return replace(sample, **change)
     if draw < 0.2:
-        seen.pictures = [
-            bytearray(chance.randbytes(len(each))) for each in seen.pictures[: chance.randrange(4)]
-        ]
+        seen.crops = [bytearray(chance.randbytes(len(each))) for each in seen.crops[: chance.randrange(4)]]
     else:
         _spoil(chance, seen.numbers)
     return replace(sample, observation=seen.to_bytes())

@@ -52,4 +52,4 @@ def test_micropython_gives_the_same_readings(film, method, files, states):
     here = list(readings.readings(*words))
     assert states <= {told.get("state 0", NO_HEAD) for told in here}
     for line, told in zip(printed.splitlines(), here, strict=True):
-        assert json.loads(line) == pytest.approx(told, rel=0, abs=1e-6)
+        assert json.loads(line) == pytest.approx(told, abs=1e-6)

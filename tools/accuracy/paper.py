@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from gazelet.analysis.evaluation import WINDOW_SIDES_PX
 from gazelet.cli.progress import counted
 from gazelet.simulator.rig import StripKind
-from tools.accuracy.paper_protocol import Findings, run_experiment
+from tools.accuracy.paper_protocol import HeldOutLandmarks, run_experiment
 
 TRACKERS: dict[str, tuple[str, StripKind]] = {
     "strip-classic": ("strip-classic", "flat"),
@@ -36,7 +36,7 @@ STYLES = ("ko--", "C1s-", "C0^-", "C2D-")
 Shares = dict[str, dict[str, list[float]]]  # by tracker, then user
 
 
-def print_feature_errors(findings: dict[str, list[Findings]]) -> None:
+def print_feature_errors(findings: dict[str, list[HeldOutLandmarks]]) -> None:
     errors = {
         name: np.concatenate([one.feature_errors_px for one in runs]) for name, runs in findings.items()
     }

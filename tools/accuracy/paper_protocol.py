@@ -45,7 +45,7 @@ class Shot(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Findings:
+class HeldOutLandmarks:
     feature_errors_px: Vectors  # by test point, eye (the picture's left first) and x, y, upper lid, lower lid
     window_shares: dict[str, list[float]]  # by user. A point without gaze is outside every window
 
@@ -104,8 +104,8 @@ def _feature_errors(method: str, packed: bytes, truth: Truth) -> Vectors:
     eyes = np.reshape(
         Observation.from_bytes(packed, method).numbers[observation.EYES : observation.HEAD], (2, -1)
     )
-    errors = np.abs(eyes[:, : observation.SURE] - np.hstack([truth.pupils, truth.lid_gaps_px]))
-    return np.where(eyes[:, observation.SURE, None] > 0, errors, np.nan)
+    errors = np.abs(eyes[:, : observation.CONFIDENCE] - np.hstack([truth.pupils, truth.lid_gaps_px]))
+    return np.where(eyes[:, observation.CONFIDENCE, None] > 0, errors, np.nan)
 
 
 def _window_shares(taught: SampleSet, tests: list[TrainingSample]) -> list[float]:
@@ -119,7 +119,7 @@ def _window_shares(taught: SampleSet, tests: list[TrainingSample]) -> list[float
     return [float(np.mean(misses_px <= side / 2)) for side in WINDOW_SIDES_PX]
 
 
-def run_experiment(method: str, strip: StripKind, seed: int, turn_deg: float) -> Findings:
+def run_experiment(method: str, strip: StripKind, seed: int, turn_deg: float) -> HeldOutLandmarks:
     """One person plays all three users, so that they differ in their training alone."""
     person = replace(Person.from_seed(seed), blink_interval_s=math.inf)
     shots = _shots(np.random.default_rng(seed), turn_deg)
@@ -139,4 +139,4 @@ def run_experiment(method: str, strip: StripKind, seed: int, turn_deg: float) ->
         _feature_errors(method, test.observation, truth)
         for test, truth in zip(tests, camera.truths[-TEST_COUNT:], strict=True)
     ]
-    return Findings(np.array(list(errors)), shares)
+    return HeldOutLandmarks(np.array(list(errors)), shares)

@@ -1,1 +1,1 @@
-"""Makes the weights of the firmware's eye judge."""
+"""Makes the weights of the firmware's eye detector."""

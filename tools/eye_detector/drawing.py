@@ -1,4 +1,4 @@
-"""Flat drawings of one eye, far more varied than real ones, for teaching the eye judge.
+"""Flat drawings of one eye, far more varied than real ones, for training the eye detector.
 
 Everything is in millimetres from the middle of the opening between the lids.
 """

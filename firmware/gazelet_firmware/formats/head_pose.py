@@ -1,13 +1,11 @@
-"""Where a head is, seen from the camera: indices into one record of floats.
+"""A head's pose in the camera's frame: indices into one record of floats.
 
-The camera's x runs right, y down and z forward. A place in the picture is given as x / z and y / z.
+The camera's x runs right, y down and z forward. Image positions are normalised: x / z and y / z.
 """
 
-# It starts with a rotation matrix by rows, whose columns are the head's axes.
-ORIGIN = 9  # mm
-# Radians from facing the camera, positive toward the picture's right and down. NaN if unknown.
-YAW, PITCH = 12, 13
-IRISES = 14  # left, then right: the centres of the observation's pictures
-STEP = 18  # one millimetre along those pictures' rows
-DOUBT = 20  # the variances of yaw and pitch
-SIZE = 22
+XX, XY, XZ, YX, YY, YZ, ZX, ZY, ZZ = range(9)  # a rotation matrix by rows; its columns are the head's axes
+ORIGIN_X, ORIGIN_Y, ORIGIN_Z = range(9, 12)  # mm
+YAW, PITCH = 12, 13  # radians from facing the camera, toward the image's right and down; NaN if unknown
+IRISES = 14  # x, y of the left eye crop's centre, then of the right's
+STEP_X, STEP_Y = 18, 19  # one millimetre along those crops' rows
+YAW_VARIANCE, PITCH_VARIANCE, SIZE = range(20, 23)

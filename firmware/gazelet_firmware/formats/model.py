@@ -4,9 +4,9 @@ import struct
 from array import array
 from binascii import crc32
 
-from . import parameters as layout
+from . import parameters
 from .method_table import METHOD_TABLE, METHODS
-from .quantized_network import check_program
+from .quantized_network import check_network
 from .reading import EYE_CHOICES
 
 VERSION = 1
@@ -14,7 +14,7 @@ MAX_MODEL_BYTES = 262144
 _MAGIC = b"GZLM"
 _HEADER = "<4sBBBBHHHH"
 
-# A bare face's surface: how many points each band of detail has, and the numbers to a point.
+# A face's surface: the points in each frequency band, and the floats in a point.
 SURFACE_POINTS, POINT_SIZE = (640, 240, 120), 5
 
 
@@ -23,7 +23,7 @@ class ModelError(ValueError):
 
 
 class Model:
-    """`programs` are the network, then the left eye's, then the right eye's. Only `face` has a `surface`."""
+    """`networks`: the gaze network, then the left eye's, then the right eye's. `surface` may be empty."""
 
     def __init__(
         self,
@@ -31,31 +31,31 @@ class Model:
         eyes: str,
         screen_px: "tuple[int, int]",
         frame_px: "tuple[int, int]",
-        person: "array[float]",
-        programs: "list[array[int]]",
+        params: "array[float]",
+        networks: "list[array[int]]",
         surface: "array[float] | None" = None,
     ) -> None:
         self.method = method
         self.eyes = eyes
         self.screen_width_px, self.screen_height_px = screen_px
         self.frame_width, self.frame_height = frame_px
-        self.person = person
-        self.programs = programs
+        self.params = params
+        self.networks = networks
         self.surface = surface or array("f")
 
     def to_bytes(self) -> bytes:
-        kinds = (VERSION, METHODS.index(self.method), EYE_CHOICES.index(self.eyes), len(self.programs))
+        kinds = (VERSION, METHODS.index(self.method), EYE_CHOICES.index(self.eyes), len(self.networks))
         sizes = (self.screen_width_px, self.screen_height_px, self.frame_width, self.frame_height)
-        body = struct.pack(_HEADER, _MAGIC, *(kinds + sizes)) + bytes(self.person)
-        for program in self.programs:
-            body += struct.pack("<I", len(program)) + bytes(program)
+        body = struct.pack(_HEADER, _MAGIC, *(kinds + sizes)) + bytes(self.params)
+        for network in self.networks:
+            body += struct.pack("<I", len(network)) + bytes(network)
         body += bytes(self.surface)
         return body + struct.pack("<I", crc32(body))
 
     @staticmethod
     def from_bytes(packed: bytes) -> "Model":
         start = struct.calcsize(_HEADER)
-        at, end = start + 8 * layout.SIZE, len(packed) - 4
+        at, end = start + 8 * parameters.SIZE, len(packed) - 4
         if packed[:4] != _MAGIC or not start <= end <= MAX_MODEL_BYTES:
             raise ModelError("it is not a gazelet model")
         _, version, method, eyes, count, width, height, columns, rows = struct.unpack_from(_HEADER, packed)
@@ -71,18 +71,21 @@ class Model:
             or 0 in (width, height, columns, rows)
         ):
             raise ModelError("the model's method, eyes or sizes are not ones that this gazelet knows")
-        person = array("d", packed[start:at])
-        if not all(abs(value) < 1e6 for value in person) or min(person[i] for i in layout.DIVISORS) < 1e-3:
+        params = array("d", packed[start:at])
+        if (
+            not all(abs(value) < 1e6 for value in params)
+            or min(params[i] for i in parameters.DIVISORS) < 1e-3
+        ):
             raise ModelError("a number in the model is out of range")
-        programs = []
+        networks = []
         for inputs, outputs, limit in shapes:
             first = at + 4
             at = first + 2 * struct.unpack_from("<I", packed, at)[0]
             if at > end:
                 raise ModelError("a network in the model is cut short")
-            programs.append(array("H", packed[first:at]))
+            networks.append(array("H", packed[first:at]))
             try:
-                check_program(programs[-1], inputs, outputs, limit)
+                check_network(networks[-1], inputs, outputs, limit)
             except ValueError as error:
                 raise ModelError(f"in the model, {error}")
         if end - at != 4 * POINT_SIZE * sum(SURFACE_POINTS) * METHOD_TABLE[METHODS[method]].has_surface:
@@ -91,4 +94,4 @@ class Model:
         if not all(abs(value) < 1e6 for value in surface):
             raise ModelError("a number in the face's surface is out of range")
         sizes = (width, height), (columns, rows)
-        return Model(METHODS[method], EYE_CHOICES[eyes], sizes[0], sizes[1], person, programs, surface)
+        return Model(METHODS[method], EYE_CHOICES[eyes], sizes[0], sizes[1], params, networks, surface)

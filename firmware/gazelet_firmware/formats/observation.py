@@ -1,6 +1,6 @@
 """What a frame shows of its user, before anything is known about them. Training needs no more than this.
 
-As bytes: a version, the number of pictures, `numbers` as little-endian doubles, then the pictures.
+As bytes: a version, the number of crops, `numbers` as little-endian doubles, then the crops.
 """
 
 from array import array
@@ -9,47 +9,47 @@ from ..kernels.buffers import floats
 from .method_table import METHOD_TABLE
 
 VERSION = 1
-# A picture is centred on an iris, upright in the head's frame, in log tones.
-PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_STEP_MM = 68, 40, 0.75
-PICTURE_SIZE = PICTURE_COLUMNS * PICTURE_ROWS
+# A crop is centred on an iris, upright in the head's frame, in log intensities.
+CROP_COLUMNS, CROP_ROWS, CROP_STEP_MM = 68, 40, 0.75
+CROP_SIZE = CROP_COLUMNS * CROP_ROWS
 # A bare face has a third, from brows to lips, centred so far below the irises.
 # Profiles leave it out, and keep the head's pose instead.
 FACE_COLUMNS, FACE_ROWS, FACE_STEP_MM, FACE_BELOW_MM = 96, 84, 1.25, 14.0
 FACE_SIZE = FACE_COLUMNS * FACE_ROWS
-_PICTURE_SIZES = (PICTURE_SIZE, PICTURE_SIZE, FACE_SIZE)
+_CROP_SIZES = (CROP_SIZE, CROP_SIZE, FACE_SIZE)
 
 # Lengths are frame pixels. FOCAL is 0 where unknown; STEP is one millimetre along the head's x axis.
 WIDTH, HEIGHT, FOCAL, CENTRE_X, CENTRE_Y, STEP_X, STEP_Y = range(7)
-# Two eyes, left first. SURE runs to 1, and is 0 for an eye that was not found.
+# Two eyes, left first. CONFIDENCE runs to 1, and is 0 for an eye that was not found.
 EYES = 7
-X, Y, UPPER, LOWER, SURE, EYE_SIZE = range(6)
+X, Y, UPPER, LOWER, CONFIDENCE, EYE_SIZE = range(6)
 # What the method knows of the head.
 HEAD = EYES + 2 * EYE_SIZE
 SIZE = HEAD + 13
 
 
 class Observation:
-    def __init__(self, numbers: "array[float]", pictures: "list[bytearray]") -> None:
+    def __init__(self, numbers: "array[float]", crops: "list[bytearray]") -> None:
         self.numbers = numbers
-        self.pictures = pictures
+        self.crops = crops
 
     @staticmethod
-    def blank(pictures: "list[bytearray]") -> "Observation":
-        return Observation(floats(SIZE), pictures)
+    def blank(crops: "list[bytearray]") -> "Observation":
+        return Observation(floats(SIZE), crops)
 
     @staticmethod
     def from_bytes(packed: bytes, method: str) -> "Observation":
         start, count = 2 + 8 * SIZE, packed[1] if len(packed) > 1 else -1
-        sizes = _PICTURE_SIZES[:count]
+        sizes = _CROP_SIZES[:count]
         counts = METHOD_TABLE[method].crop_counts
         if count not in counts or packed[0] != VERSION or len(packed) != start + sum(sizes):
             raise ValueError(f"not an observation of version {VERSION} by the method {method}")
-        pictures = [bytearray(packed[start + i * PICTURE_SIZE :][:size]) for i, size in enumerate(sizes)]
-        return Observation(array("d", packed[2:start]), pictures)
+        crops = [bytearray(packed[start + i * CROP_SIZE :][:size]) for i, size in enumerate(sizes)]
+        return Observation(array("d", packed[2:start]), crops)
 
     def to_bytes(self) -> bytes:
-        parts = [bytes((VERSION, len(self.pictures))), bytes(self.numbers)]
-        return b"".join(parts + [bytes(picture) for picture in self.pictures])
+        parts = [bytes((VERSION, len(self.crops))), bytes(self.numbers)]
+        return b"".join(parts + [bytes(crop) for crop in self.crops])
 
     def has_eye(self, side: int) -> bool:
-        return self.numbers[EYES + side * EYE_SIZE + SURE] > 0
+        return self.numbers[EYES + side * EYE_SIZE + CONFIDENCE] > 0

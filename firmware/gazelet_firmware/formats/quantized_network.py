@@ -1,6 +1,6 @@
-"""The integer network's program format, and running one.
+"""The stored form of a quantized network.
 
-A program is 16-bit words: the number of layers, then for each layer its width, units and activation,
+A network is 16-bit words: the number of layers, then for each layer its width, units and activation,
 then for each unit a shift, a bias in two words, and one weight an input. A unit's Q16 output is
 (sum of weight x input >> shift) + bias. Weights are offset by ZERO16; a bias is (high - ZERO16 << 12) + low.
 """
@@ -21,30 +21,30 @@ ACTIVATION_BITS = {SIGMOID: 15, RECTIFIER: 8}
 SIGMOID_TABLE = array("H", [int(65536 / (1 + math.exp(8 - step / 64)) + 0.5) for step in range(1025)])
 
 
-def check_program(program: "array[int]", inputs: int, outputs: int, input_limit: int) -> None:
-    """Prove that running `program` stays inside its buffers, and that no sum can overflow 32 bits.
+def check_network(network: "array[int]", inputs: int, outputs: int, input_limit: int) -> None:
+    """Prove that running `network` stays inside its buffers, and that no sum can overflow 32 bits.
 
     A sum is largest when every input is at its limit with its weight's sign.
     """
-    if not program or not 1 <= program[0] <= 4:
+    if not network or not 1 <= network[0] <= 4:
         raise ValueError("a network must have 1 to 4 layers")
     at, width, limit = 1, inputs, input_limit
-    for layer in range(program[0]):
-        if at + 3 > len(program):
+    for layer in range(network[0]):
+        if at + 3 > len(network):
             raise ValueError("a network is cut short")
-        units, activation = program[at + 1], program[at + 2]
+        units, activation = network[at + 1], network[at + 2]
         hidden = (SIGMOID, RECTIFIER) if input_limit == VALUE_LIMIT else (RECTIFIER,)
-        allowed = (LINEAR,) if layer == program[0] - 1 else hidden
-        if program[at] != width or not 1 <= units <= MAX_WIDTH or activation not in allowed:
+        allowed = (LINEAR,) if layer == network[0] - 1 else hidden
+        if network[at] != width or not 1 <= units <= MAX_WIDTH or activation not in allowed:
             raise ValueError(f"layer {layer + 1} of a network does not fit its {width} inputs")
         at += 3
-        if at + units * (3 + width) > len(program):
+        if at + units * (3 + width) > len(network):
             raise ValueError("a network is cut short")
         for _ in range(units):
-            worst = limit * sum(abs(weight - ZERO16) for weight in program[at + 3 : at + 3 + width])
-            if program[at] > 30 or worst > SUM_LIMIT:
+            worst = limit * sum(abs(weight - ZERO16) for weight in network[at + 3 : at + 3 + width])
+            if network[at] > 30 or worst > SUM_LIMIT:
                 raise ValueError(f"a sum in layer {layer + 1} of a network could overflow")
             at += 3 + width
         width, limit = units, VALUE_LIMIT
-    if at != len(program) or width != outputs:
+    if at != len(network) or width != outputs:
         raise ValueError(f"a network has {width} outputs and needs {outputs}")

@@ -1,4 +1,4 @@
-"""What the tracker says about one frame."""
+"""What the tracker weights about one frame."""
 
 NAN = float("nan")
 
@@ -8,7 +8,7 @@ TRACKING = 0  # the only state that carries gaze
 BLINK = 1
 EYES_LOST = 2  # the strip or face is in view, the eyes are not
 NO_HEAD = 3  # no strip or face
-UNCALIBRATED = 4  # the eyes are found, and there is no model
+UNCALIBRATED = 4  # only a model is missing for gaze
 OTHER_CAMERA = 5  # the model was trained on another camera
 STATE_NAMES = ("tracking", "blink", "eyes_lost", "no_head", "uncalibrated", "other_camera")
 

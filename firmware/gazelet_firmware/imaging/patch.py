@@ -1,11 +1,25 @@
-"""Small upright pictures cut from a frame, and networks that steer them."""
+"""Upright patches resampled from a frame, and the regressor that moves one onto a landmark."""
 
 import math
 from array import array
 
 from ..formats.quantized_network import MAX_WIDTH
 from ..kernels.buffers import ZERO32, halfwords, words
-from ..kernels.inference import home_in, resample
+from ..kernels.inference import (
+    ALONG_X,
+    ALONG_Y,
+    COLUMNS,
+    DOWN_X,
+    DOWN_Y,
+    GRID_X,
+    GRID_Y,
+    HEIGHT,
+    ROWS,
+    STRIDE,
+    WIDTH,
+    refine_landmark,
+    resample,
+)
 from ..kernels.viper import compiled, ptr8, ptr16, ptr32
 from .frame import Frame
 
@@ -13,17 +27,17 @@ _TOE = 12  # grey levels; below them a logarithm would mostly stretch noise
 _LOG_GAIN = 255 / math.log(1 + 255 / _TOE)
 
 
-def log_tones(toe: int) -> bytearray:
+def log_lut(toe: int) -> bytearray:
     gain = 255 / math.log(1 + 255 / toe)
     return bytearray(min(int(gain * math.log(1 + step / 4 / toe) + 0.5), 255) for step in range(1024))
 
 
-PLAIN_TONES = bytearray(min((step + 2) >> 2, 255) for step in range(1024))
-LOG_TONES = log_tones(_TOE)
+LINEAR_LUT = bytearray(min((step + 2) >> 2, 255) for step in range(1024))
+LOG_LUT = log_lut(_TOE)
 
 
-def grey_of(log_tone: int) -> float:
-    return _TOE * (math.exp(log_tone / _LOG_GAIN) - 1)
+def grey_of(log_intensity: int) -> float:
+    return _TOE * (math.exp(log_intensity / _LOG_GAIN) - 1)
 
 
 @compiled
@@ -33,23 +47,23 @@ def lay_grid(
     """Returns the box of pixels that the samples will read."""
     across, down = (columns - 1) / 2, tall * (rows - 1) / 2
     zero = ZERO32 + 32  # half of what the kernel's rounding drops
-    grid[0] = int((x - across * step_x + down * step_y) * 16384) + zero
-    grid[1] = int((y - across * step_y - down * step_x) * 16384) + zero
-    grid[2] = math.floor(step_x * 16384 + 0.5) + ZERO32
-    grid[3] = math.floor(step_y * 16384 + 0.5) + ZERO32
-    grid[4] = ZERO32 - math.floor(tall * step_y * 16384 + 0.5)
-    grid[5] = math.floor(tall * step_x * 16384 + 0.5) + ZERO32
+    grid[GRID_X] = int((x - across * step_x + down * step_y) * 16384) + zero
+    grid[GRID_Y] = int((y - across * step_y - down * step_x) * 16384) + zero
+    grid[ALONG_X] = math.floor(step_x * 16384 + 0.5) + ZERO32
+    grid[ALONG_Y] = math.floor(step_y * 16384 + 0.5) + ZERO32
+    grid[DOWN_X] = ZERO32 - math.floor(tall * step_y * 16384 + 0.5)
+    grid[DOWN_Y] = math.floor(tall * step_x * 16384 + 0.5) + ZERO32
     half_x, half_y = abs(across * step_x) + abs(down * step_y), abs(across * step_y) + abs(down * step_x)
     return int(x - half_x - 1), int(y - half_y - 1), int(x + half_x + 3), int(y + half_y + 3)
 
 
 class Patch:
-    def __init__(self, columns: int, rows: int, tones: bytearray = PLAIN_TONES) -> None:
+    def __init__(self, columns: int, rows: int, lut: bytearray = LINEAR_LUT) -> None:
         self.columns = columns
         self.rows = rows
         self.pixels = bytearray(columns * rows)
         self._grid = words(6)
-        self._parts = (self._grid, tones, self.pixels, columns, rows, words(2 * columns * rows))
+        self._parts = (self._grid, lut, self.pixels, columns, rows, words(2 * columns * rows))
 
     def cut(self, frame: Frame, x: float, y: float, step_x: float, step_y: float, tall: float = 1.0) -> None:
         """Centre on x, y, with rows along a step. The step down is at right angles, and `tall` times it."""
@@ -60,13 +74,13 @@ class Patch:
 
     def in_frame(self, column: float, row: float) -> "tuple[float, float]":
         grid = self._grid
-        x = grid[0] - ZERO32 - 32 + column * (grid[2] - ZERO32) + row * (grid[4] - ZERO32)
-        y = grid[1] - ZERO32 - 32 + column * (grid[3] - ZERO32) + row * (grid[5] - ZERO32)
+        x = grid[GRID_X] - ZERO32 - 32 + column * (grid[ALONG_X] - ZERO32) + row * (grid[DOWN_X] - ZERO32)
+        y = grid[GRID_Y] - ZERO32 - 32 + column * (grid[ALONG_Y] - ZERO32) + row * (grid[DOWN_Y] - ZERO32)
         return x / 16384, y / 16384
 
 
 @compiled
-def _move_seeker(
+def _regress(
     pixels: ptr8,
     width: int,
     height: int,
@@ -77,38 +91,36 @@ def _move_seeker(
     step_y: float,
     shape: ptr16,
     grid: ptr32,
-    tones: ptr8,
-    program: ptr16,
+    lut: ptr8,
+    network: ptr16,
     patch: ptr8,
     values: ptr16,
     sums: ptr32,
 ) -> "tuple[float, float, int]":
     """Where one move takes the patch's centre, and the patch's mean."""
-    lay_grid(grid, x, y, step_x, step_y, 1.0, shape[3], shape[4])
-    shape[0], shape[1], shape[2] = width, height, stride
-    left, top = grid[0], grid[1]
-    mean = home_in(pixels, shape, grid, tones, program, patch, values, sums, 1, 0)
-    return x + (grid[0] - left) / 16384, y + (grid[1] - top) / 16384, mean
+    lay_grid(grid, x, y, step_x, step_y, 1.0, shape[COLUMNS], shape[ROWS])
+    shape[WIDTH], shape[HEIGHT], shape[STRIDE] = width, height, stride
+    left, top = grid[GRID_X], grid[GRID_Y]
+    mean = refine_landmark(pixels, shape, grid, lut, network, patch, values, sums, 1, 0)
+    return x + (grid[GRID_X] - left) / 16384, y + (grid[GRID_Y] - top) / 16384, mean
 
 
-class Seeker:
+class LandmarkRegressor:
     """A patch and a network whose first two outputs say which way, in samples, the patch should move."""
 
-    def __init__(
-        self, columns: int, rows: int, program: "array[int]", tones: bytearray = PLAIN_TONES
-    ) -> None:
+    def __init__(self, columns: int, rows: int, network: "array[int]", lut: bytearray = LINEAR_LUT) -> None:
         self.mean = 0  # of the last patch
         self.patch = bytearray(columns * rows)
         self.sums = words(max(MAX_WIDTH, 2 * columns * rows))
         self._size, self._grid = (columns, rows), words(6)
         shape, values = array("H", [0, 0, 0, columns, rows]), halfwords(MAX_WIDTH)
-        self._parts = (shape, self._grid, tones, program, self.patch, values, self.sums)
+        self._parts = (shape, self._grid, lut, network, self.patch, values, self.sums)
 
-    def look(self, frame: Frame, x: float, y: float, step_x: float, step_y: float) -> "tuple[float, float]":
+    def step(self, frame: Frame, x: float, y: float, step_x: float, step_y: float) -> "tuple[float, float]":
         """Where one move takes the patch's centre."""
         if not frame.all_grey:
             frame.ensure_grey(*lay_grid(self._grid, x, y, step_x, step_y, 1.0, *self._size))
-        x, y, self.mean = _move_seeker(
+        x, y, self.mean = _regress(
             frame.pixels, frame.width, frame.height, frame.stride, x, y, step_x, step_y, *self._parts
         )
         return x, y

@@ -1,55 +1,16 @@
-"""Dark, round things in an upright patch of log tones, where a difference is a ratio of light."""
+"""Centre-surround filters for dark discs. Patches are log intensities by rows, so differences are ratios."""
 
 from .viper import const, micropython, ptr8, ptr16
 
 _PLAIN = const(36)  # a pupil this much darker than its iris: 1.5 times
-_EDGE = const(48)  # Glare must not outvote the shape: an edge counts up to this contrast.
-
-
-@micropython.viper
-def soften(patch: ptr8, columns: int, rows: int, soft: ptr8):
-    """Blur down the columns, into `soft`."""
-    for i in range(columns * rows):
-        soft[i] = patch[i]
-    for i in range(columns, columns * (rows - 1)):
-        soft[i] = (patch[i - columns] + 2 * patch[i] + patch[i + columns] + 2) >> 2
-
-
-@micropython.viper
-def blur(picture: ptr8, columns: int, rows: int, across: ptr16, soft: ptr8):
-    """The 5 x 5 binomial filter, at full contrast. `across` holds two pictures and four rows. Sides wrap."""
-    count = columns * rows
-    top = 2 * columns
-    for i in range(2, count - 2):
-        across[top + i] = (
-            picture[i - 2] + picture[i + 2] + 4 * (picture[i - 1] + picture[i + 1]) + 6 * picture[i]
-        )
-    for i in range(2):
-        across[top + i] = across[top + 2]
-        across[top + count - 1 - i] = across[top + count - 3]
-    for i in range(columns):
-        across[i] = across[columns + i] = across[top + i]
-        across[top + count + i] = across[top + count + columns + i] = across[count + columns + i]
-    out = count + 2 * top
-    for i in range(count):
-        near = across[i + columns] + across[i + top + columns]
-        across[out + i] = across[i] + across[i + 2 * top] + 4 * near + 6 * across[i + top]
-    least = across[out]
-    most = across[out]
-    for i in range(out, out + count):
-        least = across[i] if across[i] < least else least
-        most = across[i] if across[i] > most else most
-    # Blurred, the noise is below one tone, so the tones are spread out before they are rounded.
-    gain = 0xFF0000 // (most - least if most - least > 0x4000 else 0x4000)
-    for i in range(count):
-        soft[i] = ((across[out + i] - least) * gain + 0x8000) >> 16
+_EDGE = const(48)  # An edge's contrast is capped, so that glare does not outweigh the shape.
 
 
 @micropython.viper
 def iris_scores(soft: ptr8, columns: int, rows: int, scores: ptr16):
     """How like an iris each place is, at 1 mm a pixel. Places within 8 pixels of a border are not set.
 
-    Only the sides and the bottom count, since the lid hides the top. A dark centre speaks for a pale iris.
+    Only the sides and the bottom count, since the lid hides the top. A dark centre adds, for pale irises.
     """
     for at in range(8 * columns, (rows - 8) * columns):
         total = 0
@@ -71,7 +32,7 @@ def iris_scores(soft: ptr8, columns: int, rows: int, scores: ptr16):
 
 @micropython.viper
 def plain_pupil(patch: ptr8, columns: int, rows: int, light: int) -> int:
-    """The index of a small dark spot near the middle, ringed by tones above `light`, or -1. 1 mm a pixel."""
+    """The index of a dark spot near the middle, with a ring brighter than `light`, or -1. 1 mm a pixel."""
     best = _PLAIN
     pupil = -1
     for row in range((rows >> 1) - 2, (rows >> 1) + 4):

@@ -1,7 +1,7 @@
-"""From pixels to a patch, and from a patch or twelve inputs through an integer network.
+"""Bilinear resampling, and fixed-point inference of a perceptron (see formats/quantized_network.py).
 
-A grid is six Q14 words: the first sample's x and y, the step along a row, and the step down.
-`gazelet_firmware.network` describes a program. Signed values are stored with an offset.
+A `grid` is six words of Q14 pixels: the first sample's x and y, the step along a row, and the step down.
+A `shape` is the image's width, height and stride, then the patch's size. Signed values have an offset.
 """
 
 from .viper import const, micropython, ptr8, ptr16, ptr32
@@ -11,6 +11,17 @@ _ZERO32 = const(0x10000000)
 _LIMIT = const(0x0FFFFFFF)
 _SUM_ZERO = const(0x3FFFFFFF)  # Every sum is proved to stay within this.
 _STRIDE_LIMIT = const(0x40000)  # four samples, Q16
+GRID_X = const(0)
+GRID_Y = const(1)
+ALONG_X = const(2)
+ALONG_Y = const(3)
+DOWN_X = const(4)
+DOWN_Y = const(5)
+WIDTH = const(0)
+HEIGHT = const(1)
+STRIDE = const(2)
+COLUMNS = const(3)
+ROWS = const(4)
 
 
 @micropython.viper
@@ -20,25 +31,25 @@ def resample(
     height: int,
     stride: int,
     grid: ptr32,
-    tones: ptr8,
+    lut: ptr8,
     patch: ptr8,
     columns: int,
     rows: int,
     scratch: ptr32,
 ):
-    """Bilinear samples, looked up in `tones` at four steps a grey level. The border repeats.
+    """Bilinear samples, looked up in `lut` at four steps a grey level. The border repeats.
 
     Arithmetic and look-ups take turns, through two words of `scratch` a sample, so that numba can
     vectorise the arithmetic.
     """
     count = columns * rows
-    along_x = grid[2] - _ZERO32
-    along_y = grid[3] - _ZERO32
+    along_x = grid[ALONG_X] - _ZERO32
+    along_y = grid[ALONG_Y] - _ZERO32
     right = ((width - 1) << 14) - 1 + _ZERO32
     bottom = ((height - 1) << 14) - 1 + _ZERO32
     for row in range(rows):
-        x = grid[0] + row * (grid[4] - _ZERO32)
-        y = grid[1] + row * (grid[5] - _ZERO32)
+        x = grid[GRID_X] + row * (grid[DOWN_X] - _ZERO32)
+        y = grid[GRID_Y] + row * (grid[DOWN_Y] - _ZERO32)
         last_x = x + (columns - 1) * along_x
         last_y = y + (columns - 1) * along_y
         if (
@@ -76,7 +87,7 @@ def resample(
         y = (scratch[count + i] >> 8) & 255
         scratch[i] = (above * (256 - y) + below * y) >> 14
     for i in range(count):
-        patch[i] = tones[scratch[i]]
+        patch[i] = lut[scratch[i]]
 
 
 @micropython.viper
@@ -104,21 +115,21 @@ def normalise(patch: ptr8, count: int, values: ptr16) -> int:
 
 
 @micropython.viper
-def run_network(program: ptr16, values: ptr16, sigmoid: ptr16, sums: ptr32):
+def run_network(network: ptr16, values: ptr16, sigmoid: ptr16, sums: ptr32):
     """Inputs are in `values`, which is overwritten. The last layer's Q16 outputs are left in `sums`."""
     at = 1
-    for _ in range(program[0]):
-        width = program[at]
-        units = program[at + 1]
-        activation = program[at + 2]
+    for _ in range(network[0]):
+        width = network[at]
+        units = network[at + 1]
+        activation = network[at + 2]
         at += 3
         for unit in range(units):
             total = 0
             for i in range(width):
-                total += (program[at + 3 + i] - _ZERO16) * (values[i] - _ZERO16)
+                total += (network[at + 3 + i] - _ZERO16) * (values[i] - _ZERO16)
             sums[unit] = total + _SUM_ZERO  # Passing through 32 bits lets numba use narrow lanes.
-            total = (sums[unit] - _SUM_ZERO) >> program[at]
-            total += ((program[at + 1] - _ZERO16) << 12) + program[at + 2]
+            total = (sums[unit] - _SUM_ZERO) >> network[at]
+            total += ((network[at + 1] - _ZERO16) << 12) + network[at + 2]
             sums[unit] = (0 - _LIMIT if total < 0 - _LIMIT else _LIMIT if total > _LIMIT else total) + _ZERO32
             at += 3 + width
         for unit in range(units):
@@ -133,12 +144,12 @@ def run_network(program: ptr16, values: ptr16, sigmoid: ptr16, sums: ptr32):
 
 
 @micropython.viper
-def home_in(
+def refine_landmark(
     pixels: ptr8,
     shape: ptr16,
     grid: ptr32,
-    tones: ptr8,
-    program: ptr16,
+    lut: ptr8,
+    network: ptr16,
     patch: ptr8,
     values: ptr16,
     sums: ptr32,
@@ -147,22 +158,32 @@ def home_in(
 ) -> int:
     """Cut a patch, run a network without sigmoids on it, and move the grid by its first two outputs.
 
-    Repeats up to `rounds` times, until a move is shorter than `settled` (Q16 samples). `shape` is the
-    picture's width, height and stride, then the patch's columns and rows. Returns the patch's mean.
-    `sums` is also resample's scratch.
+    Repeats up to `rounds` times, until a move is shorter than `settled` (Q16 samples).
+    Returns the patch's mean. `sums` is also resample's scratch.
     """
     mean = 0
     for _ in range(rounds):
-        resample(pixels, shape[0], shape[1], shape[2], grid, tones, patch, shape[3], shape[4], sums)
-        mean = int(normalise(patch, shape[3] * shape[4], values))
-        run_network(program, values, values, sums)
+        resample(
+            pixels,
+            shape[WIDTH],
+            shape[HEIGHT],
+            shape[STRIDE],
+            grid,
+            lut,
+            patch,
+            shape[COLUMNS],
+            shape[ROWS],
+            sums,
+        )
+        mean = int(normalise(patch, shape[COLUMNS] * shape[ROWS], values))
+        run_network(network, values, values, sums)
         moved = 0
         for axis in range(2):
             move = sums[axis] - _ZERO32
             move = 0 - _STRIDE_LIMIT if move < 0 - _STRIDE_LIMIT else move
             move = _STRIDE_LIMIT if move > _STRIDE_LIMIT else move
-            grid[0] += ((move >> 7) * ((grid[2 + 2 * axis] - _ZERO32) >> 2)) >> 7
-            grid[1] += ((move >> 7) * ((grid[3 + 2 * axis] - _ZERO32) >> 2)) >> 7
+            grid[GRID_X] += ((move >> 7) * ((grid[ALONG_X + 2 * axis] - _ZERO32) >> 2)) >> 7
+            grid[GRID_Y] += ((move >> 7) * ((grid[ALONG_Y + 2 * axis] - _ZERO32) >> 2)) >> 7
             moved += move if move > 0 else 0 - move
         if moved < settled:
             break

@@ -1,13 +1,24 @@
 """Finding and measuring the strip's five bands (Piratla and Jayasumana 2002, section 4.1).
 
-A place on the strip is four words: its column, then the row of the middle white band and the height
-of a band, both Q8, then a weight. All thresholds are relative to the light at that place.
+A point on the strip is four words: its column, then the row of the middle white band and the height
+of a band, both Q8, then a weight. All thresholds are relative to the light at that point.
 """
 
 from .viper import const, micropython, ptr8, ptr16, ptr32
 
+LEFT = const(0)
+TOP = const(1)
+RIGHT = const(2)
+BOTTOM = const(3)
 _NOISE = const(4)  # grey levels
 _ZERO = const(0x10000000)  # Signed words are stored as value + _ZERO.
+POINT_ROW = const(1)
+POINT_BAND = const(2)
+POINT_WEIGHT = const(3)
+SEGMENT_ROW = const(1)
+SEGMENT_SLOPE = const(2)
+SEGMENT_BAND = const(3)
+SEGMENT_SUMS = const(4)
 
 
 @micropython.viper
@@ -39,9 +50,9 @@ def dark_runs(pixels: ptr8, stride: int, x: int, top: int, bottom: int, darkest:
 
 @micropython.viper
 def match_bands(
-    pixels: ptr8, stride: int, x: int, top: int, bottom: int, darkest: ptr16, runs: int, places: ptr32
+    pixels: ptr8, stride: int, x: int, top: int, bottom: int, darkest: ptr16, runs: int, points: ptr32
 ) -> int:
-    """Write a place for each pair of dark runs in white-black-white-black-white, at most eight."""
+    """Write a point for each pair of dark runs in white-black-white-black-white, at most eight."""
     count = 0
     for run in range(runs - 1):
         first = darkest[run]
@@ -93,30 +104,30 @@ def match_bands(
                 if pixels[y * stride + x] < black + ((white - black) >> 2):
                     alike = -2
         if alike == 2:
-            places[4 * count] = x
-            places[4 * count + 1] = middle
-            places[4 * count + 2] = band
+            points[4 * count] = x
+            points[4 * count + POINT_ROW] = middle
+            points[4 * count + POINT_BAND] = band
             count += 1
     return count
 
 
 @micropython.viper
 def follow_bands(
-    pixels: ptr8, stride: int, box: ptr16, seeds: ptr32, seed: int, patience: int, path: ptr32, room: int
+    pixels: ptr8, stride: int, box: ptr16, seeds: ptr32, seed: int, max_misses: int, path: ptr32, room: int
 ) -> int:
     """Walk both ways from a seed, half a band a step, for as long as the bands last.
 
-    Up to `patience` steps in a row may miss, for hair or glare. With none, even a slight loss of
-    contrast ends the walk, for blinds behind an end. Returns the number of places in `path`,
+    Up to `max_misses` steps in a row may miss, for hair or glare. With none, even a slight loss of
+    contrast ends the walk, for blinds behind an end. Returns the number of points in `path`,
     or 0 where the bands leave `box` (left, top, right, bottom) or outgrow `room`.
-    The nine words after `room` places are scratch.
+    The nine words after `room` points are scratch.
     """
     count = 0
     greys = 4 * room
     for side in range(2):
         x = seeds[4 * seed]
-        y = seeds[4 * seed + 1]
-        band = seeds[4 * seed + 2]
+        y = seeds[4 * seed + POINT_ROW]
+        band = seeds[4 * seed + POINT_BAND]
         step = (band + 256) >> 9
         step = step if step > 1 else 1
         step = step if side else 0 - step
@@ -125,9 +136,9 @@ def follow_bands(
         misses = 0
         taken = 0
         sure = count
-        while misses <= patience:
-            outside = x < box[0] or x + 2 > box[2] or band < 384
-            if outside or (y - 2 * band) >> 8 < box[1] or ((y + 2 * band) >> 8) + 2 > box[3]:
+        while misses <= max_misses:
+            outside = x < box[LEFT] or x + 2 > box[RIGHT] or band < 384
+            if outside or (y - 2 * band) >> 8 < box[TOP] or ((y + 2 * band) >> 8) + 2 > box[BOTTOM]:
                 if misses == 0:
                     return 0
                 break
@@ -142,12 +153,12 @@ def follow_bands(
             black = path[greys + 2] if path[greys + 2] > path[greys + 6] else path[greys + 6]
             contrast = ((white - black) << 8) // (white + black + 4 * _NOISE)
             y += rise
-            if contrast < 14 or (2 * contrast if patience else contrast + (contrast >> 3)) < usual:
+            if contrast < 14 or (2 * contrast if max_misses else contrast + (contrast >> 3)) < usual:
                 misses += 1
             else:
                 if count == room:
                     return 0
-                # Half-way between two bands the grey is half-way too, if the place is right.
+                # Half-way between two bands the grey is half-way too, if the position is right.
                 gain = 4 * (path[greys + 4] - black)
                 upper = (path[greys + 1] - path[greys + 3]) * band // gain
                 lower = (path[greys + 5] - path[greys + 7]) * band // gain
@@ -155,10 +166,10 @@ def follow_bands(
                 upper = most if upper > most else 0 - most if upper < 0 - most else upper
                 lower = most if lower > most else 0 - most if lower < 0 - most else lower
                 path[4 * count] = x
-                path[4 * count + 1] = y - rise + ((upper + lower) >> 1)
+                path[4 * count + POINT_ROW] = y - rise + ((upper + lower) >> 1)
                 band += (lower - upper) >> 2
-                path[4 * count + 2] = band
-                path[4 * count + 3] = 1
+                path[4 * count + POINT_BAND] = band
+                path[4 * count + POINT_WEIGHT] = 1
                 count += 1
                 taken += 1
                 y += (upper + lower) >> 1
@@ -187,14 +198,16 @@ def band_phases(
     """
     for segment in range(segments):
         entry = 8 * segment
-        band = plan[entry + 3]
+        band = plan[entry + SEGMENT_BAND]
         pace = 0x800000 // band  # table steps a row, Q8
         for lower in range(2):
             odd = 0
             even = 0
             for column in range(columns):
                 x = plan[entry] + column * skip
-                middle = (plan[entry + 1] + (plan[entry + 2] - _ZERO) * column * skip) >> 8
+                middle = (
+                    plan[entry + SEGMENT_ROW] + (plan[entry + SEGMENT_SLOPE] - _ZERO) * column * skip
+                ) >> 8
                 start = middle if lower else middle - 2 * band
                 first = (start + 255) >> 8
                 last = (start + 2 * band) >> 8
@@ -210,5 +223,5 @@ def band_phases(
                     even -= shade * (sine[(phase >> 8) + 64] - 128)
                     phase += pace
                     at += stride
-            plan[entry + 4 + 2 * lower] = odd + _ZERO
-            plan[entry + 5 + 2 * lower] = even + _ZERO
+            plan[entry + SEGMENT_SUMS + 2 * lower] = odd + _ZERO
+            plan[entry + SEGMENT_SUMS + 2 * lower + 1] = even + _ZERO

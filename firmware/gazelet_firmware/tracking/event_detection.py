@@ -1,8 +1,8 @@
-"""Fixations, saccades and blinks, found one sample at a time. The device and the host both run this.
+"""Online event detection by an adaptive dispersion threshold (after Salvucci and Goldberg 2000).
 
-Velocity threshold (I-VT, Salvucci and Goldberg 2000), adapted to the noise: a jump is a step longer than
-max(least jump + drift * dt, 2 * median step). A lasting cluster between jumps is a fixation.
-Finished events come in order of time and never overlap.
+A jump is |sample - recent mean| > max(least jump + drift * dt, 2 * median step), so one set of constants
+serves clean and noisy traces. A rest between jumps that lasts is a fixation. Finished events come in
+order of time and never overlap. The device and the host both run this.
 """
 
 import math

@@ -5,14 +5,11 @@ from ..formats.model import Model
 from .baselines import strip_paper
 from .eyes.iris_finder import EyeFinder
 from .gaze.gaze_mapper import Mapper
+from .stages import GazeMapper, Observer
 from .strip.strip_observer import WINDOW, StripObserver
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .stages import GazeMapper, Observer
 
-
-def make_observer(name: str) -> "Observer":
+def make_observer(name: str, calibrated: bool = False) -> Observer:
     method = METHOD_TABLE.get(name)
     if method is None:
         raise ValueError(f"there is no method {name}")
@@ -26,10 +23,10 @@ def make_observer(name: str) -> "Observer":
         return ClassicFaceObserver()
     from .face.face_observer import FaceObserver
 
-    return FaceObserver()
+    return FaceObserver(offers_candidates=calibrated)
 
 
-def make_mapper(model: Model) -> "GazeMapper":
+def make_mapper(model: Model) -> GazeMapper:
     method = METHOD_TABLE[model.method]
     if method.wears_strip:
         return strip_paper.ClassicMapper(model) if method.baseline else Mapper(model)

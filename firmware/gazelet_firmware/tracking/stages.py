@@ -1,36 +1,69 @@
-"""The two parts that a method gives the tracker. Imported by type checkers only."""
+"""The tracker's stages and what each returns: frame -> observation -> head pose -> eye features -> gaze.
+
+Observations, head poses and eye features are buffers that the stage reuses, so they last until its next call.
+"""
 
 from array import array
-from collections.abc import Callable
-from typing import Protocol
 
 from ..formats.observation import Observation
-from ..formats.reading import Reading
+from ..formats.reading import EYES_LOST, NAN, NO_HEAD
 from ..imaging.frame import Frame
 
 
-class Observer(Protocol):
-    """Measures a frame, knowing nothing of the person in it."""
+class Detection:
+    """An `observation` or the `reason` why there is none, with a Reading's outline, windows and brightness.
 
-    observation: Observation
-    shut: list[bool]  # by eye
-    misfit_of: Callable[[Frame], float] | None  # of `observation`, for telling the user from bystanders
+    An observer that cannot tell who the user is gives `candidates` instead, and the tracker chooses.
+    """
 
-    def reset(self) -> None: ...
+    observation: "Observation | None" = None
+    reason = NO_HEAD
+    candidates: "list[Observation | None] | None" = None  # None in the list: a face without usable eyes
 
-    def observe(self, frame: Frame, eyes: str, reading: Reading) -> None:
-        """Set the reading's outline, windows, brightness and state.
-
-        The state is UNCALIBRATED when `observation` holds this frame's eyes, step and head.
-        """
-
-    def place_head(self, numbers: "array[float]", person: "array[float]", head: "array[float]") -> None: ...
+    def __init__(
+        self, outline: "tuple[float, ...]" = (), windows: "tuple[float, ...]" = (), brightness: float = NAN
+    ) -> None:
+        self.outline, self.windows, self.brightness = outline, windows, brightness
 
 
-class GazeMapper(Protocol):
-    """Turns an observation into one calibrated person's gaze."""
+class Gaze:
+    """Unfiltered screen pixels if `state` is TRACKING; any other state is the reason why there are none."""
 
-    misfit: float  # of the last observation to the calibration; above 1 is too much
+    def __init__(
+        self,
+        head: "array[float]",
+        state: int = EYES_LOST,
+        x: float = NAN,
+        y: float = NAN,
+        drift_score: float = 0.0,
+    ) -> None:
+        self.head = head  # the pose that was used, which a mapper may have refined
+        self.state, self.x, self.y = state, x, y
+        self.confidence = 1.0
+        self.drift_score = drift_score  # how badly the frame fits the calibration: above 1 is too badly
 
-    def map(self, observation: Observation, head: "array[float]", reading: Reading) -> None:
-        """Set the reading's state and, if that is TRACKING, its raw gaze. It may refine the head."""
+
+class Observer:
+    """Measures a frame, knowing nothing of the person in it. `shut` is the last frame's, by eye."""
+
+    shut: "list[bool]"
+
+    def reset(self) -> None:
+        raise NotImplementedError
+
+    def observe(self, frame: Frame, eyes: str) -> Detection:
+        raise NotImplementedError
+
+    def choose(self, frame: Frame, eyes: str, index: int, drift_score: float) -> Detection:
+        """Go on with this one of the candidates that were just offered."""
+        raise NotImplementedError
+
+    def head_pose(self, numbers: "array[float]", params: "array[float]") -> "array[float]":
+        raise NotImplementedError
+
+
+class GazeMapper:
+    """Turns an observation and a head pose into one calibrated person's gaze."""
+
+    def map(self, observation: Observation, head: "array[float]") -> Gaze:
+        raise NotImplementedError

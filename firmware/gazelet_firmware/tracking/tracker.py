@@ -1,20 +1,17 @@
 """One frame in, one reading out. docs/internals/frame.md follows a frame through it."""
 
 import math
+from array import array
 
-from ..formats import head_pose as pose
-from ..formats import observation as seen
+from ..formats.head_pose import ORIGIN_X, ORIGIN_Y, ORIGIN_Z, PITCH, XX, YAW, YX
 from ..formats.model import Model
-from ..formats.parameters import NOISE_PX, usual_person
-from ..formats.reading import BLINK, NAN, OTHER_CAMERA, TRACKING, UNCALIBRATED, Reading
+from ..formats.observation import CENTRE_X, CENTRE_Y, EYE_SIZE, EYES, FOCAL, HEAD, HEIGHT, WIDTH, Observation
+from ..formats.parameters import NOISE_PX, default_parameters
+from ..formats.reading import BLINK, OTHER_CAMERA, TRACKING, UNCALIBRATED, Reading
 from ..imaging.frame import Frame
-from ..kernels.buffers import floats
-from .gaze.fixation_filter import Steadier
+from .gaze.fixation_filter import FixationFilter
 from .methods import make_mapper, make_observer
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .stages import GazeMapper
+from .stages import Gaze
 
 # One lid can lead the other by this much. After it, one shut eye is a wink or a droop.
 _BLINK_LAG_NS = 250_000_000
@@ -28,45 +25,50 @@ class Tracker:
         self.method = method
         self.model = model
         self.eyes = "auto"
-        self._observer = make_observer(method)
+        self._observer = make_observer(method, calibrated=model is not None)
         self._mapper = make_mapper(model) if model else None
-        if self._mapper:
-            self._observer.misfit_of = self._misfit_of
-        self._steadier = Steadier(model.person[NOISE_PX] if model else 1.0)
-        self._head = floats(pose.SIZE)
+        self._filter = FixationFilter(model.params[NOISE_PX] if model else 1.0)
         self._size = (0, 0)
-        self._observed = self._drifted = False
-        self._misfit, self._time_ns = 0.0, 0
+        self._observation: Observation | None = None
+        self._drifted = False
+        self._drift_score, self._time_ns = 0.0, 0
         self._both_open_ns: int | None = None
 
     def reset(self) -> None:
         """The next frame has nothing to do with the last."""
         self._observer.reset()
-        self._steadier.reset()
+        self._filter.reset()
         self._both_open_ns = None
 
     def observation(self) -> bytes:
         """The last frame's, for training; empty if it showed no eye."""
-        return self._observer.observation.to_bytes() if self._observed else b""
+        return self._observation.to_bytes() if self._observation else b""
 
     def process(self, frame: Frame) -> Reading:
-        reading = Reading(frame.captured_ns)
         if (frame.width, frame.height) != self._size:
             self._adopt_camera(frame)
-        self._observer.observe(frame, self.eyes, reading)
-        self._observed = reading.state == UNCALIBRATED
-        if self._observed:
-            self._describe(frame, reading)
+        detection = self._observer.observe(frame, self.eyes)
+        while detection.candidates:
+            scores = [self._candidate_score(frame, candidate) for candidate in detection.candidates]
+            detection = self._observer.choose(frame, self.eyes, scores.index(min(scores)), min(scores))
+        reading = Reading(frame.captured_ns)
+        reading.outline, reading.windows = detection.outline, detection.windows
+        reading.brightness = detection.brightness
+        self._observation = observation = detection.observation
+        if observation is None:
+            reading.state = detection.reason
+        else:
+            head = self._head_pose(frame, observation)
+            _report_eyes(observation.numbers, reading)
+            if self._mapper and self._fits_camera:
+                gaze = self._mapper.map(observation, head)
+                self._report_gaze(gaze, observation, reading)
+                head = gaze.head
+            else:
+                reading.state = UNCALIBRATED
+            _report_head(head, reading)
         if self.model and not self._fits_camera:
             reading.state = OTHER_CAMERA
-        elif self._observed and self._mapper:
-            self._find_gaze(self._mapper, reading)
-        if self._observed:  # A mapper may have refined the head.
-            head = self._head
-            x, y, z = head[pose.ORIGIN : pose.ORIGIN + 3]
-            reading.distance_mm = math.sqrt(x * x + y * y + z * z)
-            reading.yaw_deg, reading.pitch_deg = math.degrees(head[pose.YAW]), math.degrees(head[pose.PITCH])
-            reading.roll_deg = math.degrees(math.atan2(head[3], head[0]))
         reading.drifted = self._drifted
         return reading
 
@@ -74,48 +76,56 @@ class Tracker:
         self._size = size = (frame.width, frame.height)
         model = self.model
         self._fits_camera = False
-        self._person = usual_person(frame.width, frame.height)
+        self._params = default_parameters(frame.width, frame.height)
         if model and size == (model.frame_width, model.frame_height):
-            self._fits_camera, self._person = True, model.person
+            self._fits_camera, self._params = True, model.params
         self.reset()
 
-    def _describe(self, frame: Frame, reading: Reading) -> None:
-        numbers, head = self._observer.observation.numbers, self._head
-        numbers[seen.WIDTH], numbers[seen.HEIGHT] = frame.width, frame.height
-        optics = frame.optics
-        numbers[seen.FOCAL] = optics.focal_px if optics else 0.0
-        numbers[seen.CENTRE_X] = optics.centre_x if optics else (frame.width - 1) / 2
-        numbers[seen.CENTRE_Y] = optics.centre_y if optics else (frame.height - 1) / 2
-        self._observer.place_head(numbers, self._person, head)
-        x, y, upper, lower, left_sure = numbers[seen.EYES : seen.EYES + seen.EYE_SIZE]
-        if left_sure:
-            reading.left_x, reading.left_y, reading.left_upper, reading.left_lower = x, y, upper, lower
-        x, y, upper, lower, right_sure = numbers[seen.EYES + seen.EYE_SIZE : seen.HEAD]
-        if right_sure:
-            reading.right_x, reading.right_y, reading.right_upper, reading.right_lower = x, y, upper, lower
-        reading.confidence = (left_sure + right_sure) / ((left_sure > 0) + (right_sure > 0))
+    def _head_pose(self, frame: Frame, observation: Observation) -> "array[float]":
+        """Also notes the camera in the observation, so that training can find the same pose."""
+        numbers, optics = observation.numbers, frame.optics
+        numbers[WIDTH], numbers[HEIGHT] = self._size
+        numbers[FOCAL] = optics.focal_px if optics else 0.0
+        numbers[CENTRE_X] = optics.centre_x if optics else (frame.width - 1) / 2
+        numbers[CENTRE_Y] = optics.centre_y if optics else (frame.height - 1) / 2
+        return self._observer.head_pose(numbers, self._params)
 
-    def _misfit_of(self, frame: Frame) -> float:
-        if not (self._mapper and self._fits_camera):
-            return 0.0
-        reading = Reading(frame.captured_ns)
-        self._describe(frame, reading)
-        self._mapper.map(self._observer.observation, self._head, reading)
-        return self._mapper.misfit
+    def _candidate_score(self, frame: Frame, candidate: "Observation | None") -> float:
+        if candidate and self._mapper and self._fits_camera:
+            return self._mapper.map(candidate, self._head_pose(frame, candidate)).drift_score
+        return 0.0 if candidate else float("inf")
 
-    def _find_gaze(self, mapper: "GazeMapper", reading: Reading) -> None:
+    def _report_gaze(self, gaze: Gaze, observation: Observation, reading: Reading) -> None:
         time_ns = reading.captured_ns  # A board's single-precision floats could not hold a day in seconds.
-        observation = self._observer.observation
-        mapper.map(observation, self._head, reading)
+        reading.state = gaze.state
         if not any(self._observer.shut):
             if observation.has_eye(0) and observation.has_eye(1):
                 self._both_open_ns = time_ns
         elif self._both_open_ns is not None and 0 < time_ns - self._both_open_ns < _BLINK_LAG_NS:
-            reading.state, reading.raw_x, reading.raw_y = BLINK, NAN, NAN
+            reading.state = BLINK
         if reading.state == TRACKING:
-            reading.x, reading.y = self._steadier.steady(reading.raw_x, reading.raw_y, time_ns)
+            reading.raw_x, reading.raw_y = gaze.x, gaze.y
+            reading.x, reading.y = self._filter.update(gaze.x, gaze.y, time_ns)
+            reading.confidence *= gaze.confidence
         else:
             reading.confidence = 0.0
         elapsed_s, self._time_ns = min(max((time_ns - self._time_ns) / 1e9, 0.0), 0.25), time_ns
-        self._misfit += (mapper.misfit - self._misfit) * elapsed_s / _DRIFT_MEMORY_S
-        self._drifted = self._misfit > (0.8 if self._drifted else 1.0)
+        self._drift_score += (gaze.drift_score - self._drift_score) * elapsed_s / _DRIFT_MEMORY_S
+        self._drifted = self._drift_score > (0.8 if self._drifted else 1.0)
+
+
+def _report_eyes(numbers: "array[float]", reading: Reading) -> None:
+    x, y, upper, lower, left = numbers[EYES : EYES + EYE_SIZE]
+    if left:
+        reading.left_x, reading.left_y, reading.left_upper, reading.left_lower = x, y, upper, lower
+    x, y, upper, lower, right = numbers[EYES + EYE_SIZE : HEAD]
+    if right:
+        reading.right_x, reading.right_y, reading.right_upper, reading.right_lower = x, y, upper, lower
+    reading.confidence = (left + right) / 2 if left and right else left + right
+
+
+def _report_head(head: "array[float]", reading: Reading) -> None:
+    x, y, z = head[ORIGIN_X], head[ORIGIN_Y], head[ORIGIN_Z]
+    reading.distance_mm = math.sqrt(x * x + y * y + z * z)
+    reading.yaw_deg, reading.pitch_deg = math.degrees(head[YAW]), math.degrees(head[PITCH])
+    reading.roll_deg = math.degrees(math.atan2(head[YX], head[XX]))

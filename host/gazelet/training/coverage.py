@@ -4,8 +4,8 @@ import numpy as np
 
 from gazelet.screen import Screen
 from gazelet.training.arrays import Reals
-from gazelet.training.dataset import Lessons
-from gazelet_firmware.formats import head_pose as head
+from gazelet.training.dataset import Dataset
+from gazelet_firmware.formats import head_pose
 
 _AREAS = (
     ("top left", "top", "top right"),
@@ -13,14 +13,14 @@ _AREAS = (
     ("bottom left", "bottom", "bottom right"),
 )
 _MOVES = (
-    (head.YAW, np.radians(8), "turning left and right"),
-    (head.PITCH, np.radians(6), "nodding up and down"),
-    (head.ORIGIN + 2, 50.0, "leaning closer and back"),
+    (head_pose.YAW, np.radians(8), "turning left and right"),
+    (head_pose.PITCH, np.radians(6), "nodding up and down"),
+    (head_pose.ORIGIN_Z, 50.0, "leaning closer and back"),
 )
 
 
-def advice(lessons: Lessons, heads: Reals, screen: Screen, eyes: str) -> tuple[str, ...]:
-    cells = np.clip(lessons.targets * 3 // [screen.width_px, screen.height_px], 0, 2).astype(int)
+def advice(dataset: Dataset, heads: Reals, screen: Screen, eyes: str) -> tuple[str, ...]:
+    cells = np.clip(dataset.targets * 3 // [screen.width_px, screen.height_px], 0, 2).astype(int)
     visited = {_AREAS[row][column] for column, row in cells}
     areas = [area for row in _AREAS for area in row if area not in visited]
     moves = [name for field, least, name in _MOVES if np.ptp(np.percentile(heads[:, field], [5, 95])) < least]
@@ -34,9 +34,9 @@ def advice(lessons: Lessons, heads: Reals, screen: Screen, eyes: str) -> tuple[s
     return tuple(sentences)
 
 
-def weak_targets(lessons: Lessons, misses: Reals) -> tuple[tuple[float, float], ...]:
+def weak_targets(dataset: Dataset, misses: Reals) -> tuple[tuple[float, float], ...]:
     """Those that the others predict worst."""
-    errors = np.hypot(*lessons.group_medians(misses).T)
-    rows = np.unique(lessons.groups, return_index=True)[1]
+    errors = np.hypot(*dataset.group_medians(misses).T)
+    rows = np.unique(dataset.groups, return_index=True)[1]
     rows = rows[errors[rows] > 2.5 * np.median(errors[rows])]
-    return tuple((x, y) for x, y in lessons.targets[rows].tolist())
+    return tuple((x, y) for x, y in dataset.targets[rows].tolist())

@@ -22,14 +22,14 @@ _PURSUIT_SPAN = 0.12  # of the diagonal: so much of a moving target's path count
 
 
 @dataclass(frozen=True)
-class Lessons:
+class Dataset:
     """One row a frame in which an eye was found."""
 
     observations: NDArray[np.object_]
     numbers: Reals
     targets: Reals
     groups: Indices  # frames of one target are near copies, so they are held out together
-    sittings: Indices
+    session_indices: Indices
     jump_px: Reals  # how far the target has just jumped; 0 once the eye has had time to follow
     usable: Flags  # by eye
 
@@ -93,7 +93,7 @@ def read_observation(packed: bytes, method: str) -> Observation:
     return seen
 
 
-def gather_lessons(sample_set: SampleSet) -> Lessons:
+def build_dataset(sample_set: SampleSet) -> Dataset:
     samples, screen = sample_set.samples, sample_set.screen
     diagonal_px = float(np.hypot(screen.width_px, screen.height_px))
     places: dict[tuple[float, float], int] = {}
@@ -119,26 +119,26 @@ def gather_lessons(sample_set: SampleSet) -> Lessons:
             "lit and in view, and that the strip is worn or --method face is chosen. "
             "`gazelet view` shows the picture."
         )
-    seen, targets, groups, sittings, jumps = map(np.array, zip(*rows, strict=True))
+    seen, targets, groups, session_indices, jumps = map(np.array, zip(*rows, strict=True))
     numbers = np.array([each.numbers for each in seen])
     cameras = Counter(map(tuple, numbers[:, [observation.WIDTH, observation.HEIGHT]].astype(int).tolist()))
     if len(cameras) > 1:
         sizes = " and ".join(f"{width} x {height}" for width, height in cameras)
         raise GazeletError(f"The samples come from different cameras: {sizes} px. Train on one camera's.")
     usable = np.array([[each.has_eye(0), each.has_eye(1)] for each in seen])
-    lessons = Lessons(
-        seen, numbers, targets, groups, np.unique(sittings, return_inverse=True)[1], jumps, usable
+    dataset = Dataset(
+        seen, numbers, targets, groups, np.unique(session_indices, return_inverse=True)[1], jumps, usable
     )
     # Pictures picked one to a target show no arrival to wait for.
-    return replace(lessons, jump_px=np.where(lessons.settled, 0.0, jumps))
+    return replace(dataset, jump_px=np.where(dataset.settled, 0.0, jumps))
 
 
-def require_enough(lessons: Lessons, screen: Screen) -> None:
-    if lessons.target_count < FEWEST_TARGETS:
+def require_enough(dataset: Dataset, screen: Screen) -> None:
+    if dataset.target_count < FEWEST_TARGETS:
         raise GazeletError(
-            f"Too few targets: the eyes were seen on {lessons.target_count}, and training needs at least "
+            f"Too few targets: the eyes were seen on {dataset.target_count}, and training needs at least "
             f"{FEWEST_TARGETS}. Calibrate again, and keep the face in view to the end."
         )
-    shares = lessons.targets / [screen.width_px, screen.height_px]
+    shares = dataset.targets / [screen.width_px, screen.height_px]
     if np.linalg.eigvalsh(np.cov(shares.T))[0] < 0.04**2:
         raise GazeletError("The targets lie along one line or in one spot. Spread them over the screen.")

@@ -8,56 +8,57 @@ import numpy as np
 
 from gazelet.errors import GazeletError
 from gazelet.training.arrays import Reals
-from gazelet.training.dataset import Lessons, read_observation
+from gazelet.training.dataset import Dataset, read_observation
 from gazelet.training.eye_fit import Fit, fit_eyes, only
-from gazelet.training.face_surface import MOST_PICTURES, learn_surface
+from gazelet.training.face_surface import MOST_CROPS, learn_surface
 from gazelet.training.geometry_fit import EyeModel
 from gazelet.training.replay import read_model
 from gazelet.training.samples import SampleSet, TrainingSample
-from gazelet_firmware.formats import head_pose as head
-from gazelet_firmware.formats import parameters as p
+from gazelet_firmware.formats import head_pose, parameters
 from gazelet_firmware.formats.model import Model
 from gazelet_firmware.formats.observation import Observation
-from gazelet_firmware.tracking.face.face_mapper import (
-    GOOD_LIKENESS,
-    LEAST_LIKENESS,
-    HeadPlacer,
-    shows_face,
-    without_face,
-)
-from gazelet_firmware.tracking.face.rough_pose import place_heads
+from gazelet_firmware.tracking.face import face_mapper
+from gazelet_firmware.tracking.face.face_mapper import HeadAligner, shows_face, without_face
+from gazelet_firmware.tracking.face.rough_pose import estimate_head_pose
 
-_EYES_Z_MM, _EYES_Z_LEEWAY_MM = -4.0, 2.5  # in the usual face's frame
-_OF_SURFACE = [p.FOCAL_PX, p.OPTICS_KNOWN, p.REST_YAW, p.REST_PITCH, p.FACE_LIKENESS]
-_SIZE_LEEWAY = 0.06  # Distance is judged from the eyes' spacing, which varies by this much between people.
+_EYES_Z_MM, _EYES_Z_SIGMA_MM = -4.0, 2.5  # in the usual face's frame
+_OF_SURFACE = [
+    parameters.FOCAL_PX,
+    parameters.OPTICS_KNOWN,
+    parameters.REST_YAW,
+    parameters.REST_PITCH,
+    parameters.FACE_CORRELATION,
+]
+_SIZE_SIGMA = 0.06  # Distance is judged from the eyes' spacing, which varies by this much between people.
 
 
-def _rough_heads(observations: Iterable[Observation], person: Reals) -> Reals:
+def _rough_heads(observations: Iterable[Observation], params: Reals) -> Reals:
     numbers = np.array([seen.numbers for seen in observations])
-    heads = np.empty((len(numbers), head.SIZE))
-    place_heads(len(heads), numbers, person, heads)
+    heads = np.empty((len(numbers), head_pose.SIZE))
+    estimate_head_pose(len(heads), numbers, params, heads)
     return heads
 
 
 def _place(
-    observations: Sequence[Observation], surface: "array[float]", person: Reals
+    observations: Sequence[Observation], surface: "array[float]", params: Reals
 ) -> tuple[Reals, Reals]:
-    """Head records, and likenesses to the surface."""
-    placer, heads = HeadPlacer(surface, array("d", person)), _rough_heads(observations, person)
-    likenesses = np.empty(len(heads))
+    """Head records, and correlations to the surface."""
+    aligner, heads = HeadAligner(surface, array("d", params)), _rough_heads(observations, params)
+    correlations = np.empty(len(heads))
     for row, seen in enumerate(observations):
-        record = array("d", heads[row])
-        likenesses[row], heads[row] = placer.place(seen, record), record
-    return heads, likenesses
+        heads[row], correlations[row] = aligner.align(seen, array("d", heads[row]))
+    return heads, correlations
 
 
 def without_faces(samples: Sequence[TrainingSample], model: Model) -> tuple[TrainingSample, ...]:
     """As a profile keeps them: with the head's pose, and no picture of the face."""
     found = [read_observation(sample.observation, model.method) for sample in samples if sample.observation]
     posed = (
-        without_face(seen, array("d", record)).to_bytes() if likeness > LEAST_LIKENESS else b""
-        for seen, record, likeness in zip(
-            found, *_place(found, model.surface, np.array(model.person)), strict=True
+        without_face(seen, array("d", record)).to_bytes()
+        if correlation > face_mapper.MIN_CORRELATION
+        else b""
+        for seen, record, correlation in zip(
+            found, *_place(found, model.surface, np.array(model.params)), strict=True
         )
     )
     return tuple(
@@ -66,62 +67,66 @@ def without_faces(samples: Sequence[TrainingSample], model: Model) -> tuple[Trai
 
 
 class FaceModel(EyeModel):
-    """Its lessons come from `pose`, which is too slow to repeat as a fit changes the focal length."""
+    """Head poses come from `pose`, which is too slow to repeat as a fit changes the focal length."""
 
-    def __init__(self, lessons: Lessons, sample_set: SampleSet) -> None:
-        super().__init__(lessons, sample_set)
-        person = self.person
-        person[p.EYES_Y], person[p.EYES_Z] = 0, _EYES_Z_MM
-        self.leeway[p.EYES_Z] = _EYES_Z_LEEWAY_MM
-        self.leeway.pop(p.FOCAL_PX, None)
-        self.leeway[p.PX_PER_MM] = max(self.leeway[p.PX_PER_MM], _SIZE_LEEWAY * person[p.PX_PER_MM])
+    def __init__(self, dataset: Dataset, sample_set: SampleSet) -> None:
+        super().__init__(dataset, sample_set)
+        params = self.params
+        params[parameters.EYES_Y], params[parameters.EYES_Z] = 0, _EYES_Z_MM
+        self.prior_sigma[parameters.EYES_Z] = _EYES_Z_SIGMA_MM
+        self.prior_sigma.pop(parameters.FOCAL_PX, None)
+        self.prior_sigma[parameters.PX_PER_MM] = max(
+            self.prior_sigma[parameters.PX_PER_MM], _SIZE_SIGMA * params[parameters.PX_PER_MM]
+        )
 
-    def pose(self, lessons: Lessons, earlier: Model | None) -> tuple[Lessons, "array[float]"]:
-        """The lessons that the face's surface fits, with a head record after their numbers; the surface.
+    def pose(self, dataset: Dataset, earlier: Model | None) -> tuple[Dataset, "array[float]"]:
+        """The rows that the face's surface fits, with a head record after their numbers; the surface.
 
-        Stored lessons have poses by the `earlier` model's surface, which is kept unless the face has changed.
+        Stored samples have poses by the `earlier` model's surface, which is kept unless the face has changed.
         """
-        person, pictured = self.person, np.array([shows_face(seen) for seen in lessons.observations])
+        params, pictured = self.params, np.array([shows_face(seen) for seen in dataset.observations])
         surface = None
         if earlier and not pictured.all():
-            person[_OF_SURFACE] = np.array(earlier.person)[_OF_SURFACE]
-            heads, likenesses = _place(list(lessons.observations), earlier.surface, person)
-            if not pictured.any() or np.median(likenesses[pictured]) > GOOD_LIKENESS:
+            params[_OF_SURFACE] = np.array(earlier.params)[_OF_SURFACE]
+            heads, correlations = _place(list(dataset.observations), earlier.surface, params)
+            if not pictured.any() or np.median(correlations[pictured]) > face_mapper.GOOD_CORRELATION:
                 surface = earlier.surface
         if surface is None:
-            surface = self._learn_surface(lessons.take(pictured))
-            heads, likenesses = _place(list(lessons.observations), surface, person)
-            person[p.FACE_LIKENESS] = usual = max(np.median(likenesses[pictured]), 0.5)
-            likenesses[pictured] /= usual
-        fitting = likenesses > LEAST_LIKENESS
+            surface = self._learn_surface(dataset.take(pictured))
+            heads, correlations = _place(list(dataset.observations), surface, params)
+            params[parameters.FACE_CORRELATION] = usual = max(np.median(correlations[pictured]), 0.5)
+            correlations[pictured] /= usual
+        fitting = correlations > face_mapper.MIN_CORRELATION
         if not fitting.any():
             raise GazeletError("The face could not be followed from frame to frame. Light it, and try again.")
-        return replace(lessons, numbers=np.hstack([lessons.numbers, heads])).take(fitting), surface
+        return replace(dataset, numbers=np.hstack([dataset.numbers, heads])).take(fitting), surface
 
-    def _learn_surface(self, lessons: Lessons) -> "array[float]":
-        if not len(lessons):
+    def _learn_surface(self, dataset: Dataset) -> "array[float]":
+        if not len(dataset):
             raise GazeletError("The samples show no face to learn from. Calibrate afresh.")
-        eye_counts = lessons.usable.sum(axis=1)
-        lessons = lessons.take(eye_counts >= np.median(eye_counts))
-        lessons = lessons.take(lessons.spread(MOST_PICTURES))
-        pictures = [seen.pictures[2] for seen in lessons.observations]
-        surface, poses = learn_surface(pictures, _rough_heads(lessons.observations, self.person))
-        self.person[[p.REST_YAW, p.REST_PITCH]] = np.median(poses[:, [head.YAW, head.PITCH]], axis=0)
-        self.person[p.FACE_LIKENESS] = 1
+        eye_counts = dataset.usable.sum(axis=1)
+        dataset = dataset.take(eye_counts >= np.median(eye_counts))
+        dataset = dataset.take(dataset.spread(MOST_CROPS))
+        crops = [seen.crops[2] for seen in dataset.observations]
+        surface, poses = learn_surface(crops, _rough_heads(dataset.observations, self.params))
+        self.params[[parameters.REST_YAW, parameters.REST_PITCH]] = np.median(
+            poses[:, [head_pose.YAW, head_pose.PITCH]], axis=0
+        )
+        self.params[parameters.FACE_CORRELATION] = 1
         return surface
 
-    def place_heads(self, numbers: Reals, heads: Reals) -> None:
-        heads[:] = numbers[:, -head.SIZE :]
+    def estimate_head_pose(self, numbers: Reals, heads: Reals) -> None:
+        heads[:] = numbers[:, -head_pose.SIZE :]
 
 
-def fit_face(lessons: Lessons, sample_set: SampleSet, eyes: str) -> Fit:
-    lessons = only(lessons, eyes)
-    model = FaceModel(lessons, sample_set)
+def fit_face(dataset: Dataset, sample_set: SampleSet, eyes: str) -> Fit:
+    dataset = only(dataset, eyes)
+    model = FaceModel(dataset, sample_set)
     earlier = read_model(sample_set.model) if sample_set.model else None
-    posed, surface = model.pose(lessons, earlier if earlier and earlier.surface else None)
-    model.seat_eyes(posed)
+    posed, surface = model.pose(dataset, earlier if earlier and earlier.surface else None)
+    model.init_eye_centres(posed)
     for _ in range(2):
         model.fit(posed.take(posed.settled), None)
     fit = fit_eyes(posed, model, sample_set, eyes)
-    dropped = fit.dropped_counts | {"face hidden": len(lessons) - len(posed)}
+    dropped = fit.dropped_counts | {"face hidden": len(dataset) - len(posed)}
     return replace(fit, dropped_counts=dropped, surface=surface)

@@ -1,6 +1,6 @@
-"""Teaching one person's seekers: cut patches a known way off the mark, and regress the way back.
+"""Training one stage of the supervised descent method (Xiong and De la Torre 2013).
 
-This is one stage of the supervised descent method, applied until it settles.
+Patches are cut at known offsets d from a landmark, and R minimises |R @ patch + d|**2 + alpha * |R|**2.
 """
 
 from array import array
@@ -9,135 +9,141 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gazelet.training.arrays import Indices, Reals
-from gazelet.training.dataset import Lessons
-from gazelet.training.geometry_fit import Sightings
+from gazelet.training.arrays import ANCHOR_XY, IRIS_XY, SHIFT_XY, Indices, Reals
+from gazelet.training.dataset import Dataset
+from gazelet.training.geometry_fit import Landmarks
 from gazelet.training.quantize import Layer, quantize
 from gazelet.training.ridge import Ridge
-from gazelet.training.shading import unshading
+from gazelet.training.shading import shading_filter
+from gazelet_firmware.formats import eye_state
 from gazelet_firmware.formats.method_table import ANCHOR_PATCH, COARSE_PATCH, IRIS_PATCH, LIDS_PATCH, RESIDUAL
-from gazelet_firmware.formats.observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_SIZE, PICTURE_STEP_MM
+from gazelet_firmware.formats.observation import CROP_COLUMNS, CROP_ROWS, CROP_SIZE, CROP_STEP_MM
 from gazelet_firmware.formats.quantized_network import PATCH_BITS, ZERO16
 from gazelet_firmware.imaging.frame import Frame
 from gazelet_firmware.imaging.patch import Patch
-from gazelet_firmware.kernels.blobs import blur
+from gazelet_firmware.kernels.filters import binomial_5x5
 from gazelet_firmware.kernels.inference import normalise
-from gazelet_firmware.tracking.gaze.eye_model import IRIS, LIKENESSES, SHIFT, SOCKET
-from gazelet_firmware.tracking.gaze.landmarks import BLUR_SCRATCH_SIZE, LOOK_UNIT_PX, EyeSeekers
+from gazelet_firmware.tracking.gaze.landmarks import BLUR_SCRATCH_SIZE, RESIDUAL_UNIT_PX, EyeLandmarks
 
 _PATCHES = 2400
 _STEADY_VARIANCE = 0.08
 IRIS_SIZE = IRIS_PATCH[0] * IRIS_PATCH[1]
-LOOKS_SIZE = IRIS_SIZE + LIDS_PATCH[0] * LIDS_PATCH[1]
+APPEARANCE_SIZE = IRIS_SIZE + LIDS_PATCH[0] * LIDS_PATCH[1]
 
 
 @dataclass(frozen=True)
 class _Kind:
     patch: tuple[int, int, float]
-    mark: int  # the field of an eye record that it seeks
+    mark: slice  # of an eye record
     spread_mm: float
-    strength: float
+    alpha: float
     shading: float
 
 
 _KINDS = (
-    _Kind(COARSE_PATCH, SOCKET, 2.2, 0.05, 1000.0),
-    _Kind(ANCHOR_PATCH, SOCKET, 0.5, 0.04, 300.0),
-    _Kind(IRIS_PATCH, IRIS, 0.3, 0.05, 30.0),
+    _Kind(COARSE_PATCH, ANCHOR_XY, 2.2, 0.05, 1000.0),
+    _Kind(ANCHOR_PATCH, ANCHOR_XY, 0.5, 0.04, 300.0),
+    _Kind(IRIS_PATCH, IRIS_XY, 0.3, 0.05, 30.0),
 )
 
 
 @dataclass(frozen=True)
-class Findings:
-    """What seekers made of frames that they were not taught on: rows, by eye."""
+class HeldOutLandmarks:
+    """Out-of-fold predictions: rows, by eye."""
 
-    sightings: Sightings
-    likenesses: Reals  # of iris and socket
-    patches: NDArray[np.uint16]  # that the looks come from: the iris's, then the lids'
+    landmarks: Landmarks
+    correlations: Reals  # of iris and anchor
+    patches: NDArray[np.uint16]  # for the appearance residual: the iris's, then the lids'
 
 
 def as_inputs(values: NDArray[np.uint16]) -> Reals:
     return (values.astype(np.float64) - ZERO16) / (1 << PATCH_BITS)
 
 
-class _Course:
-    """One seeker's examples."""
+class _TrainingSet:
+    """One regressor's examples."""
 
     def __init__(
-        self, kind: _Kind, lessons: Lessons, side: int, eyes: Reals, rng: np.random.Generator
+        self, kind: _Kind, dataset: Dataset, side: int, eyes: Reals, rng: np.random.Generator
     ) -> None:
         columns, rows, step = kind.patch
-        chosen: Indices = np.resize(rng.permutation(np.flatnonzero(lessons.usable[:, side])), _PATCHES // 2)
+        chosen: Indices = np.resize(rng.permutation(np.flatnonzero(dataset.usable[:, side])), _PATCHES // 2)
         offsets_mm = kind.spread_mm * rng.standard_normal((_PATCHES // 2, 2))
-        # Opposite pairs, so that no frame's own look comes to stand for a move.
+        # Offsets come in opposite pairs, so that no frame's own appearance predicts one.
         chosen, offsets_mm = np.tile(chosen, 2), np.vstack([offsets_mm, -offsets_mm])
-        places = (eyes[chosen, side, kind.mark : kind.mark + 2] + offsets_mm) / PICTURE_STEP_MM
+        places = (eyes[chosen, side, kind.mark] + offsets_mm) / CROP_STEP_MM
         patch, values = Patch(columns, rows), np.empty((_PATCHES, columns * rows), np.uint16)
-        soft, across = bytearray(PICTURE_SIZE), np.empty(BLUR_SCRATCH_SIZE, np.uint16)
-        for seen, (x, y), out in zip(lessons.observations[chosen], places.tolist(), values, strict=True):
-            pixels = seen.pictures[side]
-            if kind.mark == SOCKET:
-                blur(pixels, PICTURE_COLUMNS, PICTURE_ROWS, across, soft)
+        soft, across = bytearray(CROP_SIZE), np.empty(BLUR_SCRATCH_SIZE, np.uint16)
+        for seen, (x, y), out in zip(dataset.observations[chosen], places.tolist(), values, strict=True):
+            pixels = seen.crops[side]
+            if kind.mark == ANCHOR_XY:
+                binomial_5x5(pixels, CROP_COLUMNS, CROP_ROWS, across, soft)
                 pixels = soft
-            picture = Frame(pixels, PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_COLUMNS, 0)
-            patch.cut(picture, (PICTURE_COLUMNS - 1) / 2 + x, (PICTURE_ROWS - 1) / 2 + y, step, 0.0)
+            crop = Frame(pixels, CROP_COLUMNS, CROP_ROWS, CROP_COLUMNS, 0)
+            patch.cut(crop, (CROP_COLUMNS - 1) / 2 + x, (CROP_ROWS - 1) / 2 + y, step, 0.0)
             normalise(patch.pixels, len(out), out)
         inputs = as_inputs(values)
         mean = inputs.mean(axis=0)
         # A correlation, in which pixels that change with the gaze count for less. It is about 1 on average.
         steady = mean / (inputs.var(axis=0) + _STEADY_VARIANCE)
         self._template = steady / (steady @ mean + 1e-3)
-        self._filter = unshading(kind.patch, kind.shading)
-        inputs, wanted = inputs @ self._filter, -offsets_mm / PICTURE_STEP_MM / step
-        self._ridge = Ridge(inputs, wanted, lessons.folds[chosen])
-        self._strength = kind.strength
-        # Ridge regression falls short; this stretches its moves back to their full length.
-        moves = self._ridge.solve(self._strength)
+        self._filter = shading_filter(kind.patch, kind.shading)
+        inputs, wanted = inputs @ self._filter, -offsets_mm / CROP_STEP_MM / step
+        self._ridge = Ridge(inputs, wanted, dataset.folds[chosen])
+        self._alpha = kind.alpha
+        # Ridge regression shrinks the moves; this scales them back to their full length.
+        moves = self._ridge.solve(self._alpha)
         shortfall = np.linalg.lstsq(wanted, inputs @ moves.weights + moves.biases)[0]
         self._stretch = 1 / np.clip(np.diag(shortfall), 0.15, 1)
 
     def layer(self, without_fold: int | None) -> Layer:
-        moves = self._ridge.solve(self._strength, without_fold)
+        moves = self._ridge.solve(self._alpha, without_fold)
         return Layer(
             np.column_stack([self._filter @ moves.weights * self._stretch, self._template]),
             np.append(moves.biases * self._stretch, 0.0),
         )
 
 
-class SeekerSchool:
-    """`eyes` are the firmware's eye records, with IRIS and SOCKET where the seekers should end."""
+class LandmarkTrainer:
+    """`eyes` are the firmware's eye records, with IRIS and ANCHOR where the regressors should end."""
 
-    def __init__(self, lessons: Lessons, eyes: Reals) -> None:
+    def __init__(self, dataset: Dataset, eyes: Reals) -> None:
         rng = np.random.default_rng(0)
-        sides = np.flatnonzero(lessons.usable.any(axis=0)).tolist()
-        self._courses = {side: [_Course(kind, lessons, side, eyes, rng) for kind in _KINDS] for side in sides}
+        sides = np.flatnonzero(dataset.usable.any(axis=0)).tolist()
+        self._training_sets = {
+            side: [_TrainingSet(kind, dataset, side, eyes, rng) for kind in _KINDS] for side in sides
+        }
 
-    def programs(
-        self, side: int, looks: Layer | None = None, without_fold: int | None = None
+    def networks(
+        self, side: int, appearance: Layer | None = None, without_fold: int | None = None
     ) -> "list[array[int]]":
-        """`looks` are in screen pixels. An eye that is not used gets a copy of the other's seekers."""
-        courses = self._courses.get(side) or self._courses[1 - side]
-        coarse, socket, iris = (course.layer(without_fold) for course in courses)
-        looks = looks or Layer(np.zeros((LOOKS_SIZE, 4)), np.zeros(4))
-        by_iris, by_lids = np.split(looks.weights / LOOK_UNIT_PX, [IRIS_SIZE])
-        iris = Layer(np.hstack([iris.weights, by_iris]), np.append(iris.biases, looks.biases / LOOK_UNIT_PX))
+        """`appearance` gives screen pixels. An unused eye gets a copy of the other's regressors."""
+        training_sets = self._training_sets.get(side) or self._training_sets[1 - side]
+        coarse, anchor, iris = (each.layer(without_fold) for each in training_sets)
+        appearance = appearance or Layer(np.zeros((APPEARANCE_SIZE, 4)), np.zeros(4))
+        by_iris, by_lids = np.split(appearance.weights / RESIDUAL_UNIT_PX, [IRIS_SIZE])
+        iris = Layer(
+            np.hstack([iris.weights, by_iris]), np.append(iris.biases, appearance.biases / RESIDUAL_UNIT_PX)
+        )
         lids = Layer(np.pad(by_lids, ((0, 0), (RESIDUAL, 0))), np.zeros(RESIDUAL + 4))
-        return [quantize([layer], patch_inputs=True) for layer in (coarse, socket, iris, lids)]
+        return [quantize([layer], patch_inputs=True) for layer in (coarse, anchor, iris, lids)]
 
-    def examine(self, lessons: Lessons, eyes: Reals) -> Findings:
-        eyes, folds, seekers = eyes.copy(), lessons.folds, EyeSeekers()
-        iris, lids = seekers.look_patches
-        values = np.full((len(lessons), 2, LOOKS_SIZE), ZERO16, np.uint16)
-        for side in self._courses:
+    def cross_validate(self, dataset: Dataset, eyes: Reals) -> HeldOutLandmarks:
+        eyes, folds, regressors = eyes.copy(), dataset.folds, EyeLandmarks()
+        iris, lids = regressors.appearance_patches
+        values = np.full((len(dataset), 2, APPEARANCE_SIZE), ZERO16, np.uint16)
+        for side in self._training_sets:
             for fold in np.unique(folds).tolist():
-                programs = self.programs(side, without_fold=fold)
-                for row in np.flatnonzero((folds == fold) & lessons.usable[:, side]).tolist():
+                networks = self.networks(side, without_fold=fold)
+                for row in np.flatnonzero((folds == fold) & dataset.usable[:, side]).tolist():
                     record = array("d", eyes[row, side].tobytes())
-                    seekers.measure(programs, lessons.observations[row].pictures[side], record, 0)
+                    regressors.measure(networks, dataset.observations[row].crops[side], record, 0)
                     eyes[row, side] = record
                     normalise(iris, IRIS_SIZE, values[row, side])
-                    normalise(lids, LOOKS_SIZE - IRIS_SIZE, values[row, side, IRIS_SIZE:])
-        sockets = eyes[..., SOCKET : SOCKET + 2] + eyes[..., SHIFT : SHIFT + 2]
-        return Findings(
-            Sightings(eyes[..., IRIS : IRIS + 2], sockets), eyes[..., LIKENESSES : LIKENESSES + 2], values
+                    normalise(lids, APPEARANCE_SIZE - IRIS_SIZE, values[row, side, IRIS_SIZE:])
+        anchors = eyes[..., ANCHOR_XY] + eyes[..., SHIFT_XY]
+        return HeldOutLandmarks(
+            Landmarks(eyes[..., IRIS_XY], anchors),
+            eyes[..., eye_state.IRIS_CORRELATION : eye_state.ANCHOR_CORRELATION + 1],
+            values,
         )

@@ -1,4 +1,4 @@
-"""What a method hands to the network's training."""
+"""Fitting the 12-25-2 network: ridge regression in four hidden units, then L-BFGS on its residual."""
 
 from array import array
 from collections.abc import Sequence
@@ -8,27 +8,10 @@ import numpy as np
 from scipy.optimize import minimize
 
 from gazelet.training.arrays import Indices, Reals
-from gazelet.training.dataset import Lessons
+from gazelet.training.dataset import Dataset
 from gazelet.training.quantize import Layer, run_floats
 from gazelet.training.ridge import Ridge
 from gazelet_firmware.formats.quantized_network import SIGMOID
-
-
-@dataclass(frozen=True)
-class Inputs:
-    lessons: Lessons  # those that were kept
-    dropped_counts: dict[str, int]
-    values: Reals  # rows of twelve, as the firmware would give them for targets that it was not trained on
-    means: Reals
-    scales: Reals
-    expected: Reals  # the linear weights to fall back on, for scaled inputs
-    strengths: Sequence[float]  # with which to hold to them
-    person: Reals
-    heads: Reals
-    eyes: str = "auto"
-    programs: "list[array[int]]" = field(default_factory=list)
-    surface: "array[float] | None" = None
-
 
 HIDDEN = 25
 # These two sigmoids sum to a line: their cubic terms cancel.
@@ -37,6 +20,22 @@ _FREE = HIDDEN - 2 * len(_CARRIER_SLOPES)
 _DECAYS = (3e-4, 3e-5, 3e-6)
 _MOST_ROWS, _ITERATIONS, _SPLITS = 900, 70, 3
 _WORTHWHILE = 0.97
+
+
+@dataclass(frozen=True)
+class Inputs:
+    dataset: Dataset  # those that were kept
+    dropped_counts: dict[str, int]
+    values: Reals  # rows of twelve, as the firmware would give them for targets that it was not trained on
+    means: Reals
+    scales: Reals
+    expected: Reals  # the linear weights to fall back on, for scaled inputs
+    alphas: Sequence[float]  # ridge penalties to try
+    params: Reals
+    heads: Reals
+    eyes: str = "auto"
+    networks: "list[array[int]]" = field(default_factory=list)
+    surface: "array[float] | None" = None
 
 
 @dataclass(frozen=True)
@@ -54,9 +53,9 @@ def _backpropagate(inputs: Reals, outputs: Reals, decay: float) -> list[Layer]:
         hidden = np.tanh((rows @ first / 2).astype(np.float32)).astype(float) / 2  # the sigmoid, less a half
         misses = hidden @ second - outputs
         back = misses @ second.T * (0.25 - hidden * hidden)
-        slopes = np.concatenate([(rows.T @ back).ravel(), (hidden.T @ misses).ravel()]) / len(rows)
+        gradients = np.concatenate([(rows.T @ back).ravel(), (hidden.T @ misses).ravel()]) / len(rows)
         # Scaled up, or the optimiser's tolerances would stop it at once.
-        return 500 * (np.sum(misses**2) / len(rows) + decay * flat @ flat), 1000 * (slopes + decay * flat)
+        return 500 * (np.sum(misses**2) / len(rows) + decay * flat @ flat), 1000 * (gradients + decay * flat)
 
     start = np.concatenate(
         [np.random.default_rng(0).normal(0, 0.5, split), np.zeros(_FREE * outputs.shape[1])]
@@ -66,15 +65,15 @@ def _backpropagate(inputs: Reals, outputs: Reals, decay: float) -> list[Layer]:
     return [Layer(first[:-1], first[-1], SIGMOID), Layer(second, np.zeros(second.shape[1]))]
 
 
-def _fit_rest(inputs: Reals, rest: Reals, lessons: Lessons) -> tuple[list[Layer], Reals]:
+def _fit_rest(inputs: Reals, rest: Reals, dataset: Dataset) -> tuple[list[Layer], Reals]:
     """Ease the weight decay for as long as held-out targets gain by it."""
-    splits, some = lessons.folds % _SPLITS, lessons.spread(_MOST_ROWS)
+    splits, some = dataset.folds % _SPLITS, dataset.spread(_MOST_ROWS)
     best, best_decay = np.zeros_like(rest), None
     for decay in _DECAYS:
         held_out = np.empty_like(rest)
         for split in range(_SPLITS):
-            taught: Indices = some[splits[some] != split]
-            layers = _backpropagate(inputs[taught], rest[taught], decay)
+            training_rows: Indices = some[splits[some] != split]
+            layers = _backpropagate(inputs[training_rows], rest[training_rows], decay)
             held_out[splits == split] = run_floats(layers, inputs[splits == split])
         gain = np.hypot(*(rest - held_out).T).mean() / np.hypot(*(rest - best).T).mean()
         if gain < _WORTHWHILE:
@@ -90,12 +89,12 @@ def _fit_rest(inputs: Reals, rest: Reals, lessons: Lessons) -> tuple[list[Layer]
 
 
 def fit_network(
-    inputs: Reals, outputs: Reals, lessons: Lessons, expected: Reals, strengths: Sequence[float]
+    inputs: Reals, outputs: Reals, dataset: Dataset, expected: Reals, alphas: Sequence[float]
 ) -> FittedNetwork:
-    """The linear fit is drawn toward the weights in `expected`, with `strengths`."""
-    line, held_out = Ridge(inputs, outputs - inputs @ expected, lessons.folds).blend(strengths)
+    """The linear fit is drawn toward the weights in `expected`, with `alphas`."""
+    line, held_out = Ridge(inputs, outputs - inputs @ expected, dataset.folds).blend(alphas)
     held_out += inputs @ expected
-    (first, second), rest = _fit_rest(inputs, outputs - held_out, lessons)
+    (first, second), rest = _fit_rest(inputs, outputs - held_out, dataset)
     hidden = Layer(
         np.column_stack([np.kron(line.weights + expected, _CARRIER_SLOPES), first.weights]),
         np.concatenate([np.kron(line.biases, _CARRIER_SLOPES), first.biases]),

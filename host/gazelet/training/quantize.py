@@ -1,4 +1,4 @@
-"""From float layers to a program for the firmware's integer kernel."""
+"""Post-training quantization, per unit: weight = round(float weight * 2**bits), for the integer kernel."""
 
 from array import array
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from gazelet.training.arrays import Reals
-from gazelet_firmware.formats import quantized_network as network
+from gazelet_firmware.formats import quantized_network
 from gazelet_firmware.formats.quantized_network import LINEAR, RECTIFIER, SIGMOID, ZERO16
 
 
@@ -32,22 +32,25 @@ def run_floats(layers: Sequence[Layer], values: Reals) -> Reals:
 
 def quantize(layers: Sequence[Layer], *, patch_inputs: bool) -> "array[int]":
     """Give each unit as many fraction bits as its worst-case sum allows, then prove that it fits."""
-    first_limit = network.PATCH_LIMIT if patch_inputs else network.VALUE_LIMIT
-    limit, bits = first_limit, network.PATCH_BITS if patch_inputs else network.INPUT_BITS
+    first_limit = quantized_network.PATCH_LIMIT if patch_inputs else quantized_network.VALUE_LIMIT
+    limit, bits = first_limit, quantized_network.PATCH_BITS if patch_inputs else quantized_network.INPUT_BITS
     words = [len(layers)]
     for layer in layers:
         width, units = layer.weights.shape
         words += [width, units, layer.activation]
         for weights, bias in zip(layer.weights.T, layer.biases, strict=True):
             size = np.abs(weights) + 1e-12
-            room = min((network.SUM_LIMIT / limit - width) / size.sum(), (ZERO16 - 1) / size.max())
-            shift = min(int(np.floor(np.log2(room))) + bits - network.OUTPUT_BITS, 30)
-            high, low = divmod(round(bias * 2**network.OUTPUT_BITS), 4096)
+            room = min((quantized_network.SUM_LIMIT / limit - width) / size.sum(), (ZERO16 - 1) / size.max())
+            shift = min(int(np.floor(np.log2(room))) + bits - quantized_network.OUTPUT_BITS, 30)
+            high, low = divmod(round(bias * 2**quantized_network.OUTPUT_BITS), 4096)
             if shift < 0 or abs(high) >= ZERO16:
                 raise ValueError(f"a weight of {size.max():.3g} or a bias of {bias:.3g} is too large")
-            scaled = np.rint(weights * 2.0 ** (shift + network.OUTPUT_BITS - bits)).astype(int)
+            scaled = np.rint(weights * 2.0 ** (shift + quantized_network.OUTPUT_BITS - bits)).astype(int)
             words += [shift, high + ZERO16, low, *(scaled + ZERO16).tolist()]
-        limit, bits = network.VALUE_LIMIT, network.ACTIVATION_BITS.get(layer.activation, 0)
-    program = array("H", words)
-    network.check_program(program, len(layers[0].weights), len(layers[-1].biases), first_limit)
-    return program
+        limit, bits = (
+            quantized_network.VALUE_LIMIT,
+            quantized_network.ACTIVATION_BITS.get(layer.activation, 0),
+        )
+    network = array("H", words)
+    quantized_network.check_network(network, len(layers[0].weights), len(layers[-1].biases), first_limit)
+    return network

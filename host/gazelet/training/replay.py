@@ -4,12 +4,10 @@ from collections.abc import Iterable
 
 from gazelet.errors import GazeletError
 from gazelet.training.dataset import read_observation
-from gazelet_firmware.formats import head_pose as head
 from gazelet_firmware.formats import observation
 from gazelet_firmware.formats.model import Model, ModelError
 from gazelet_firmware.formats.observation import Observation
-from gazelet_firmware.formats.reading import TRACKING, Reading
-from gazelet_firmware.kernels.buffers import floats
+from gazelet_firmware.formats.reading import TRACKING
 from gazelet_firmware.tracking.methods import make_mapper, make_observer
 
 
@@ -25,19 +23,17 @@ class Replay:
         self._model = model
         self._observer = make_observer(model.method)
         self.mapper = make_mapper(model)
-        self.head = floats(head.SIZE)
 
     def gaze(self, seen: Observation) -> tuple[float, float] | None:
-        model, reading = self._model, Reading(0)
+        model = self._model
         width, height = int(seen.numbers[observation.WIDTH]), int(seen.numbers[observation.HEIGHT])
         if (width, height) != (model.frame_width, model.frame_height):
             raise GazeletError(
                 f"The profile is for a camera of {model.frame_width} x {model.frame_height} px, and these "
                 f"frames are {width} x {height}. Use that camera, or calibrate with this one."
             )
-        self._observer.place_head(seen.numbers, model.person, self.head)
-        self.mapper.map(seen, self.head, reading)
-        return (reading.raw_x, reading.raw_y) if reading.state == TRACKING else None
+        gaze = self.mapper.map(seen, self._observer.head_pose(seen.numbers, model.params))
+        return (gaze.x, gaze.y) if gaze.state == TRACKING else None
 
 
 def gaze_of(model: bytes, observations: Iterable[bytes]) -> list[tuple[float, float] | None]:

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from gazelet.training.appearance import prepare_personal
+from gazelet.training.appearance import prepare_appearance
 from gazelet.training.baselines.strip_paper_fit import prepare_classic
-from gazelet.training.dataset import Lessons, gather_lessons, require_enough
+from gazelet.training.dataset import Dataset, build_dataset, require_enough
 from gazelet.training.network_fit import Inputs, fit_network
 from gazelet.training.quantize import quantize, run_floats
 from gazelet.training.samples import SampleSet, Training
 from gazelet.training.strip_fit import fit_strip
 from gazelet.training.summary import conclude, require_following
-from gazelet_firmware.formats import parameters as p
+from gazelet_firmware.formats import parameters
 from gazelet_firmware.formats.method_table import METHOD_TABLE
 from gazelet_firmware.formats.model import Model
 from gazelet_firmware.formats.quantized_network import INPUT_BITS, VALUE_LIMIT
@@ -22,15 +22,15 @@ from gazelet_firmware.tracking.gaze.output_network import GazeNetwork
 _INPUT_LIMIT = VALUE_LIMIT / 2**INPUT_BITS
 
 
-def _prepare(seen: Lessons, sample_set: SampleSet, eyes: str) -> Inputs:
+def _prepare(seen: Dataset, sample_set: SampleSet, eyes: str) -> Inputs:
     method = METHOD_TABLE[sample_set.method]
     if method.baseline:
         return prepare_classic(seen, sample_set)
     if method.wears_strip:
-        return prepare_personal(fit_strip(seen, sample_set, eyes), sample_set.screen)
+        return prepare_appearance(fit_strip(seen, sample_set, eyes), sample_set.screen)
     from gazelet.training.face_fit import fit_face  # compiles the face's kernels
 
-    return prepare_personal(fit_face(seen, sample_set, eyes), sample_set.screen)
+    return prepare_appearance(fit_face(seen, sample_set, eyes), sample_set.screen)
 
 
 def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
@@ -40,29 +40,32 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
 
         return train_face_classic(sample_set)
     screen = sample_set.screen
-    seen = gather_lessons(sample_set)
+    seen = build_dataset(sample_set)
     require_enough(seen, screen)
     inputs = _prepare(seen, sample_set, eyes)
-    lessons, person = inputs.lessons, inputs.person
+    dataset, params = inputs.dataset, inputs.params
 
     screen_px = (screen.width_px, screen.height_px)
     centre_px, unit_px = np.array(screen_px) / 2, max(screen_px) / 2
     scaled = np.clip((inputs.values - inputs.means) * inputs.scales, -_INPUT_LIMIT, _INPUT_LIMIT)
-    wanted = (lessons.targets - centre_px) / unit_px
-    network = fit_network(scaled, wanted, lessons, inputs.expected, inputs.strengths)
-    misses = (network.held_out - wanted) * unit_px
-    require_following(lessons, misses, "Calibrate again, looking at each target until it moves.")
+    wanted = (dataset.targets - centre_px) / unit_px
+    fitted = fit_network(scaled, wanted, dataset, inputs.expected, inputs.alphas)
+    misses = (fitted.held_out - wanted) * unit_px
+    require_following(dataset, misses, "Calibrate again, looking at each target until it moves.")
 
-    person[p.INPUT_MEANS : p.INPUT_SCALES], person[p.INPUT_SCALES :] = inputs.means, inputs.scales
-    programs = [quantize(network.layers, patch_inputs=False), *inputs.programs]
-    sizes = screen_px, lessons.frame_px
-    model = Model(sample_set.method, inputs.eyes, *sizes, array("d", person), programs, inputs.surface)
+    params[parameters.INPUT_MEANS : parameters.INPUT_SCALES], params[parameters.INPUT_SCALES :] = (
+        inputs.means,
+        inputs.scales,
+    )
+    networks = [quantize(fitted.layers, patch_inputs=False), *inputs.networks]
+    sizes = screen_px, dataset.frame_px
+    model = Model(sample_set.method, inputs.eyes, *sizes, array("d", params), networks, inputs.surface)
     integers = GazeNetwork(model)
     gaps = [integers.gaze(row) for row in inputs.values] - (
-        centre_px + unit_px * run_floats(network.layers, scaled)
+        centre_px + unit_px * run_floats(fitted.layers, scaled)
     )
     dropped = {"no eyes found": len(sample_set.samples) - len(seen)} | inputs.dropped_counts
-    training = conclude(model, sample_set, lessons, inputs.heads, misses, gaps, dropped)
+    training = conclude(model, sample_set, dataset, inputs.heads, misses, gaps, dropped)
     if not method.has_surface:
         return training
     from gazelet.training.face_fit import without_faces

@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 from scipy.ndimage import convolve1d
 from scipy.spatial.transform import Rotation
 
-from gazelet_firmware.formats import head_pose as head
+from gazelet_firmware.formats import head_pose
 from gazelet_firmware.formats.model import POINT_SIZE
 from gazelet_firmware.formats.observation import FACE_COLUMNS, FACE_ROWS, FACE_SIZE
 from gazelet_firmware.kernels.buffers import floats
-from gazelet_firmware.tracking.face import alignment
-from gazelet_firmware.tracking.face import bandpass as bands
+from gazelet_firmware.tracking.face import alignment, bandpass
 from support.patches import pictures, seeds
 
 SHAPE = (FACE_ROWS, FACE_COLUMNS)
@@ -22,21 +21,21 @@ POINTS = 30
 
 
 def head_ahead(distance_mm):
-    record = floats(head.SIZE)
+    record = floats(head_pose.SIZE)
     record[0] = record[4] = record[8] = 1.0
-    record[head.ORIGIN + 2], record[head.STEP] = distance_mm, 1 / 500
+    record[head_pose.ORIGIN_Z], record[head_pose.STEP_X] = distance_mm, 1 / 500
     return record
 
 
 @settings(max_examples=3)
 @given(pictures(SHAPE, SHAPE))
 def test_bands_are_differences_of_ever_wider_blurs(picture):
-    split, blurs = bands.Bands(), [picture.astype(float)]
+    split, blurs = bandpass.Bands(), [picture.astype(float)]
     split.split(picture)
     for gap in (1, 2, 4, 8):
         taps = np.kron([1, 4, 6, 4, 1], np.eye(gap)[0])[: 4 * gap + 1] / 16
         blurs.append(convolve1d(convolve1d(blurs[-1], taps, axis=0, mode="nearest"), taps, axis=1))
-    got = (np.reshape(split.tones, (3, *SHAPE)).astype(float) - bands.ZERO) / bands.STEPS_A_TONE
+    got = (np.reshape(split.intensity, (3, *SHAPE)).astype(float) - bandpass.ZERO) / bandpass.STEPS_PER_LEVEL
     assert np.abs(got + np.diff(blurs[1:], axis=0))[..., 30:-30].max() < 0.25  # The sides wrap.
 
 
@@ -60,4 +59,4 @@ def test_a_move_is_a_shift_and_a_rotation_about_the_cameras_axes(seed):
     axes = np.reshape(pose[:9], (3, 3))
     assert axes @ axes.T == pytest.approx(np.eye(3), abs=1e-12)
     assert Rotation.from_matrix(axes).as_rotvec() == pytest.approx(move[3:], abs=1e-3)
-    assert pose[head.ORIGIN : head.ORIGIN + 3] == array("d", np.add(move[:3], [0, 0, 500]))
+    assert pose[head_pose.ORIGIN_X : head_pose.ORIGIN_Z + 1] == array("d", np.add(move[:3], [0, 0, 500]))

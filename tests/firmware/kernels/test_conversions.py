@@ -5,12 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gazelet_firmware.kernels import filters as shrink
-from gazelet_firmware.kernels import luma
+from gazelet_firmware.kernels import filters, luma
 from support.patches import pictures
 from support.uncompiled import both_ways
 
-SHRINK = shrink.shrink  # as compiled
+SHRINK = filters.shrink  # as compiled
 quick = settings(max_examples=40)
 
 
@@ -32,7 +31,7 @@ def test_luma_converts_all_of_any_box_that_is_in_the_picture(rgb, box):
 def test_shrink_averages_four_pixels_of_each_block(picture, step):
     height, width = (side // step for side in picture.shape)
     small = np.zeros((height, width), np.uint8)
-    shrink.shrink(picture, picture.shape[1], step, small, width, height)
+    filters.shrink(picture, picture.shape[1], step, small, width, height)
     blocks = picture[: height * step, : width * step].reshape(height, step, width, step)
     taps = [step // 4, step - 1 - step // 4]
     assert np.abs(small - blocks[:, taps][..., taps].mean(axis=(1, 3))).max() <= 0.5

@@ -43,4 +43,11 @@ def test_a_calibrated_tracker_agrees_with_itself_uncompiled(calibration, kernel_
     camera.slip(3)
     states.append(tracker.process(camera.render(0.7)).state)
     assert states == [TRACKING] * 3
-    assert {"band_phases", "smooth", "home_in", "mark_scores", "place_heads", "aim_eyes"} <= set(kernel_calls)
+    assert {
+        "band_phases",
+        "binomial_3x3",
+        "refine_landmark",
+        "mark_scores",
+        "estimate_head_pose",
+        "cast_gaze_rays",
+    } <= set(kernel_calls)

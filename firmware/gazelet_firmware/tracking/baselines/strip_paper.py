@@ -1,30 +1,28 @@
 """The eyes and the twelve inputs as Piratla and Jayasumana (2002) published them.
 
 Three things differ. The windows are 1/4 by 1/6 of the strip, since theirs lose the eyes of a turned
-head. The pupil's window is 1/15 of it, reading their "1/300th" as 1/30th. And the eye judge may veto
+head. The pupil's window is 1/15 of it, reading their "1/300th" as 1/30th. And the eye detector may veto
 an eye, though never move it, since their steps find a pupil in anything.
 """
 
 import math
+from array import array
 
 from ...formats import observation
 from ...formats.model import Model
 from ...formats.observation import EYE_SIZE, EYES, LOWER, UPPER, Observation
 from ...formats.parameters import INPUTS
-from ...formats.reading import TRACKING, Reading
+from ...formats.reading import TRACKING
 from ...imaging.frame import Frame
 from ...imaging.patch import Patch, grey_of
-from ...kernels import paper_pupil as classic
+from ...kernels import paper_pupil
 from ...kernels.buffers import floats, halfwords
 from ...kernels.viper import Floats
-from ..eyes import detector as judge
+from ..eyes import detector
 from ..eyes.iris_finder import HALF_SPACING_MM
 from ..gaze.output_network import GazeNetwork
-from ..strip.strip_pose import CORNERS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from array import array
+from ..stages import Gaze, GazeMapper
+from ..strip.strip_pose import LOWER_LEFT, LOWER_RIGHT
 
 WINDOW = BELOW_MM, WINDOW_WIDTH_MM, WINDOW_HEIGHT_MM = 29.0, 35, 23
 _STEP_MM = 0.5
@@ -35,13 +33,13 @@ class ClassicEyeFinder:
     """Stands in for an EyeFinder. It needs both eyes."""
 
     def __init__(self) -> None:
-        self.pictures: list[bytearray] = []
+        self.crops: list[bytearray] = []
         self.shut = [False, False]
         self._window = Patch(2 * WINDOW_WIDTH_MM + 2 * _REACH, 2 * WINDOW_HEIGHT_MM + 2 * _REACH)
         self._inner = Patch(2 * WINDOW_WIDTH_MM, 2 * WINDOW_HEIGHT_MM)
         self._clean = bytearray(len(self._window.pixels))
         self._counts = halfwords(256)
-        self._judge = judge.make_judge()
+        self._detector = detector.make_eye_detector()
         self._found: list[float] = []
 
     def reset(self) -> None:
@@ -54,11 +52,11 @@ class ClassicEyeFinder:
             u = HALF_SPACING_MM if side else -HALF_SPACING_MM
             centre_x, centre_y = x + u * step_x - BELOW_MM * step_y, y + u * step_y + BELOW_MM * step_x
             eye = self._measure(frame, centre_x, centre_y, _STEP_MM * step_x, _STEP_MM * step_y)
-            self._judge.look(frame, eye[0], eye[1], step_x, step_y)
-            self.shut[side] = self._judge.output(judge.SHUT) > 1.0
-            sure = 1 / (1 + math.exp(-max(self._judge.output(judge.OPEN), -30.0)))
+            self._detector.step(frame, eye[observation.X], eye[observation.Y], step_x, step_y)
+            self.shut[side] = self._detector.output(detector.SHUT) > 1.0
+            sure = 1 / (1 + math.exp(-max(self._detector.output(detector.OPEN), -30.0)))
             least = min(least, 0.0 if self.shut[side] else sure)
-            self._found += [eye[0], eye[1], eye[2], eye[3], sure]
+            self._found += list(eye) + [sure]
         return least > 0.02
 
     def record(self, numbers: "array[float]", clear_mm: float) -> None:
@@ -66,24 +64,24 @@ class ClassicEyeFinder:
             numbers[EYES + index] = value
 
     def brightness(self) -> float:
-        return grey_of(self._judge.mean)
+        return grey_of(self._detector.mean)
 
     def _measure(self, frame: Frame, x: float, y: float, step_x: float, step_y: float) -> "tuple[float, ...]":
         inner, window, clean = self._inner, self._window, self._clean
         inner.cut(frame, x, y, step_x, step_y)
         window.cut(frame, x, y, step_x, step_y)
         width, height = window.columns, window.rows
-        row = classic.darkest_row(inner.pixels, inner.columns, inner.rows)
-        column = classic.centre_of_mass(inner.pixels, inner.columns, row) + _REACH
+        row = paper_pupil.darkest_row(inner.pixels, inner.columns, inner.rows)
+        column = paper_pupil.centre_of_mass(inner.pixels, inner.columns, row) + _REACH
         row += _REACH
-        column = classic.darkest_column(window.pixels, width, column, row, _REACH)
+        column = paper_pupil.darkest_column(window.pixels, width, column, row, _REACH)
         column = min(max(column, _REACH), width - 1 - _REACH)
-        classic.median3(window.pixels, clean, width, height)
+        paper_pupil.median3(window.pixels, clean, width, height)
         # The darkest row is usually the lashes, at the top of the iris.
         row = min(row + _REACH // 2, height - 1 - _REACH)
-        iris = classic.median_grey(clean, width, column, row, _REACH, self._counts)
-        top = classic.lid_row(clean, width, height, column, row, -1, iris + (iris >> 2) + 1)
-        bottom = classic.lid_row(clean, width, height, column, row, 1, iris + (iris >> 2) + 1)
+        iris = paper_pupil.median_grey(clean, width, column, row, _REACH, self._counts)
+        top = paper_pupil.lid_row(clean, width, height, column, row, -1, iris + (iris >> 2) + 1)
+        bottom = paper_pupil.lid_row(clean, width, height, column, row, 1, iris + (iris >> 2) + 1)
         row = (top + bottom + 1) // 2
         px = math.sqrt(step_x * step_x + step_y * step_y)
         return window.in_frame(column, row) + ((row - top) * px, (bottom - row) * px)
@@ -95,25 +93,22 @@ def classic_inputs(numbers: Floats, inputs: Floats) -> None:
     The right end counts from the left, and a pupil from its usual place, which the first layer could undo.
     It keeps a pupil's few pixels of travel from drowning in the head's hundreds.
     """
-    left_x, left_y = numbers[CORNERS + 2], numbers[CORNERS + 3]
-    right_x, right_y = numbers[CORNERS + 6], numbers[CORNERS + 7]
-    inputs[0], inputs[1], inputs[2], inputs[3] = left_x, left_y, right_x - left_x, right_y - left_y
+    left_x, left_y = numbers[LOWER_LEFT], numbers[LOWER_LEFT + 1]
+    span_x, span_y = numbers[LOWER_RIGHT] - left_x, numbers[LOWER_RIGHT + 1] - left_y
+    inputs[0], inputs[1], inputs[2], inputs[3] = left_x, left_y, span_x, span_y
     for side in (0, 1):
         at, out = EYES + side * EYE_SIZE, 4 + 4 * side
         along, below = 0.725 if side else 0.275, 0.19
-        inputs[out] = numbers[at + observation.X] - left_x - along * inputs[2] + below * inputs[3]
-        inputs[out + 1] = numbers[at + observation.Y] - left_y - along * inputs[3] - below * inputs[2]
+        inputs[out] = numbers[at + observation.X] - left_x - along * span_x + below * span_y
+        inputs[out + 1] = numbers[at + observation.Y] - left_y - along * span_y - below * span_x
         inputs[out + 2], inputs[out + 3] = numbers[at + UPPER], numbers[at + LOWER]
 
 
-class ClassicMapper:
-    misfit = 0.0  # The published method cannot tell.
-
+class ClassicMapper(GazeMapper):
     def __init__(self, model: Model) -> None:
         self._network = GazeNetwork(model)
         self._inputs = floats(INPUTS)
 
-    def map(self, observation: Observation, head: "array[float]", reading: Reading) -> None:
+    def map(self, observation: Observation, head: "array[float]") -> Gaze:
         classic_inputs(observation.numbers, self._inputs)
-        reading.raw_x, reading.raw_y = self._network.gaze(self._inputs)
-        reading.state = TRACKING
+        return Gaze(head, TRACKING, *self._network.gaze(self._inputs))

@@ -1,19 +1,17 @@
-"""An eye's picture, for the observation.
-
-Its samples are often pixels apart, and would alias glints and lashes, so the frame is blurred first.
-"""
+"""An eye's crop, by bilinear resampling after a binomial blur that stops glints and lashes aliasing."""
 
 import math
 
-from ...formats.observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_SIZE, PICTURE_STEP_MM
+from ...formats.observation import CROP_COLUMNS, CROP_ROWS, CROP_SIZE, CROP_STEP_MM
 from ...imaging.frame import Frame
-from ...imaging.patch import lay_grid, log_tones
+from ...imaging.patch import lay_grid, log_lut
+from ...kernels import inference
 from ...kernels.buffers import words
-from ...kernels.filters import smooth
+from ...kernels.filters import binomial_3x3
 from ...kernels.inference import resample
 from ...kernels.viper import compiled, ptr8, ptr32
 
-_TONES = log_tones(50)  # Nearly plain: more contrast in a dark iris would mostly be noise.
+_LUT = log_lut(50)  # Nearly plain: more contrast in a dark iris would mostly be noise.
 _BLUR = 0.5  # samples
 _LANES = 16  # Loops over a multiple of this many pixels vectorise best.
 
@@ -23,8 +21,8 @@ def _plan(
     grid: ptr32, x: float, y: float, step_x: float, step_y: float, width: int, height: int
 ) -> "tuple[int, int, int, int, int]":
     """The left, top, columns and rows of the box to blur, and the blur's gap."""
-    step_x, step_y = PICTURE_STEP_MM * step_x, PICTURE_STEP_MM * step_y
-    left, top, right, bottom = lay_grid(grid, x, y, step_x, step_y, 1.0, PICTURE_COLUMNS, PICTURE_ROWS)
+    step_x, step_y = CROP_STEP_MM * step_x, CROP_STEP_MM * step_y
+    left, top, right, bottom = lay_grid(grid, x, y, step_x, step_y, 1.0, CROP_COLUMNS, CROP_ROWS)
     variance = max(_BLUR * _BLUR * (step_x * step_x + step_y * step_y) - 1 / 6, 0.0)  # Sampling blurs too.
     gap = int(math.sqrt(2 * variance) + 0.4)
     left, top = max(left - gap, 0), max(top, gap)
@@ -42,30 +40,30 @@ def _cut(
     rows: int,
     gap: int,
     hidden_mm: float,
-    picture: ptr8,
+    crop: ptr8,
     down: ptr8,
     soft: ptr8,
     grid: ptr32,
-    tones: ptr8,
+    lut: ptr8,
     scratch: ptr32,
 ) -> None:
-    smooth(pixels, stride, top * stride + left, columns, rows, gap, down, soft)
-    grid[0] -= left * 16384
-    grid[1] -= top * 16384
-    resample(soft, columns, rows, columns, grid, tones, picture, PICTURE_COLUMNS, PICTURE_ROWS, scratch)
-    end = min(int(hidden_mm / PICTURE_STEP_MM + PICTURE_ROWS / 2), PICTURE_ROWS // 2) * PICTURE_COLUMNS
+    binomial_3x3(pixels, stride, top * stride + left, columns, rows, gap, down, soft)
+    grid[inference.GRID_X] -= left * 16384
+    grid[inference.GRID_Y] -= top * 16384
+    resample(soft, columns, rows, columns, grid, lut, crop, CROP_COLUMNS, CROP_ROWS, scratch)
+    end = min(int(hidden_mm / CROP_STEP_MM + CROP_ROWS / 2), CROP_ROWS // 2) * CROP_COLUMNS
     if end > 0:
         total = 0
-        for at in range(end, end + PICTURE_COLUMNS):
-            total += picture[at]
+        for at in range(end, end + CROP_COLUMNS):
+            total += crop[at]
         for at in range(end):
-            picture[at] = total // PICTURE_COLUMNS
+            crop[at] = total // CROP_COLUMNS
 
 
-class PictureCutter:
+class EyeCropper:
     def __init__(self) -> None:
         self._grid = words(6)
-        self._parts = (self._grid, _TONES, words(2 * PICTURE_SIZE))
+        self._parts = (self._grid, _LUT, words(2 * CROP_SIZE))
         self._down = self._soft = bytearray(0)  # They grow with the eye.
 
     def cut(

@@ -1,17 +1,17 @@
-"""The eye judge: a small network that says whether a patch shows an eye, and where its iris is.
+"""The eye detector: a 504-40-32-6 perceptron that classifies a patch, and regresses its iris and lids.
 
-It has only ever seen drawings. `python -m tools.eye_judge.teach` makes them and writes judge_weights.py.
+It is trained on drawings alone, by tools/eye_detector/train.py.
 """
 
 from array import array
 
-from ...imaging.patch import LOG_TONES, Seeker
-from .detector_weights import PROGRAM
+from ...imaging.patch import LOG_LUT, LandmarkRegressor
+from .detector_weights import WEIGHTS
 
 COLUMNS, ROWS = 28, 18  # at 1 mm a sample
-# Outputs: the way to the iris in mm; the log-odds of an open and of a shut eye; mm up and down to the lids.
+# Outputs: the way to the iris in mm; the logit of an open and of a shut eye; mm up and down to the lids.
 MOVE_X, MOVE_Y, OPEN, SHUT, UPPER, LOWER, OUTPUTS = range(7)
 
 
-def make_judge() -> Seeker:
-    return Seeker(COLUMNS, ROWS, array("H", PROGRAM), LOG_TONES)
+def make_eye_detector() -> LandmarkRegressor:
+    return LandmarkRegressor(COLUMNS, ROWS, array("H", WEIGHTS), LOG_LUT)

@@ -1,6 +1,10 @@
-"""Choosing a pair of irises. Places are in millimetres from the head's origin, along its axes."""
+"""Choosing the pair of irises with the highest sum of logits, less a penalty on their spacing and skew.
+
+x and y are frame pixels; u and v are millimetres from the head's origin, along its axes.
+"""
 
 import math
+from array import array
 
 from ...formats import observation
 from ...formats.observation import EYE_SIZE, EYES
@@ -9,18 +13,14 @@ from ...imaging.patch import grey_of
 from ...kernels.blobs import plain_pupil
 from ...kernels.buffers import ZERO32
 from ...kernels.viper import compiled, ptr8, ptr32
-from . import detector as judge
-from .crop import PictureCutter
+from . import detector
+from .crop import EyeCropper
 from .proposals import Proposals
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from array import array
-
 HALF_SPACING_MM = 31.5
-# The judge's log-odds. An eye behind glare still counts when the other eye vouches for its place.
+# Thresholds on the eye detector's logit. The low ones keep an eye behind glare if it makes a pair.
 # The corner of an eye can reach 4.
-_CERTAIN, _LIKELY, _ALONE, _VOUCHED_FOR, _PAIR = 5.0, 2.5, 1.5, -4.0, -2.0
+_CERTAIN, _LIKELY, _ALONE, _PAIRED, _PAIR = 5.0, 2.5, 1.5, -4.0, -2.0
 _PROPOSALS = 4
 _MISLED_MM = 2.0
 _CLEAR_OF_PUPIL_MM = 1.5
@@ -28,35 +28,38 @@ _CLEAR_OF_PUPIL_MM = 1.5
 
 class Iris:
     def __init__(
-        self, x: float, y: float, u: float, v: float, odds: float, upper_mm: float, lower_mm: float
+        self, x: float, y: float, u: float, v: float, logit: float, upper_mm: float, lower_mm: float
     ) -> None:
         self.x, self.y = x, y  # in the frame
         self.u, self.v = u, v
-        self.odds = odds
+        self.logit = logit
         self.upper_mm, self.lower_mm = upper_mm, lower_mm
 
 
 @compiled
-def _verdict(
+def _decode(
     sums: ptr32, patch: ptr8, mean: int, x: float, y: float, step_x: float, step_y: float
 ) -> "tuple[float, float, float, float, float, float, float]":
-    """How far the judge moved, its odds of an open and a shut eye, the lids, and any plain pupil's place."""
-    pupil = plain_pupil(patch, judge.COLUMNS, judge.ROWS, mean)
-    u, v = pupil % judge.COLUMNS - (judge.COLUMNS - 1) / 2, pupil // judge.COLUMNS - (judge.ROWS - 1) / 2
+    """The move's length and lids in mm, the open and shut logits, and a clear pupil's x, y (or x = -1)."""
+    pupil = plain_pupil(patch, detector.COLUMNS, detector.ROWS, mean)
+    u, v = (
+        pupil % detector.COLUMNS - (detector.COLUMNS - 1) / 2,
+        pupil // detector.COLUMNS - (detector.ROWS - 1) / 2,
+    )
     return (
-        (abs(sums[judge.MOVE_X] - ZERO32) + abs(sums[judge.MOVE_Y] - ZERO32)) / 65536,
-        (sums[judge.OPEN] - ZERO32) / 65536,
-        (sums[judge.SHUT] - ZERO32) / 65536,
-        (sums[judge.UPPER] - ZERO32) / 65536,
-        (sums[judge.LOWER] - ZERO32) / 65536,
+        (abs(sums[detector.MOVE_X] - ZERO32) + abs(sums[detector.MOVE_Y] - ZERO32)) / 65536,
+        (sums[detector.OPEN] - ZERO32) / 65536,
+        (sums[detector.SHUT] - ZERO32) / 65536,
+        (sums[detector.UPPER] - ZERO32) / 65536,
+        (sums[detector.LOWER] - ZERO32) / 65536,
         x + u * step_x - v * step_y if pupil >= 0 else -1.0,
         y + u * step_y + v * step_x,
     )
 
 
-def _pair_odds(left: Iris, right: Iris) -> float:
+def _pair_logit(left: Iris, right: Iris) -> float:
     apart, skew = right.u - left.u - 2 * HALF_SPACING_MM, right.v - left.v
-    return min(left.odds, 8.0) + min(right.odds, 8.0) - (apart / 6) ** 4 / 4 - (skew / 3.5) ** 4
+    return min(left.logit, 8.0) + min(right.logit, 8.0) - (apart / 6) ** 4 / 4 - (skew / 3.5) ** 4
 
 
 @compiled
@@ -84,10 +87,10 @@ class EyeFinder:
     def __init__(self, below_mm: float, window_width_mm: int, window_height_mm: int) -> None:
         self._below_mm = below_mm
         self._reach_u, self._reach_v = window_width_mm / 2 + 2, window_height_mm / 2 + 2
-        self._judge = judge.make_judge()
+        self._detector = detector.make_eye_detector()
         self._proposals = Proposals(window_width_mm, window_height_mm)
-        self._cutter = PictureCutter()
-        self.pictures = [bytearray(observation.PICTURE_SIZE) for _ in range(2)]
+        self._cropper = EyeCropper()
+        self.crops = [bytearray(observation.CROP_SIZE) for _ in range(2)]
         self.irises: list[Iris | None] = [None, None]
         self.shut = [False, False]
         self.reset()
@@ -105,19 +108,19 @@ class EyeFinder:
         most = _PAIR
         for left in lefts:
             for right in rights:
-                odds = _pair_odds(left, right)
-                if odds > most:
-                    most, best = odds, [left, right]
+                logit = _pair_logit(left, right)
+                if logit > most:
+                    most, best = logit, [left, right]
         for side in (0, 1):
             iris = best[side]
-            if iris and iris.odds < 0 and self.shut[side]:
+            if iris and iris.logit < 0 and self.shut[side]:
                 best = [None, None]
         if best[0] is None:
             most = _ALONE if self._last[0] or self._last[1] else _LIKELY + 1
             for side, irises in enumerate((lefts, rights)):
                 for iris in irises:
-                    if iris.odds > most:
-                        most, best = iris.odds, [None, iris] if side else [iris, None]
+                    if iris.logit > most:
+                        most, best = iris.logit, [None, iris] if side else [iris, None]
         self.irises = best
         for side in (0, 1):
             if best[side]:
@@ -132,27 +135,27 @@ class EyeFinder:
                 iris.u, iris.v = self._in_head(iris.x, iris.y)
 
     def record(self, numbers: "array[float]", clear_mm: float) -> None:
-        """Write the irises into an observation's numbers, and cut their pictures.
+        """Write the irises into an observation's numbers, and cut their crops.
 
-        An iris that reaches `clear_mm` is lost, and above it the pictures are blanked:
-        what is worn there can slip, and must teach the seekers nothing.
+        An iris that reaches `clear_mm` is lost, and above it the crops are blanked:
+        what is worn there can slip, so the landmark regressors must not learn from it.
         """
         _, _, step_x, step_y = self._head
         px = math.sqrt(step_x * step_x + step_y * step_y)
         for side in (0, 1):
             iris, at = self.irises[side], EYES + side * EYE_SIZE
-            numbers[at + observation.SURE] = 0.0
+            numbers[at + observation.CONFIDENCE] = 0.0
             if iris is None or iris.v < clear_mm + _CLEAR_OF_PUPIL_MM:
                 continue
-            hidden_mm, picture = clear_mm - iris.v, self.pictures[side]
-            if self._cutter.cut(self._frame, iris.x, iris.y, step_x, step_y, hidden_mm, picture):
+            hidden_mm, crop = clear_mm - iris.v, self.crops[side]
+            if self._cropper.cut(self._frame, iris.x, iris.y, step_x, step_y, hidden_mm, crop):
                 numbers[at], numbers[at + 1] = iris.x, iris.y
                 numbers[at + observation.UPPER] = iris.upper_mm * px
                 numbers[at + observation.LOWER] = iris.lower_mm * px
-                numbers[at + observation.SURE] = 1 / (1 + math.exp(-iris.odds))
+                numbers[at + observation.CONFIDENCE] = 1 / (1 + math.exp(-iris.logit))
 
     def brightness(self) -> float:
-        return grey_of(self._judge.mean)
+        return grey_of(self._detector.mean)
 
     def _in_frame(self, u: float, v: float) -> "tuple[float, float]":
         x, y, step_x, step_y = self._head
@@ -167,42 +170,42 @@ class EyeFinder:
         found: list[Iris] = []
         last = self._last[side]
         if last and self._consider(side, self._in_frame(last.u, last.v), found) > max(
-            min(last.odds - 1, _CERTAIN), _LIKELY
+            min(last.logit - 1, _CERTAIN), _LIKELY
         ):
             return found
         x, y = self._in_frame(HALF_SPACING_MM if side else -HALF_SPACING_MM, self._below_mm)
         self._proposals.survey(self._frame, x, y, self._head[2], self._head[3])
         for _ in range(_PROPOSALS):
-            place = self._proposals.take()
-            if place is None or self._consider(side, place, found) > _CERTAIN:
+            position = self._proposals.take()
+            if position is None or self._consider(side, position, found) > _CERTAIN:
                 break
         return found
 
-    def _consider(self, side: int, place: "tuple[float, float]", found: "list[Iris]") -> float:
-        """Add the iris at `place`, if it could be one. Returns its odds."""
+    def _consider(self, side: int, position: "tuple[float, float]", found: "list[Iris]") -> float:
+        """Add the iris at `position`, if it could be one. Returns its logit."""
         _, _, step_x, step_y = self._head
-        frame, seeker, (x, y) = self._frame, self._judge, place
+        frame, regressor, (x, y) = self._frame, self._detector, position
         for attempt in (0, 1, 2):
-            moved_x, moved_y = seeker.look(frame, x, y, step_x, step_y)
-            moved, odds, shut_odds, upper_mm, lower_mm, pupil_x, pupil_y = _verdict(
-                seeker.sums, seeker.patch, seeker.mean, x, y, step_x, step_y
+            moved_x, moved_y = regressor.step(frame, x, y, step_x, step_y)
+            moved, logit, shut_logit, upper_mm, lower_mm, pupil_x, pupil_y = _decode(
+                regressor.sums, regressor.patch, regressor.mean, x, y, step_x, step_y
             )
             x, y = moved_x, moved_y
-            if shut_odds > 1.0 and not attempt:
+            if shut_logit > 1.0 and not attempt:
                 self.shut[side] = True
-            if odds < _VOUCHED_FOR:
-                return odds
+            if logit < _PAIRED:
+                return logit
             if moved < 1.2:
                 break
         else:
-            odds -= 2  # It never settled.
-        # A very pale iris can mislead the judge, but then its pupil is plain to see.
+            logit -= 2  # It never settled.
+        # A very pale iris can mislead the eye detector, but then its pupil is plain to see.
         if pupil_x >= 0 and (pupil_x - x) ** 2 + (pupil_y - y) ** 2 > _MISLED_MM**2 * (step_x**2 + step_y**2):
             x, y = pupil_x, pupil_y
         u, v = self._in_head(x, y)
         aside = (u if side else -u) - HALF_SPACING_MM
         in_window = abs(aside) < self._reach_u and abs(v - self._below_mm) < self._reach_v
         if not (in_window and 0 <= x < frame.width and 0 <= y < frame.height):
-            return _VOUCHED_FOR
-        found.append(Iris(x, y, u, v, odds, upper_mm, lower_mm))
-        return odds
+            return _PAIRED
+        found.append(Iris(x, y, u, v, logit, upper_mm, lower_mm))
+        return logit

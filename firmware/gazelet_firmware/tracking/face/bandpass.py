@@ -1,17 +1,17 @@
-"""A face's picture as three bands of detail, which are blind to the light's strength and slope."""
+"""Differences of blurs (Burt and Adelson 1983), band = blur(k) - blur(k + 1), which remove the lighting."""
 
 from ...formats.observation import FACE_COLUMNS, FACE_ROWS, FACE_SIZE
 from ...kernels.buffers import halfwords
 from ...kernels.viper import compiled, ptr8, ptr16
 
 FINE, MIDDLE, COARSE = range(3)
-ZERO, STEPS_A_TONE = 0x8000, 16
+ZERO, STEPS_PER_LEVEL = 0x8000, 16
 _MARGIN = 16  # the widest blur's reach
 _SOFT, _SOFTER, _ACROSS = 0, FACE_SIZE, 2 * FACE_SIZE + _MARGIN
 
 
 @compiled
-def _blur(scratch: ptr16, source: int, into: int, gap: int) -> None:
+def _binomial_5x5_dilated(scratch: ptr16, source: int, into: int, gap: int) -> None:
     """The 5 x 5 binomial filter with its taps `gap` apart. Sides wrap."""
     for row in range(FACE_ROWS):
         at = source + row * FACE_COLUMNS
@@ -34,23 +34,23 @@ def _blur(scratch: ptr16, source: int, into: int, gap: int) -> None:
 
 
 @compiled
-def _split(picture: ptr8, scratch: ptr16, bands: ptr16) -> None:
+def _split(crop: ptr8, scratch: ptr16, bands: ptr16) -> None:
     for i in range(FACE_SIZE):
-        scratch[_SOFT + i] = STEPS_A_TONE * picture[i]
-    _blur(scratch, _SOFT, _SOFT, 1)
+        scratch[_SOFT + i] = STEPS_PER_LEVEL * crop[i]
+    _binomial_5x5_dilated(scratch, _SOFT, _SOFT, 1)
     for band in range(3):
         soft, softer = (_SOFTER, _SOFT) if band % 2 else (_SOFT, _SOFTER)
-        _blur(scratch, soft, softer, 2 << band)
+        _binomial_5x5_dilated(scratch, soft, softer, 2 << band)
         for i in range(FACE_SIZE):
             bands[band * FACE_SIZE + i] = ZERO + scratch[soft + i] - scratch[softer + i]
 
 
 class Bands:
-    """`tones` holds the fine band's picture, then the middle one's, then the coarse one's."""
+    """`intensity` holds the fine, middle and coarse bands, each as ZERO + STEPS_PER_LEVEL * value."""
 
     def __init__(self) -> None:
-        self.tones = halfwords(3 * FACE_SIZE)
+        self.intensity = halfwords(3 * FACE_SIZE)
         self._scratch = halfwords(_ACROSS + FACE_SIZE + _MARGIN)
 
-    def split(self, picture: bytearray) -> None:
-        _split(picture, self._scratch, self.tones)
+    def split(self, crop: bytearray) -> None:
+        _split(crop, self._scratch, self.intensity)

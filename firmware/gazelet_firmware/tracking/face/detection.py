@@ -1,4 +1,4 @@
-"""Finding faces afresh, with the Viola-Jones cascade that OpenCV ships."""
+"""Face detection by the cascade of Viola and Jones (2001) that OpenCV ships."""
 
 import cmath
 from pathlib import Path

@@ -1,13 +1,12 @@
-"""A head's place from its two irises.
+"""A weak-perspective head pose from the two irises: depth = focal length / pixels per mm.
 
-They give its direction, distance and roll only roughly, since they move with the gaze. A calibrated
-face's alignment starts from here.
+It is rough, since the irises move with the gaze. A calibrated face's alignment starts from here.
 """
 
 import math
 
-from ...formats import head_pose as head
-from ...formats import observation
+from ...formats import head_pose, observation
+from ...formats.head_pose import ORIGIN_X, ORIGIN_Y, ORIGIN_Z, XX, XY, XZ, YX, YY, YZ, ZX, ZY, ZZ
 from ...formats.parameters import FOCAL_PX, OPTICS_KNOWN
 from ...kernels.viper import Floats, compiled
 
@@ -15,23 +14,23 @@ MIDDLE = observation.HEAD  # in an observation: x and y between the irises, even
 
 
 @compiled
-def place_heads(count: int, seen: Floats, person: Floats, heads: Floats) -> None:
+def estimate_head_pose(count: int, seen: Floats, params: Floats, heads: Floats) -> None:
     """A head record for each observation's numbers in `seen`. Every head faces the camera."""
     for index in range(count):
-        at, out = index * observation.SIZE, index * head.SIZE
-        own = seen[at + observation.FOCAL] * person[OPTICS_KNOWN] > 0
-        focal = seen[at + observation.FOCAL] if own else person[FOCAL_PX]
+        at, out = index * observation.SIZE, index * head_pose.SIZE
+        own = seen[at + observation.FOCAL] * params[OPTICS_KNOWN] > 0
+        focal = seen[at + observation.FOCAL] if own else params[FOCAL_PX]
         x = (seen[at + MIDDLE] - seen[at + observation.CENTRE_X]) / focal
         y = (seen[at + MIDDLE + 1] - seen[at + observation.CENTRE_Y]) / focal
         step_x, step_y = seen[at + observation.STEP_X] / focal, seen[at + observation.STEP_Y] / focal
-        for i in range(head.SIZE):
+        for i in range(head_pose.SIZE):
             heads[out + i] = 0.0
-        heads[out + head.YAW] = heads[out + head.PITCH] = math.nan
-        heads[out + head.STEP], heads[out + head.STEP + 1] = step_x, step_y
+        heads[out + head_pose.YAW] = heads[out + head_pose.PITCH] = math.nan
+        heads[out + head_pose.STEP_X], heads[out + head_pose.STEP_Y] = step_x, step_y
         for side in range(2):
             eye = at + observation.EYES + side * observation.EYE_SIZE
-            heads[out + head.IRISES + 2 * side] = (seen[eye] - seen[at + observation.CENTRE_X]) / focal
-            heads[out + head.IRISES + 2 * side + 1] = (
+            heads[out + head_pose.IRISES + 2 * side] = (seen[eye] - seen[at + observation.CENTRE_X]) / focal
+            heads[out + head_pose.IRISES + 2 * side + 1] = (
                 seen[eye + 1] - seen[at + observation.CENTRE_Y]
             ) / focal
 
@@ -41,8 +40,7 @@ def place_heads(count: int, seen: Floats, person: Floats, heads: Floats) -> None
         xx, xy, xz = step_x - lean * zx, step_y - lean * zy, -lean * zz
         depth = 1 / math.sqrt(xx * xx + xy * xy + xz * xz + 1e-18)
         xx, xy, xz = xx * depth, xy * depth, xz * depth
-        heads[out], heads[out + 1], heads[out + 2] = xx, zy * xz - zz * xy, zx
-        heads[out + 3], heads[out + 4], heads[out + 5] = xy, zz * xx - zx * xz, zy
-        heads[out + 6], heads[out + 7], heads[out + 8] = xz, zx * xy - zy * xx, zz
-        origin = out + head.ORIGIN
-        heads[origin], heads[origin + 1], heads[origin + 2] = x * depth, y * depth, depth
+        heads[out + XX], heads[out + XY], heads[out + XZ] = xx, zy * xz - zz * xy, zx
+        heads[out + YX], heads[out + YY], heads[out + YZ] = xy, zz * xx - zx * xz, zy
+        heads[out + ZX], heads[out + ZY], heads[out + ZZ] = xz, zx * xy - zy * xx, zz
+        heads[out + ORIGIN_X], heads[out + ORIGIN_Y], heads[out + ORIGIN_Z] = x * depth, y * depth, depth

@@ -1,4 +1,4 @@
-"""Where to run the slow detector, and how often."""
+"""The re-detection schedule: where to run the slow face detector, and how often."""
 
 from ...imaging.frame import Frame
 from .detection import Face, FaceDetector
@@ -9,7 +9,7 @@ _OTHER_VIEW = 3  # One search in so many takes an unusual view.
 _IDLE, _IDLE_PACE = 12, 3  # After so many frames without a face, only one in so many is searched.
 
 
-class Scout:
+class SearchSchedule:
     def __init__(self) -> None:
         self._detector = FaceDetector()
         self.reset()

@@ -1,4 +1,7 @@
-"""A filter that averages within a fixation and follows a saccade at most one frame late."""
+"""A saccade-aware mean (after Kumar et al. 2008): x += max(1 / n, dt / memory) * (sample - x).
+
+A jump restarts the mean, so a saccade is followed at most one frame late.
+"""
 
 import math
 
@@ -7,7 +10,7 @@ _JUMP = 3.5  # times the jitter
 _LONGEST_WAIT_S = 0.1  # Frames further apart than this are not held back at all.
 
 
-class Steadier:
+class FixationFilter:
     """`noise_px` is the calibrated jitter. The filter follows it up to four times that, for dimmer light."""
 
     def __init__(self, noise_px: float) -> None:
@@ -19,7 +22,7 @@ class Steadier:
         self._count = 0
         self._waiting = False
 
-    def steady(self, x: float, y: float, time_ns: int) -> "tuple[float, float]":
+    def update(self, x: float, y: float, time_ns: int) -> "tuple[float, float]":
         elapsed_s, self._time_ns = (time_ns - self._time_ns) / 1e9, time_ns
         distance = math.sqrt((x - self._x) ** 2 + (y - self._y) ** 2)
         if not 0 < elapsed_s < 2 * _MEMORY_S:

@@ -1,38 +1,49 @@
 """Which twelve numbers the network gets. The host trains on this same function."""
 
-from ...formats import head_pose as head
+from ...formats import eye_state, head_pose
+from ...formats.eye_state import (
+    APPEARANCE_RESIDUAL,
+    GAZE_X,
+    TURN_X,
+    WEIGHT,
+)
+from ...formats.head_pose import ORIGIN_X, YX
 from ...formats.parameters import INPUTS, LEFT_SHARE, TURN_WEIGHTS
 from ...kernels.viper import Floats, compiled
-from . import eye_model as geometry
-from .eye_model import GAZE, LOOKS, TRUST, TURN
 
 # The eye model's gaze and the learned correction of it, in screen pixels, each x and y.
-MODEL_GAZE, CORRECTION = 0, 2
+MODEL_GAZE, CORRECTION, EYE_TURN, HEAD_POSITION, HEAD_YAW, HEAD_PITCH, HEAD_ROLL = 0, 2, 4, 6, 9, 10, 11
 # How far the other eight vary in use: the eyes' turn; the head's place in mm; its yaw, pitch and roll.
 SPREADS = (0.3, 0.3, 100.0, 100.0, 100.0, 0.3, 0.3, 0.3)
 
 
 @compiled
-def gather_inputs(count: int, heads: Floats, eyes: Floats, person: Floats, inputs: Floats) -> None:
+def gather_inputs(count: int, heads: Floats, eyes: Floats, params: Floats, inputs: Floats) -> None:
     for index in range(count):
-        at, out = index * head.SIZE, index * INPUTS
-        both = min(eyes[2 * index * geometry.SIZE + TRUST], eyes[(2 * index + 1) * geometry.SIZE + TRUST]) > 0
-        for i in range(6):
+        at, out = index * head_pose.SIZE, index * INPUTS
+        both = (
+            min(eyes[2 * index * eye_state.SIZE + WEIGHT], eyes[(2 * index + 1) * eye_state.SIZE + WEIGHT])
+            > 0
+        )
+        for i in range(HEAD_POSITION):
             inputs[out + i] = 0.0
         for side in range(2):
-            eye, mode = (2 * index + side) * geometry.SIZE, 0 if both else 2
-            if eyes[eye + TRUST] <= 0:
+            eye, mode = (2 * index + side) * eye_state.SIZE, 0 if both else 2
+            if eyes[eye + WEIGHT] <= 0:
                 continue
-            share = 1.0 if not both else 1 - person[LEFT_SHARE] if side else person[LEFT_SHARE]
+            share = 1.0 if not both else 1 - params[LEFT_SHARE] if side else params[LEFT_SHARE]
             for axis in range(2):
                 row = TURN_WEIGHTS + 4 * (4 * side + mode + axis)
                 by_turn = 0.0
                 for i in range(4):
-                    by_turn += person[row + i] * eyes[eye + GAZE + i]
-                inputs[out + MODEL_GAZE + axis] += share * eyes[eye + GAZE + axis]
-                inputs[out + CORRECTION + axis] += eyes[eye + LOOKS + mode + axis] + by_turn
-                inputs[out + 4 + axis] += share * eyes[eye + TURN + axis]
+                    by_turn += params[row + i] * eyes[eye + GAZE_X + i]
+                inputs[out + MODEL_GAZE + axis] += share * eyes[eye + GAZE_X + axis]
+                inputs[out + CORRECTION + axis] += eyes[eye + APPEARANCE_RESIDUAL + mode + axis] + by_turn
+                inputs[out + EYE_TURN + axis] += share * eyes[eye + TURN_X + axis]
         for i in range(3):
-            inputs[out + 6 + i] = heads[at + head.ORIGIN + i]
-        inputs[out + 9], inputs[out + 10] = heads[at + head.YAW], heads[at + head.PITCH]
-        inputs[out + 11] = heads[at + 3]  # the sine of the roll
+            inputs[out + HEAD_POSITION + i] = heads[at + ORIGIN_X + i]
+        inputs[out + HEAD_YAW], inputs[out + HEAD_PITCH] = (
+            heads[at + head_pose.YAW],
+            heads[at + head_pose.PITCH],
+        )
+        inputs[out + HEAD_ROLL] = heads[at + YX]  # the sine of the roll

@@ -1,4 +1,4 @@
-"""The 12-25-2 network between its floating-point neighbours."""
+"""The 12-25-2 network (Piratla and Jayasumana 2002): gaze = W2 @ sigmoid(W1 @ x + b1) + b2, in integers."""
 
 from ...formats.model import Model
 from ...formats.parameters import INPUT_MEANS, INPUT_SCALES, INPUTS, OFFSET_X, OFFSET_Y
@@ -10,13 +10,13 @@ from ...kernels.viper import Floats, compiled, ptr16, ptr32
 
 @compiled
 def _run(
-    inputs: Floats, person: Floats, program: ptr16, values: ptr16, sigmoid: ptr16, sums: ptr32
+    inputs: Floats, params: Floats, network: ptr16, values: ptr16, sigmoid: ptr16, sums: ptr32
 ) -> "tuple[int, int]":
     for i in range(INPUTS):
-        value = (inputs[i] - person[INPUT_MEANS + i]) * person[INPUT_SCALES + i] * (1 << INPUT_BITS)
+        value = (inputs[i] - params[INPUT_MEANS + i]) * params[INPUT_SCALES + i] * (1 << INPUT_BITS)
         value = value if abs(value) < VALUE_LIMIT else VALUE_LIMIT if value > 0 else -VALUE_LIMIT
         values[i] = int(value + ZERO16 + 0.5)
-    run_network(program, values, sigmoid, sums)
+    run_network(network, values, sigmoid, sums)
     return sums[0] - ZERO32, sums[1] - ZERO32
 
 
@@ -24,10 +24,10 @@ class GazeNetwork:
     """Its outputs count from the screen's centre, in halves of the longer side."""
 
     def __init__(self, model: Model) -> None:
-        self._parts = (model.person, model.programs[0], halfwords(MAX_WIDTH), SIGMOID_TABLE, words(MAX_WIDTH))
+        self._parts = (model.params, model.networks[0], halfwords(MAX_WIDTH), SIGMOID_TABLE, words(MAX_WIDTH))
         self._unit_px = max(model.screen_width_px, model.screen_height_px) / 2 / 65536
-        self._centre_x = model.screen_width_px / 2 + model.person[OFFSET_X]
-        self._centre_y = model.screen_height_px / 2 + model.person[OFFSET_Y]
+        self._centre_x = model.screen_width_px / 2 + model.params[OFFSET_X]
+        self._centre_y = model.screen_height_px / 2 + model.params[OFFSET_Y]
 
     def gaze(self, inputs: Floats) -> "tuple[float, float]":
         x, y = _run(inputs, *self._parts)

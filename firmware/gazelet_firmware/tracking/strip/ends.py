@@ -1,4 +1,4 @@
-"""Where the bands stop, to a twentieth of a pixel, whatever is behind them."""
+"""The strip's ends to a twentieth of a pixel, by weighted least squares: area = step * end + sliver."""
 
 import math
 
@@ -6,7 +6,7 @@ from ...kernels.viper import Floats, compiled, ptr8
 from .lines import BAND, COLUMN, REACH, RISE, ROW, SAG, TAPER
 
 COLUMNS, ROWS = 16, 15  # an end's patch: three rows a band
-_SYSTEM = 5 * COLUMNS
+_SYSTEM = 5 * COLUMNS  # Scratch holds each band's linear light, 5 x 5 normal equations, then one row's terms.
 SCRATCH_SIZE = _SYSTEM + 25 + 5
 _NO_END = 1e9
 
@@ -44,7 +44,7 @@ def _fit_end(patch: ptr8, outward: int, scratch: Floats) -> "tuple[float, float,
     white, black = scratch[2 * COLUMNS + edge - 3], scratch[COLUMNS + edge - 3]
     contrast = max(white - black, 1.0)
     terms = _SYSTEM + 25
-    sliver = place = slant = doubt = 0.0
+    sliver = position = slant = variance = 0.0
     for attempt in range(2):
         for i in range(25):
             scratch[_SYSTEM + i] = 0.0
@@ -75,12 +75,12 @@ def _fit_end(patch: ptr8, outward: int, scratch: Floats) -> "tuple[float, float,
                     for i in range(5):
                         scratch[other + i] -= factor * scratch[row + i]
         sliver = scratch[_SYSTEM + 4] / scratch[_SYSTEM]
-        place = scratch[_SYSTEM + 14] / scratch[_SYSTEM + 12]
+        position = scratch[_SYSTEM + 14] / scratch[_SYSTEM + 12]
         slant = scratch[_SYSTEM + 19] / scratch[_SYSTEM + 18]
-        doubt = (1 + scratch[_SYSTEM + 24] / 4) / scratch[_SYSTEM + 18]
-    if not 0.0 < place < 5.0:
+        variance = (1 + scratch[_SYSTEM + 24] / 4) / scratch[_SYSTEM + 18]
+    if not 0.0 < position < 5.0:
         return 0.0, 0.0, _NO_END
-    return edge - 2.5 + place - (COLUMNS - 1) / 2, slant, doubt
+    return edge - 2.5 + position - (COLUMNS - 1) / 2, slant, variance
 
 
 @compiled
@@ -102,12 +102,12 @@ def find_corners(
 ) -> "tuple[float, float, float, float, float]":
     """Where the upper and the lower black band meet this end, and the variance of its slant."""
     x, y, step_x, step_y, tall = aim_at_end(course, side)
-    beyond, slant, doubt = _fit_end(patch, side, scratch)
+    beyond, slant, variance = _fit_end(patch, side, scratch)
     upper, lower, band = side * (beyond - slant), side * (beyond + slant), 3 * tall
     return (
         x + upper * step_x + band * step_y,
         y + upper * step_y - band * step_x,
         x + lower * step_x - band * step_y,
         y + lower * step_y + band * step_x,
-        doubt * (step_x * step_x + step_y * step_y),
+        variance * (step_x * step_x + step_y * step_y),
     )

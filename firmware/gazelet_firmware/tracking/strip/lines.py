@@ -1,11 +1,12 @@
-"""The strip's bands as sub-pixel lines.
+"""The strip's centre line, by iteratively reweighted least squares (Holland and Welsch 1977).
 
-A `course` describes the bands by column. With t from -1 at the left end to 1 at the right, the middle
+A `course` holds the fit, in pixels. With t from -1 at the left end to 1 at the right, the middle
 band's row is ROW + RISE * t + SAG * t * t, and a band is BAND + TAPER * t rows high.
 """
 
 import math
 
+from ...kernels import strip_bands
 from ...kernels.buffers import ZERO32
 from ...kernels.viper import Floats, compiled, ptr32
 
@@ -14,20 +15,20 @@ SEGMENTS = 20
 
 
 @compiled
-def fit_course(places: Floats, count: int, course: Floats) -> None:
+def fit_course(points: Floats, count: int, course: Floats) -> None:
     """Weighted least squares on (column, row, band, weight), repeated without the outliers."""
     tolerance = 0.0
     for _ in range(3):
         s0 = s1 = s2 = s3 = s4 = y0 = y1 = y2 = b0 = b1 = spread = 0.0
         for i in range(0, 4 * count, 4):
-            t = (places[i] - course[COLUMN]) / course[REACH]
-            row = places[i + 1] - course[ROW] - (course[RISE] + course[SAG] * t) * t
-            band = places[i + 2] - course[BAND] - course[TAPER] * t
-            weight = places[i + 3]
-            miss = row * row + band * band
+            t = (points[i] - course[COLUMN]) / course[REACH]
+            row = points[i + strip_bands.POINT_ROW] - course[ROW] - (course[RISE] + course[SAG] * t) * t
+            band = points[i + strip_bands.POINT_BAND] - course[BAND] - course[TAPER] * t
+            weight = points[i + strip_bands.POINT_WEIGHT]
+            residual = row * row + band * band
             if tolerance > 0.0:
-                weight /= 1.0 + miss * miss / (tolerance * tolerance)
-            spread += weight * miss
+                weight /= 1.0 + residual * residual / (tolerance * tolerance)
+            spread += weight * residual
             s0 += weight
             s1 += weight * t
             s2 += weight * t * t
@@ -60,19 +61,19 @@ def fit_course(places: Floats, count: int, course: Floats) -> None:
 
 
 @compiled
-def course_from_path(path: ptr32, count: int, places: Floats, course: Floats) -> float:
+def course_from_path(path: ptr32, count: int, points: Floats, course: Floats) -> float:
     """Returns its length in bands."""
     left = right = path[0] + 0.5
     for i in range(0, 4 * count, 4):
-        places[i] = path[i] + 0.5  # The walk reads two columns.
-        places[i + 1] = path[i + 1] / 256
-        places[i + 2] = path[i + 2] / 256
-        places[i + 3] = 1.0
-        left, right = min(left, places[i]), max(right, places[i])
+        points[i] = path[i] + 0.5  # The walk reads two columns.
+        points[i + strip_bands.POINT_ROW] = path[i + strip_bands.POINT_ROW] / 256
+        points[i + strip_bands.POINT_BAND] = path[i + strip_bands.POINT_BAND] / 256
+        points[i + strip_bands.POINT_WEIGHT] = 1.0
+        left, right = min(left, points[i]), max(right, points[i])
     course[COLUMN], course[REACH] = (left + right) / 2, max((right - left) / 2, 1.0)
-    course[ROW], course[BAND] = places[1], places[2]
+    course[ROW], course[BAND] = points[strip_bands.POINT_ROW], points[strip_bands.POINT_BAND]
     course[RISE] = course[SAG] = course[TAPER] = 0.0
-    fit_course(places, count, course)
+    fit_course(points, count, course)
     slope = course[RISE] / course[REACH]
     return (2 * course[REACH] / max(course[BAND], 1.0) + 0.5) * (1 + slope * slope)
 
@@ -101,23 +102,28 @@ def plan_segments(course: Floats, plan: ptr32) -> "tuple[int, int]":
         slope = (course[RISE] + 2 * course[SAG] * t) / course[REACH]
         row = course[ROW] + (course[RISE] + course[SAG] * t) * t - slope * half
         plan[8 * segment] = first
-        plan[8 * segment + 1] = int(max(row, 0.0) * 65536) + 128
-        plan[8 * segment + 2] = int(slope * 65536) + ZERO32
-        plan[8 * segment + 3] = int(max(course[BAND] + course[TAPER] * t, 1.0) * 256)
+        plan[8 * segment + strip_bands.SEGMENT_ROW] = int(max(row, 0.0) * 65536) + 128
+        plan[8 * segment + strip_bands.SEGMENT_SLOPE] = int(slope * 65536) + ZERO32
+        plan[8 * segment + strip_bands.SEGMENT_BAND] = int(max(course[BAND] + course[TAPER] * t, 1.0) * 256)
     return columns, skip
 
 
 @compiled
-def course_from_phases(plan: ptr32, half: float, places: Floats, course: Floats) -> None:
+def course_from_phases(plan: ptr32, half: float, points: Floats, course: Floats) -> None:
     for segment in range(SEGMENTS):
         entry = 8 * segment
-        band = plan[entry + 3] / 256
-        upper_even, lower_even = plan[entry + 5] - ZERO32, plan[entry + 7] - ZERO32
-        upper = math.atan2(plan[entry + 4] - ZERO32, upper_even) * band / math.pi
-        lower = math.atan2(plan[entry + 6] - ZERO32, lower_even) * band / math.pi
-        row = (plan[entry + 1] - 128 + (plan[entry + 2] - ZERO32) * half) / 65536
-        places[4 * segment] = plan[entry] + half + 1.5
-        places[4 * segment + 1] = row + (upper + lower) / 2
-        places[4 * segment + 2] = band + (lower - upper) / 2
-        places[4 * segment + 3] = max(min(upper_even, lower_even), 0) / 65536
-    fit_course(places, SEGMENTS, course)
+        band = plan[entry + strip_bands.SEGMENT_BAND] / 256
+        sums = entry + strip_bands.SEGMENT_SUMS
+        upper_even, lower_even = plan[sums + 1] - ZERO32, plan[sums + 3] - ZERO32
+        upper = math.atan2(plan[sums] - ZERO32, upper_even) * band / math.pi
+        lower = math.atan2(plan[sums + 2] - ZERO32, lower_even) * band / math.pi
+        row = (
+            plan[entry + strip_bands.SEGMENT_ROW]
+            - 128
+            + (plan[entry + strip_bands.SEGMENT_SLOPE] - ZERO32) * half
+        ) / 65536
+        points[4 * segment] = plan[entry] + half + 1.5
+        points[4 * segment + strip_bands.POINT_ROW] = row + (upper + lower) / 2
+        points[4 * segment + strip_bands.POINT_BAND] = band + (lower - upper) / 2
+        points[4 * segment + strip_bands.POINT_WEIGHT] = max(min(upper_even, lower_even), 0) / 65536
+    fit_course(points, SEGMENTS, course)

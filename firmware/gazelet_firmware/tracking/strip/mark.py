@@ -1,10 +1,10 @@
-"""The raised mark: a black disc on a white flag, somewhere above the strip's middle."""
+"""The raised mark, a black disc on a white flag, by its centroid: sum(darkness * x) / sum(darkness)."""
 
 import math
 
 from ...formats.strip_dimensions import BAND_MM, FLAG_MM, MARK_RADIUS_MM, WIDTH_MM
 from ...imaging.frame import Frame
-from ...imaging.patch import LOG_TONES, Patch
+from ...imaging.patch import LOG_LUT, Patch
 from ...kernels.blobs import mark_scores, take_peak
 from ...kernels.buffers import halfwords
 from ...kernels.viper import compiled, ptr8
@@ -12,8 +12,8 @@ from .search import Strip
 
 _ABOVE_MM, _COARSE_MM = 26.0, 1.4
 _COLUMNS, _ROWS = 37, 35
-_LEAST_SCORE = 28  # log tones: the flag is at least 1.4 times as bright as the disc
-_PATIENCE = 8  # frames
+_LEAST_SCORE = 28  # log intensities: the flag is at least 1.4 times as bright as the disc
+_RETRY_FRAMES = 8  # frames
 _FINE, _FINE_MM = 26, 0.55
 _REACH = (MARK_RADIUS_MM + FLAG_MM / 2) / 2 / _FINE_MM  # half-way from the disc to the flag's edge
 _AREA = math.pi * (MARK_RADIUS_MM / _FINE_MM) ** 2
@@ -51,7 +51,7 @@ class MarkSearch:
     """Looks where the mark last was, and searches only now and then on a strip that has shown none."""
 
     def __init__(self) -> None:
-        self._coarse = Patch(_COLUMNS, _ROWS, LOG_TONES)
+        self._coarse = Patch(_COLUMNS, _ROWS, LOG_LUT)
         self._scores = halfwords(_COLUMNS * _ROWS)
         self._fine = Patch(_FINE, _FINE)
         self.reset()
@@ -66,7 +66,7 @@ class MarkSearch:
         mark = None
         if self._last:
             mark = self._centre(frame, strip.x + self._last[0], strip.y + self._last[1], step_x, step_y, tall)
-        if mark is None and (self._misses < _PATIENCE or self._misses % _PATIENCE == 0):
+        if mark is None and (self._misses < _RETRY_FRAMES or self._misses % _RETRY_FRAMES == 0):
             x, y = strip.x + _ABOVE_MM * step_y, strip.y - _ABOVE_MM * step_x
             self._coarse.cut(frame, x, y, _COARSE_MM * step_x, _COARSE_MM * step_y, tall)
             mark_scores(self._coarse.pixels, _COLUMNS, _ROWS, _LEAST_SCORE, self._scores)

@@ -6,7 +6,7 @@ from array import array
 from ...imaging.frame import Frame
 from ...imaging.patch import Patch
 from ...kernels.buffers import floats, halfwords, words
-from ...kernels.strip_bands import band_phases, dark_runs, follow_bands, match_bands
+from ...kernels.strip_bands import BOTTOM, LEFT, RIGHT, TOP, band_phases, dark_runs, follow_bands, match_bands
 from ...kernels.viper import Floats, compiled, ptr8, ptr16, ptr32
 from . import ends, lines
 
@@ -27,12 +27,12 @@ class Strip:
     """A strip in a frame.
 
     `corners` are x, y of the points where the two black bands' centre lines meet the ends: upper
-    left, lower left, upper right, lower right. `doubts` are the variances of the ends' slants.
+    left, lower left, upper right, lower right. `variances` are the variances of the ends' slants.
     """
 
-    def __init__(self, corners: "tuple[float, ...]", doubts: "tuple[float, float]") -> None:
+    def __init__(self, corners: "tuple[float, ...]", variances: "tuple[float, float]") -> None:
         self.corners = corners
-        self.doubts = doubts
+        self.variances = variances
         ax, ay, bx, by, cx, cy, dx, dy = corners
         self.x, self.y = (ax + bx + cx + dx) / 4, (ay + by + cy + dy) / 4
         self.span_x, self.span_y = (cx + dx - ax - bx) / 2, (cy + dy - ay - by) / 2
@@ -61,8 +61,8 @@ def _box_around(
 
 @compiled
 def _find_seeds(pixels: ptr8, stride: int, x: int, box: ptr16, darkest: ptr16, seeds: ptr32) -> int:
-    runs = dark_runs(pixels, stride, x, box[1], box[3], darkest)
-    return match_bands(pixels, stride, x, box[1], box[3], darkest, runs, seeds)
+    runs = dark_runs(pixels, stride, x, box[TOP], box[BOTTOM], darkest)
+    return match_bands(pixels, stride, x, box[TOP], box[BOTTOM], darkest, runs, seeds)
 
 
 @compiled
@@ -76,27 +76,27 @@ def _trace(
     sine: ptr16,
     course: Floats,
     path: ptr32,
-    places: Floats,
+    points: Floats,
     plan: ptr32,
 ) -> bool:
     """Follow the bands from a seed and fit their course. Says whether they could be the strip's."""
-    length, patience = 0.0, 1
+    length, max_misses = 0.0, 1
     for _ in range(2):
-        count = follow_bands(pixels, stride, box, seeds, seed, patience, path, _ROOM)
+        count = follow_bands(pixels, stride, box, seeds, seed, max_misses, path, _ROOM)
         length = 0.0 if count else 2.0 * _LONGEST  # None at all: they ran out of the box.
         if count >= 12:
-            length = lines.course_from_path(path, count, places, course)
+            length = lines.course_from_path(path, count, points, course)
         if length > _LONGEST or (length > _PLAIN and not lines.is_straight(course, 0.06)):
-            patience = 0
+            max_misses = 0
         elif 0 < length < _SHORTEST:
-            patience = 12
+            max_misses = 12
         else:
             break
     if not (_SHORTEST <= length <= _LONGEST and lines.is_straight(course, 0.15)):
         return False
     columns, skip = lines.plan_segments(course, plan)
     band_phases(pixels, stride, height, plan, lines.SEGMENTS, columns, skip, sine)
-    lines.course_from_phases(plan, (columns - 1) * skip / 2, places, course)
+    lines.course_from_phases(plan, (columns - 1) * skip / 2, points, course)
     return lines.is_straight(course, 0.025)
 
 
@@ -180,7 +180,7 @@ class StripSearch:
         bottom: int,
     ) -> "Iterator[Strip]":
         pixels, stride, box = frame.pixels, frame.stride, self._box
-        box[0], box[1], box[2], box[3] = left, top, right, bottom
+        box[LEFT], box[TOP], box[RIGHT], box[BOTTOM] = left, top, right, bottom
         for x in columns:
             for seed in range(_find_seeds(pixels, stride, x, box, self._darkest, self._seeds)):
                 if _trace(pixels, stride, frame.height, seed, *self._tracing):
@@ -191,10 +191,10 @@ class StripSearch:
     def _measure(self, frame: Frame) -> "Strip | None":
         course, end = self._course, self._end
         end.cut(frame, *ends.aim_at_end(course, -1))
-        ax, ay, bx, by, left_doubt = ends.find_corners(end.pixels, course, -1, self._profile)
+        ax, ay, bx, by, left_variance = ends.find_corners(end.pixels, course, -1, self._profile)
         end.cut(frame, *ends.aim_at_end(course, 1))
-        cx, cy, dx, dy, right_doubt = ends.find_corners(end.pixels, course, 1, self._profile)
-        strip = Strip((ax, ay, bx, by, cx, cy, dx, dy), (left_doubt, right_doubt))
-        vague = max(left_doubt, right_doubt) > (_VAGUEST_END * strip.width_px) ** 2
+        cx, cy, dx, dy, right_variance = ends.find_corners(end.pixels, course, 1, self._profile)
+        strip = Strip((ax, ay, bx, by, cx, cy, dx, dy), (left_variance, right_variance))
+        vague = max(left_variance, right_variance) > (_VAGUEST_END * strip.width_px) ** 2
         clipped = min(ax, bx) < 2 or max(cx, dx) > frame.width - 3
         return None if vague or clipped or strip.width_px < _NARROWEST_PX else strip

@@ -1,39 +1,24 @@
-"""The head's pose from the strip.
+"""Head pose from the strip, by Gauss-Newton on cost = prior + sum weight * (predicted - measured)**2.
 
-Seen along the ray through its middle, with its length level, the strip's shape depends on yaw and
-pitch alone. Its height, its taper, the slant of each end and the raised mark each say something of
-them, and each is weighed by how well it was measured.
+Seen along the ray through its middle, the strip's shape depends on yaw and pitch alone. The cues are
+its height, its taper, each end's slant and the raised mark, weighted by their inverse variances.
 """
 
 import math
 
-from ...formats import head_pose as head
-from ...formats import observation
-from ...formats.parameters import (
-    DISTORTION,
-    FOCAL_PX,
-    MARK_USED,
-    MARK_X,
-    MARK_Y,
-    MARK_Z,
-    OPTICS_KNOWN,
-    POSE_GAIN,
-    REST_PITCH,
-    REST_YAW,
-    STRIP_HEIGHT,
-    STRIP_TAPER,
-)
+from ...formats import head_pose, observation, parameters
+from ...formats.head_pose import ORIGIN_X, XX, XY, XZ
 from ...formats.strip_dimensions import BAND_MM, WIDTH_MM
 from ...kernels.viper import Floats, compiled
 
-# In an observation: a Strip's corners, the mark, 1 if there is one, and the Strip's doubts.
-CORNERS = observation.HEAD
-MARK, HAS_MARK, DOUBTS = CORNERS + 8, CORNERS + 10, CORNERS + 11
+# In an observation: a Strip's corners, the mark, 1 if there is one, and the Strip's variances.
+CORNERS, LOWER_LEFT, LOWER_RIGHT = observation.HEAD, observation.HEAD + 2, observation.HEAD + 6
+MARK, HAS_MARK, VARIANCES = CORNERS + 8, CORNERS + 10, CORNERS + 11
 
 _HALF = WIDTH_MM / 2
-# The scratch buffer holds seven points, then six cues each:
+# Scratch: x, y of 4 corners, the mark and 2 irises (normalised); five sets of 6 cues; 2 variances.
 _SEEN, _WEIGHTS, _HERE, _YAWED, _PITCHED = 14, 20, 26, 32, 38
-_DOUBT = 44
+_VARIANCE = 44
 SCRATCH_SIZE = 46
 _NUDGE = 1e-3
 
@@ -54,14 +39,14 @@ def _describe(scratch: Floats, into: int) -> float:
 
 
 @compiled
-def _predict(yaw: float, pitch: float, length: float, person: Floats, scratch: Floats, into: int) -> None:
+def _predict(yaw: float, pitch: float, length: float, params: Floats, scratch: Floats, into: int) -> None:
     cos_a, sin_a, cos_b, sin_b = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
     aside, away = _HALF * length / 2 * sin_a, WIDTH_MM * cos_a / length
     for point in range(5):
-        u, v, w = person[MARK_X], person[MARK_Y], person[MARK_Z]
+        u, v, w = params[parameters.MARK_X], params[parameters.MARK_Y], params[parameters.MARK_Z]
         if point < 4:
             side = 1.0 if point > 1 else -1.0
-            v = BAND_MM + person[STRIP_HEIGHT] / 2 - side * person[STRIP_TAPER] / 4
+            v = BAND_MM + params[parameters.STRIP_HEIGHT] / 2 - side * params[parameters.STRIP_TAPER] / 4
             u, v, w = side * _HALF, v if point % 2 else -v, 0.0
         depth = v * sin_b + w * cos_b
         z = max(away + u * sin_a + depth * cos_a, 1.0)
@@ -71,71 +56,77 @@ def _predict(yaw: float, pitch: float, length: float, person: Floats, scratch: F
 
 
 @compiled
-def _descend(pitch: float, length: float, person: Floats, scratch: Floats) -> "tuple[float, float, float]":
-    """Gauss-Newton from one guess. Returns yaw, pitch and the misfit; leaves their variances."""
-    yaw = misfit = aa = bb = determinant = 0.0
+def _descend(pitch: float, length: float, params: Floats, scratch: Floats) -> "tuple[float, float, float]":
+    """Gauss-Newton from one guess. Returns yaw, pitch and the cost; leaves their variances."""
+    yaw = cost = aa = bb = determinant = 0.0
     for attempt in range(7):
-        _predict(yaw, pitch, length, person, scratch, _HERE)
-        _predict(yaw + _NUDGE, pitch, length, person, scratch, _YAWED)
-        _predict(yaw, pitch + _NUDGE, length, person, scratch, _PITCHED)
+        _predict(yaw, pitch, length, params, scratch, _HERE)
+        _predict(yaw + _NUDGE, pitch, length, params, scratch, _YAWED)
+        _predict(yaw, pitch + _NUDGE, length, params, scratch, _PITCHED)
         aa, ab, bb = 4.0, 0.0, 6.0  # A head mostly faces the screen, a little below the camera.
-        pull_a, pull_b = aa * yaw, bb * (pitch - 0.1)
-        misfit = pull_a * yaw + pull_b * (pitch - 0.1)
+        grad_a, grad_b = aa * yaw, bb * (pitch - 0.1)
+        cost = grad_a * yaw + grad_b * (pitch - 0.1)
         for cue in range(6):
-            miss, weight = scratch[_HERE + cue] - scratch[_SEEN + cue], scratch[_WEIGHTS + cue]
+            residual, weight = scratch[_HERE + cue] - scratch[_SEEN + cue], scratch[_WEIGHTS + cue]
             if cue in (2, 3):  # An end can be misread.
-                excess = 1 + weight * miss * miss / 6
-                misfit += 6 * math.log(excess)
+                excess = 1 + weight * residual * residual / 6
+                cost += 6 * math.log(excess)
                 weight /= excess if attempt > 1 else 1.0
             else:
-                misfit += weight * miss * miss
+                cost += weight * residual * residual
             by_a = (scratch[_YAWED + cue] - scratch[_HERE + cue]) / _NUDGE
             by_b = (scratch[_PITCHED + cue] - scratch[_HERE + cue]) / _NUDGE
             aa, ab, bb = aa + weight * by_a * by_a, ab + weight * by_a * by_b, bb + weight * by_b * by_b
-            pull_a, pull_b = pull_a + weight * by_a * miss, pull_b + weight * by_b * miss
-            if cue == 0 and miss < 0:  # Height peaks at zero pitch, where only its curvature holds the fit.
-                bb -= weight * miss * 2 * BAND_MM
+            grad_a, grad_b = grad_a + weight * by_a * residual, grad_b + weight * by_b * residual
+            if (
+                cue == 0 and residual < 0
+            ):  # Height peaks at zero pitch, where only its curvature holds the fit.
+                bb -= weight * residual * 2 * BAND_MM
         determinant = max(aa * bb - ab * ab, 1e-9)
-        step_a, step_b = (bb * pull_a - ab * pull_b) / determinant, (aa * pull_b - ab * pull_a) / determinant
+        step_a, step_b = (bb * grad_a - ab * grad_b) / determinant, (aa * grad_b - ab * grad_a) / determinant
         yaw, pitch = min(max(yaw - step_a, -1.0), 1.0), min(max(pitch - step_b, -1.0), 1.0)
         if attempt > 1 and abs(step_a) + abs(step_b) < 1e-4:
             break
-    scratch[_DOUBT], scratch[_DOUBT + 1] = bb / determinant, aa / determinant
-    return yaw, pitch, misfit
+    scratch[_VARIANCE], scratch[_VARIANCE + 1] = bb / determinant, aa / determinant
+    return yaw, pitch, cost
 
 
 @compiled
-def _solve(seen: Floats, at: int, person: Floats, scratch: Floats) -> "tuple[float, float, float]":
+def _solve(seen: Floats, at: int, params: Floats, scratch: Floats) -> "tuple[float, float, float]":
     """Yaw, pitch and length, from the five points in `scratch`."""
     length = max(_describe(scratch, _SEEN), 1e-3)
-    marked = seen[at + HAS_MARK] * person[MARK_USED] > 0
+    marked = seen[at + HAS_MARK] * params[parameters.MARK_USED] > 0
     px = seen[at + observation.STEP_X] ** 2 + seen[at + observation.STEP_Y] ** 2 + 1e-6
     # Bent paper spoils the flat cues and leaves the mark alone.
     slack = 0.03 if marked else 0.0
     scratch[_WEIGHTS] = 1 / (2e-5 + slack)
     scratch[_WEIGHTS + 1] = 1 / (6e-5 + slack)
     for end in range(2):
-        scratch[_WEIGHTS + 2 + end] = 1 / (1e-4 + slack + 4 * abs(seen[at + DOUBTS + end]) / px)
+        scratch[_WEIGHTS + 2 + end] = 1 / (1e-4 + slack + 4 * abs(seen[at + VARIANCES + end]) / px)
         scratch[_WEIGHTS + 4 + end] = 1 / 0.003 if marked else 0.0
-    yaw, pitch, misfit = _descend(0.3, length, person, scratch)
+    yaw, pitch, cost = _descend(0.3, length, params, scratch)
     if not marked:  # Nodding up and nodding down shorten a flat strip alike.
-        pitch_doubt = scratch[_DOUBT + 1]
-        other_yaw, other_pitch, other_misfit = _descend(-0.3, length, person, scratch)
-        share = 1 / (1 + math.exp(min(max((other_misfit - misfit) / 2, -30.0), 30.0)))
-        pitch_doubt += share * (scratch[_DOUBT + 1] - pitch_doubt + (1 - share) * (other_pitch - pitch) ** 2)
-        scratch[_DOUBT + 1] = pitch_doubt
+        pitch_var = scratch[_VARIANCE + 1]
+        other_yaw, other_pitch, other_cost = _descend(-0.3, length, params, scratch)
+        share = 1 / (1 + math.exp(min(max((other_cost - cost) / 2, -30.0), 30.0)))
+        pitch_var += share * (scratch[_VARIANCE + 1] - pitch_var + (1 - share) * (other_pitch - pitch) ** 2)
+        scratch[_VARIANCE + 1] = pitch_var
         yaw, pitch = yaw + share * (other_yaw - yaw), pitch + share * (other_pitch - pitch)
-    doubt = 1 - person[POSE_GAIN]
-    return yaw + doubt * (person[REST_YAW] - yaw), pitch + doubt * (person[REST_PITCH] - pitch), length
+    shrinkage = 1 - params[parameters.POSE_GAIN]
+    return (
+        yaw + shrinkage * (params[parameters.REST_YAW] - yaw),
+        pitch + shrinkage * (params[parameters.REST_PITCH] - pitch),
+        length,
+    )
 
 
 @compiled
-def place_heads(count: int, seen: Floats, person: Floats, heads: Floats, scratch: Floats) -> None:
+def estimate_head_pose(count: int, seen: Floats, params: Floats, heads: Floats, scratch: Floats) -> None:
     """A head record for each observation's numbers in `seen`."""
     for index in range(count):
-        at, out = index * observation.SIZE, index * head.SIZE
-        own = seen[at + observation.FOCAL] * person[OPTICS_KNOWN] > 0
-        focal = seen[at + observation.FOCAL] if own else person[FOCAL_PX]
+        at, out = index * observation.SIZE, index * head_pose.SIZE
+        own = seen[at + observation.FOCAL] * params[parameters.OPTICS_KNOWN] > 0
+        focal = seen[at + observation.FOCAL] if own else params[parameters.FOCAL_PX]
         zx = zy = zz = xx = xy = xz = 0.0
         for point in range(7):
             source = (
@@ -143,7 +134,7 @@ def place_heads(count: int, seen: Floats, person: Floats, heads: Floats, scratch
             )
             x = (seen[at + source] - seen[at + observation.CENTRE_X]) / focal
             y = (seen[at + source + 1] - seen[at + observation.CENTRE_Y]) / focal
-            straighten = 1 - person[DISTORTION] * (x * x + y * y)
+            straighten = 1 - params[parameters.DISTORTION] * (x * x + y * y)
             x, y = x * straighten, y * straighten
             scratch[2 * point], scratch[2 * point + 1] = x, y
             if point < 4:
@@ -152,9 +143,9 @@ def place_heads(count: int, seen: Floats, person: Floats, heads: Floats, scratch
                 unit = unit if point > 1 else -unit
                 xx, xy, xz = xx + x * unit, xy + y * unit, xz + unit
         for i in range(4):
-            heads[out + head.IRISES + i] = scratch[10 + i]
-        heads[out + head.STEP] = seen[at + observation.STEP_X] / focal
-        heads[out + head.STEP + 1] = seen[at + observation.STEP_Y] / focal
+            heads[out + head_pose.IRISES + i] = scratch[10 + i]
+        heads[out + head_pose.STEP_X] = seen[at + observation.STEP_X] / focal
+        heads[out + head_pose.STEP_Y] = seen[at + observation.STEP_Y] / focal
 
         norm = math.sqrt(zx * zx + zy * zy + zz * zz)
         zx, zy, zz = zx / norm, zy / norm, zz / norm
@@ -166,14 +157,17 @@ def place_heads(count: int, seen: Floats, person: Floats, heads: Floats, scratch
             depth = max(x * zx + y * zy + zz, 0.1)
             scratch[i], scratch[i + 1] = (x * xx + y * xy + xz) / depth, (x * yx + y * yy + yz) / depth
 
-        yaw, pitch, length = _solve(seen, at, person, scratch)
-        heads[out + head.DOUBT], heads[out + head.DOUBT + 1] = scratch[_DOUBT], scratch[_DOUBT + 1]
-        heads[out + head.YAW], heads[out + head.PITCH] = yaw, pitch
+        yaw, pitch, length = _solve(seen, at, params, scratch)
+        heads[out + head_pose.YAW_VARIANCE], heads[out + head_pose.PITCH_VARIANCE] = (
+            scratch[_VARIANCE],
+            scratch[_VARIANCE + 1],
+        )
+        heads[out + head_pose.YAW], heads[out + head_pose.PITCH] = yaw, pitch
         cos_a, sin_a, cos_b, sin_b = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
         for row in range(3):
             x, y, z = (xx, yx, zx) if row == 0 else (xy, yy, zy) if row == 1 else (xz, yz, zz)
             ahead = z * cos_a - x * sin_a
-            heads[out + 3 * row] = x * cos_a + z * sin_a
-            heads[out + 3 * row + 1] = y * cos_b + ahead * sin_b
-            heads[out + 3 * row + 2] = ahead * cos_b - y * sin_b
-            heads[out + head.ORIGIN + row] = x * _HALF * length / 2 * sin_a + z * WIDTH_MM * cos_a / length
+            heads[out + 3 * row + XX] = x * cos_a + z * sin_a
+            heads[out + 3 * row + XY] = y * cos_b + ahead * sin_b
+            heads[out + 3 * row + XZ] = ahead * cos_b - y * sin_b
+            heads[out + ORIGIN_X + row] = x * _HALF * length / 2 * sin_a + z * WIDTH_MM * cos_a / length

@@ -9,7 +9,7 @@ from .view import SPACING_MM, FaceView, Window
 _CHEEK_MM, _MOUTH_MM = 30j, 70j
 _ROUGHEST = 0.04  # a cheek's change in a millimetre, as a share of its contrast with the pupil
 _LINE_MM = 3  # A dark line is measured against the rows this far above and below it.
-_LEAST_CONTRAST = 3.0  # log tones
+_LEAST_CONTRAST = 3.0  # log intensities
 _MOST_LINES = 3  # The shadow under the nose or the lip can be stronger, but is shorter.
 _FADED = 0.3  # of the line's contrast at the middle
 _MOUTH_WIDTHS_MM = (34, 74)

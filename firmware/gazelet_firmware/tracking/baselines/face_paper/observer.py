@@ -3,15 +3,17 @@
 import cmath
 import math
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from ....formats import head_pose as record
-from ....formats import observation as seen
-from ....formats.observation import PICTURE_COLUMNS, PICTURE_ROWS, PICTURE_STEP_MM, Observation
+from ....formats import head_pose, observation
+from ....formats.head_pose import XX, YX, ZX
+from ....formats.observation import CROP_COLUMNS, CROP_ROWS, CROP_STEP_MM, Observation
 from ....formats.parameters import FOCAL_PX
-from ....formats.reading import BLINK, EYES_LOST, UNCALIBRATED, Reading
+from ....formats.reading import BLINK, EYES_LOST
 from ....imaging.frame import Frame
-from ....imaging.patch import LOG_TONES, Patch
+from ....imaging.patch import LOG_LUT, Patch
+from ....kernels.buffers import floats
+from ...stages import Detection, Observer
 from .lower_face import LowerFaceFinder
 from .pose import LIP_CORNERS, NOSTRILS, PUPILS, Pose, fit_pose
 from .pupils import REACH_X_MM, REACH_Y_MM, Pupil, PupilFinder
@@ -19,16 +21,16 @@ from .skin import Box, SkinModel
 from .view import FaceView, flatten
 
 # The head in an observation's numbers: its turn, then x and y of both nostrils and both lip corners.
-YAW, PITCH, LOWER_POINTS = seen.HEAD, seen.HEAD + 1, seen.HEAD + 2
+YAW, PITCH, LOWER_POINTS = observation.HEAD, observation.HEAD + 1, observation.HEAD + 2
 
 _FACE = (25j, 140.0, 180.0)  # its middle, width and height in mm
 _IN_SKIN, _IN_PICTURE = (0.22, 0.65), (0.09, 0.42)  # the pupils' spacing, as shares of that width
 _EYE_LEVEL = 1.15  # The eyes are no further below the top of the skin than this many of its widths.
-_PATIENCE = 15  # frames in which a face is followed by its nose and mouth alone
+_RETRY_FRAMES = 15  # frames in which a face is followed by its nose and mouth alone
 _BLINK_FRAMES = 8  # After them, shut eyes may be a mistake, and open ones are searched for.
 _RESTING_FRAMES = 4  # Once a face is long gone, one frame in so many is searched.
-# Log-odds: the most that an eye counts for, what a nostril or lip corner does, and what a new face needs.
-_EYE_ODDS, _POINT_ODDS, _NEW_FACE_ODDS = 6.5, 3.0, 18.0
+# Logits: the cap on an eye's, a nostril's or lip corner's, and the sum that a new face needs.
+_EYE_LOGIT, _POINT_LOGIT, _NEW_FACE_LOGIT = 6.5, 3.0, 18.0
 _PUPIL_MM, _LID_DROP_MM = 0.2, 1.0  # Half a blink would otherwise pass for a glance down.
 _LID_ADAPTATION = 0.1  # a frame
 _MOMENTUM = 0.7
@@ -36,17 +38,16 @@ _WIDEST_STRETCH = 0.18  # of the pupils' spacing, from one frame to the next
 _STEEPEST_ROLL = math.radians(40)
 
 
-class ClassicFaceObserver:
+class ClassicFaceObserver(Observer):
     """It needs both eyes, whichever are asked for."""
 
     def __init__(self) -> None:
         self.skin = SkinModel()
         self._pupils = PupilFinder()
         self._lower_face = LowerFaceFinder()
-        self._pictures = [Patch(PICTURE_COLUMNS, PICTURE_ROWS, LOG_TONES) for _ in range(2)]
-        self.observation = Observation.blank([picture.pixels for picture in self._pictures])
+        self._crops = [Patch(CROP_COLUMNS, CROP_ROWS, LOG_LUT) for _ in range(2)]
+        self.observation = Observation.blank([picture.pixels for picture in self._crops])
         self.shut = [False, False]
-        self.misfit_of: Callable[[Frame], float] | None = None  # The published method takes any face.
         self.reset()
 
     def reset(self) -> None:
@@ -56,44 +57,47 @@ class ClassicFaceObserver:
         self._unseen_frames = 0
         self._usual_lid_mm = 0.0  # above the pupils' centres
 
-    def observe(self, frame: Frame, eyes: str, reading: Reading) -> None:
+    def observe(self, frame: Frame, eyes: str) -> Detection:
         self._pupils.aim(frame)
         self.shut[:] = False, False
         pupils = self._track(frame, self._pose) if self._pose else None
         if pupils is None and self._search_is_due():
             pupils = self._search(frame)
         self._unseen_frames = 0 if pupils else self._unseen_frames + 1
-        if self._unseen_frames > _PATIENCE and not any(self.shut):
+        if self._unseen_frames > _RETRY_FRAMES and not any(self.shut):
             self._pose = None
             self.skin.reset()
         if self._pose is None:
-            return
+            return Detection()
         view = self._pose.view
-        reading.outline = flatten(view.corners(*_FACE))
-        reading.windows = flatten(
+        windows = flatten(
             corner
-            for place in self._pose.places[PUPILS]
-            for corner in view.corners(view.to_face(place), 2 * REACH_X_MM, 2 * REACH_Y_MM)
+            for position in self._pose.positions[PUPILS]
+            for corner in view.corners(view.to_face(position), 2 * REACH_X_MM, 2 * REACH_Y_MM)
         )
+        detection = Detection(flatten(view.corners(*_FACE)), windows)
         if pupils and self._lids_are_falling(pupils):
             pupils, self.shut[:] = None, (True, True)
         if pupils is None:
-            reading.state = BLINK if any(self.shut) else EYES_LOST
-            return
-        reading.state, reading.brightness = UNCALIBRATED, self._pupils.brightness()
+            detection.reason = BLINK if any(self.shut) else EYES_LOST
+            return detection
+        detection.observation, detection.brightness = self.observation, self._pupils.brightness()
         self._record(frame, pupils, self._pose)
         if frame.rgb is not None:
             self.skin.adapt(frame.rgb, view)
+        return detection
 
-    def place_head(self, numbers: "array[float]", person: "array[float]", head: "array[float]") -> None:
-        focal_px = numbers[seen.FOCAL] or person[FOCAL_PX]
-        step = complex(numbers[seen.STEP_X], numbers[seen.STEP_Y])
+    def head_pose(self, numbers: "array[float]", params: "array[float]") -> "array[float]":
+        head, focal_px = floats(head_pose.SIZE), numbers[observation.FOCAL] or params[FOCAL_PX]
+        step = complex(numbers[observation.STEP_X], numbers[observation.STEP_Y])
         px = max(abs(step), 1e-6)
-        for axis, centre in enumerate((seen.CENTRE_X, seen.CENTRE_Y)):
-            middle = (numbers[seen.EYES + axis] + numbers[seen.EYES + seen.EYE_SIZE + axis]) / 2
-            head[record.ORIGIN + axis] = (middle - numbers[centre]) / px
-        head[record.ORIGIN + 2] = focal_px * math.cos(numbers[YAW]) / px
-        head[record.YAW], head[record.PITCH] = yaw, pitch = numbers[YAW], numbers[PITCH]
+        for axis, centre in enumerate((observation.CENTRE_X, observation.CENTRE_Y)):
+            middle = (
+                numbers[observation.EYES + axis] + numbers[observation.EYES + observation.EYE_SIZE + axis]
+            ) / 2
+            head[head_pose.ORIGIN_X + axis] = (middle - numbers[centre]) / px
+        head[head_pose.ORIGIN_Z] = focal_px * math.cos(numbers[YAW]) / px
+        head[head_pose.YAW], head[head_pose.PITCH] = yaw, pitch = numbers[YAW], numbers[PITCH]
         cos_a, sin_a, cos_b, sin_b = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
         # Each axis as its part in the picture's plane, which the roll turns, and its depth.
         axes = (
@@ -103,24 +107,27 @@ class ClassicFaceObserver:
         )
         for column, (flat, depth) in enumerate(axes):
             flat *= step / px
-            head[column], head[3 + column], head[6 + column] = flat.real, flat.imag, depth
+            head[XX + column], head[YX + column], head[ZX + column] = flat.real, flat.imag, depth
+        return head
 
     def _track(self, frame: Frame, last: Pose) -> tuple[Pupil, Pupil] | None:
         """Look for each point where the head's motion should have taken it."""
         view = FaceView(last.view.origin + self._velocity, last.view.step)
-        expected = [place + self._velocity for place in last.places]
-        pupils = [self._pupils.follow(place, view.step) for place in expected[PUPILS]]
+        expected = [position + self._velocity for position in last.positions]
+        pupils = [self._pupils.follow(position, view.step) for position in expected[PUPILS]]
         lips = self._lower_face.lip_corners(frame, view, sum(expected[LIP_CORNERS]) / 2)
-        nostrils = [self._lower_face.follow_nostril(frame, view, place) for place in expected[NOSTRILS]]
-        found = [pupil.place if pupil else None for pupil in pupils] + nostrils + list(lips or (None, None))
+        nostrils = [self._lower_face.follow_nostril(frame, view, position) for position in expected[NOSTRILS]]
+        found = (
+            [pupil.position if pupil else None for pupil in pupils] + nostrils + list(lips or (None, None))
+        )
         pose = fit_pose(view, found)
         if not all(pose.trusted):
             pose = self._recover(frame, pose, pupils)
         left, right = pupils
-        for side, place in enumerate(pose.places[PUPILS]):
-            self.shut[side] = not pupils[side] and self._pupils.is_shut(place, view.step)
+        for side, position in enumerate(pose.positions[PUPILS]):
+            self.shut[side] = not pupils[side] and self._pupils.is_shut(position, view.step)
         if left and right:
-            span = FaceView.of_pupils(left.place, right.place)
+            span = FaceView.of_pupils(left.position, right.position)
             if (
                 abs(span.step / view.step - 1) < _WIDEST_STRETCH
                 and abs(cmath.phase(span.step)) < _STEEPEST_ROLL
@@ -140,11 +147,14 @@ class ClassicFaceObserver:
 
     def _recover(self, frame: Frame, pose: Pose, pupils: list[Pupil | None]) -> Pose:
         """Search again for the outliers, where the other points put them. Replaces those in `pupils`."""
-        found = [place if trusted else None for place, trusted in zip(pose.places, pose.trusted, strict=True)]
+        found = [
+            position if trusted else None
+            for position, trusted in zip(pose.positions, pose.trusted, strict=True)
+        ]
         for side in (0, 1):
             if found[side] is None:
-                pupil = pupils[side] = self._pupils.follow(pose.places[side], pose.view.step)
-                found[side] = pupil.place if pupil else None
+                pupil = pupils[side] = self._pupils.follow(pose.positions[side], pose.view.step)
+                found[side] = pupil.position if pupil else None
         return self._complete(frame, pose.view, found)
 
     def _complete(self, frame: Frame, view: FaceView, found: list[complex | None]) -> Pose:
@@ -163,7 +173,7 @@ class ClassicFaceObserver:
         return lid_mm < min(_PUPIL_MM, self._usual_lid_mm - _LID_DROP_MM)
 
     def _search_is_due(self) -> bool:
-        if self._unseen_frames > _PATIENCE:
+        if self._unseen_frames > _RETRY_FRAMES:
             return self._unseen_frames % _RESTING_FRAMES == 0
         return not any(self.shut) or self._unseen_frames > _BLINK_FRAMES
 
@@ -171,13 +181,13 @@ class ClassicFaceObserver:
         frame.ensure_grey(0, 0, frame.width, frame.height)
         for box, nearest_px, farthest_px in self._search_windows(frame):
             for left, right in self._pupils.search(box, nearest_px, farthest_px):
-                view = FaceView.of_pupils(left.place, right.place)
+                view = FaceView.of_pupils(left.position, right.position)
                 if not self._lower_face.has_cheeks(frame, view):
                     continue
-                pose = self._complete(frame, view, [left.place, right.place, None, None, None, None])
-                evidence = min(left.odds, _EYE_ODDS) + min(right.odds, _EYE_ODDS)
-                evidence += _POINT_ODDS * sum(pose.trusted[NOSTRILS.start :])
-                if all(pose.trusted[PUPILS] + pose.trusted[LIP_CORNERS]) and evidence > _NEW_FACE_ODDS:
+                pose = self._complete(frame, view, [left.position, right.position, None, None, None, None])
+                evidence = min(left.logit, _EYE_LOGIT) + min(right.logit, _EYE_LOGIT)
+                evidence += _POINT_LOGIT * sum(pose.trusted[NOSTRILS.start :])
+                if all(pose.trusted[PUPILS] + pose.trusted[LIP_CORNERS]) and evidence > _NEW_FACE_LOGIT:
                     self._pose, self._velocity = pose._replace(view=view), 0j
                     self._usual_lid_mm = (left.upper_mm + right.upper_mm) / 2
                     self.shut[:] = False, False
@@ -194,12 +204,16 @@ class ClassicFaceObserver:
 
     def _record(self, frame: Frame, pupils: tuple[Pupil, Pupil], pose: Pose) -> None:
         numbers, step = self.observation.numbers, pose.view.step
-        numbers[seen.STEP_X], numbers[seen.STEP_Y] = step.real, step.imag
-        along = PICTURE_STEP_MM * step
+        numbers[observation.STEP_X], numbers[observation.STEP_Y] = step.real, step.imag
+        along = CROP_STEP_MM * step
         for side, pupil in enumerate(pupils):
-            x, y, at = pupil.place.real, pupil.place.imag, seen.EYES + side * seen.EYE_SIZE
+            x, y, at = (
+                pupil.position.real,
+                pupil.position.imag,
+                observation.EYES + side * observation.EYE_SIZE,
+            )
             lids = (pupil.upper_mm * abs(step), pupil.lower_mm * abs(step))
-            numbers[at : at + seen.EYE_SIZE] = array("d", (x, y, *lids, pupil.sure))
-            self._pictures[side].cut(frame, x, y, along.real, along.imag)
+            numbers[at : at + observation.EYE_SIZE] = array("d", (x, y, *lids, pupil.sure))
+            self._crops[side].cut(frame, x, y, along.real, along.imag)
         numbers[YAW], numbers[PITCH] = pose.yaw, pose.pitch
-        numbers[LOWER_POINTS : LOWER_POINTS + 8] = array("d", flatten(pose.places[NOSTRILS.start :]))
+        numbers[LOWER_POINTS : LOWER_POINTS + 8] = array("d", flatten(pose.positions[NOSTRILS.start :]))

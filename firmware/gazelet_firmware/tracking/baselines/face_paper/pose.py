@@ -20,7 +20,7 @@ AHEAD_MM = np.repeat([0.0, 20.0, 4.0], 2)
 _NOISE_MM = 1.5
 _OUTLIER_MM = 6.0
 
-# How each number moves the points, and how far it may be expected to stray from zero.
+# Each unknown's effect on the points, and its prior standard deviation.
 _FREEDOMS = (
     (np.full(6, 1), 100.0),
     (np.full(6, 1j), 100.0),
@@ -36,10 +36,10 @@ _MOVES = np.array([move for move, _ in _FREEDOMS], complex)
 _ROWS = _MOVES.view(float)
 _SUBSETS = np.array(list(product((True, False), repeat=6)))
 _TAKEN = _ROWS * np.repeat(_SUBSETS, 2, axis=1)[:, None]
-_PRIOR = np.diag([(_NOISE_MM / leeway) ** 2 for _, leeway in _FREEDOMS])
+_PRIOR = np.diag([(_NOISE_MM / prior_sigma) ** 2 for _, prior_sigma in _FREEDOMS])
 _SOLVERS = np.linalg.solve(_TAKEN @ _ROWS.T + _PRIOR, _TAKEN)
-_MISFITS = np.eye(12) * np.repeat(_SUBSETS, 2, axis=1)[:, None] - _TAKEN.transpose(0, 2, 1) @ _SOLVERS
-# The judge has vouched for a pupil, so it is the last to be doubted.
+_COST_FORMS = np.eye(12) * np.repeat(_SUBSETS, 2, axis=1)[:, None] - _TAKEN.transpose(0, 2, 1) @ _SOLVERS
+# A pupil has passed the eye detector, so calling it an outlier costs most.
 _PENALTIES = ~_SUBSETS @ np.repeat([2.0, 1.0, 1.0], 2) * _OUTLIER_MM**2 / 2
 
 
@@ -47,25 +47,25 @@ class Pose(NamedTuple):
     view: FaceView
     yaw: float  # radians toward the picture's right
     pitch: float  # and down
-    places: list[complex]  # in the frame: as found, or where the pose puts those that are missing or stray
+    positions: list[complex]  # in the frame: as found, or where the pose puts those that are missing or stray
     trusted: list[bool]
 
 
 def fit_pose(view: FaceView, found: Sequence[complex | None]) -> Pose:
     """`view` need only be roughly right. A point that was not found is None."""
-    missing = np.array([place is None for place in found])
-    places_mm = np.array([0j if place is None else view.to_face(place) for place in found])
-    misses = (places_mm - POINTS_MM).view(float)
-    costs = _MISFITS @ misses @ misses + _PENALTIES
+    missing = np.array([position is None for position in found])
+    positions_mm = np.array([0j if position is None else view.to_face(position) for position in found])
+    misses = (positions_mm - POINTS_MM).view(float)
+    costs = _COST_FORMS @ misses @ misses + _PENALTIES
     costs[_SUBSETS @ missing] = np.inf
     best = costs.argmin()
     numbers = _SOLVERS[best] @ misses
     x, y, growth, roll, yaw, pitch = numbers[:6].tolist()
-    places_mm = np.where(_SUBSETS[best], places_mm, POINTS_MM + numbers @ _MOVES)
+    positions_mm = np.where(_SUBSETS[best], positions_mm, POINTS_MM + numbers @ _MOVES)
     return Pose(
         FaceView(view.to_frame(complex(x, y)), view.step * complex(1 + growth, roll)),
         math.asin(min(max(yaw, -1.0), 1.0)),
         math.asin(min(max(pitch, -1.0), 1.0)),
-        (view.origin + places_mm * view.step).tolist(),
+        (view.origin + positions_mm * view.step).tolist(),
         _SUBSETS[best].tolist(),
     )

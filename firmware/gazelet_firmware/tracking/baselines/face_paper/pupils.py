@@ -1,6 +1,6 @@
 """Section 2.2: searching for the pupils, and following them as darkest pixels.
 
-Those steps find a pupil in anything, so the eye judge may veto one. It never moves one.
+Those steps find a pupil in anything, so the eye detector may veto one. It never moves one.
 """
 
 import math
@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 
 from ....imaging.frame import Frame
-from ....imaging.patch import LOG_TONES, grey_of
-from ...eyes import detector as judge
+from ....imaging.patch import LOG_LUT, grey_of
+from ...eyes import detector
 from .skin import Box
 from .thresholding import Limits, dark_pairs
 from .view import SPACING_MM, Grey, Window, grey_pixels
@@ -22,74 +22,76 @@ REACH_X_MM, REACH_Y_MM = 10, 7
 _BLUR_MM = 2.2  # Otherwise the darkest pixel is a lash as often as a pupil.
 _LEAST_SPACING_PX = 28
 _SEARCH_SPACING = 22  # samples between the nearest pupils that a search allows
-_THRESHOLD_STEP = 5  # log tones
+_THRESHOLD_STEP = 5  # log intensities
 _MOST_PAIRS = 1500
 _FARTHEST_IRIS_MM = 4.5
-# The judge's log-odds: to look closer at a region, to take it for an eye, and to keep an eye.
-_WORTH_A_LOOK, _NEW_EYE, _KEPT_EYE = 0.5, 1.5, -2.0
-_TONES = np.frombuffer(LOG_TONES, np.uint8)[::4].copy()
+# The eye detector's logit: to look closer at a region, to take it for an eye, and to keep an eye.
+_CANDIDATE, _NEW_EYE, _KEPT_EYE = 0.5, 1.5, -2.0
+_LUT = np.frombuffer(LOG_LUT, np.uint8)[::4].copy()
 
 
 class Pupil(NamedTuple):
-    place: complex
-    odds: float
+    position: complex
+    logit: float
     upper_mm: float  # to the lids
     lower_mm: float
 
     @property
     def sure(self) -> float:
-        return 1 / (1 + math.exp(-self.odds))
+        return 1 / (1 + math.exp(-self.logit))
 
 
 class PupilFinder:
     def __init__(self) -> None:
-        self._judge = judge.make_judge()
+        self._detector = detector.make_eye_detector()
         self._windows = (Window(REACH_X_MM, REACH_Y_MM, _BLUR_MM), Window(5, 4, _BLUR_MM), Window(4, 3, 1.0))
 
     def aim(self, frame: Frame) -> None:
         self._frame = frame
 
     def brightness(self) -> float:
-        return grey_of(self._judge.mean)
+        return grey_of(self._detector.mean)
 
     def search(self, box: Box, nearest_px: float, farthest_px: float) -> Iterator[tuple[Pupil, Pupil]]:
-        """Pairs of dark regions, so far apart, that the judge lets through. The darkest come first."""
+        """Pairs of dark regions, so far apart, that the eye detector lets through. The darkest come first."""
         for left, right in islice(self._pairs(box, nearest_px, farthest_px), _MOST_PAIRS):
             step = (right - left) / SPACING_MM
-            if self._odds(left, step) < _WORTH_A_LOOK or self._odds(right, step) < _WORTH_A_LOOK:
+            if self._logit(left, step) < _CANDIDATE or self._logit(right, step) < _CANDIDATE:
                 continue
             first, second = self.follow(left, step), self.follow(right, step)
-            if first and second and min(first.odds, second.odds) > _NEW_EYE:
+            if first and second and min(first.logit, second.logit) > _NEW_EYE:
                 yield first, second
 
     def follow(self, expected: complex, step: complex) -> Pupil | None:
         """The narrower windows leave out a rim, or lashes, that are darker than the iris."""
-        frame, output = self._frame, self._judge.output
+        frame, output = self._frame, self._detector.output
         doubtful = None
         for window in self._windows:
-            place = window.darkest(frame, expected, step)
-            if place is None or not (0 <= place.real < frame.width and 0 <= place.imag < frame.height):
+            position = window.darkest(frame, expected, step)
+            if position is None or not (
+                0 <= position.real < frame.width and 0 <= position.imag < frame.height
+            ):
                 continue
-            odds = self._odds(place, step)
-            off_mm = math.hypot(output(judge.MOVE_X), output(judge.MOVE_Y))
-            if odds > _KEPT_EYE and off_mm < _FARTHEST_IRIS_MM and output(judge.SHUT) < 1.0:
-                pupil = Pupil(place, odds, output(judge.UPPER), output(judge.LOWER))
-                if odds > _NEW_EYE:
+            logit = self._logit(position, step)
+            off_mm = math.hypot(output(detector.MOVE_X), output(detector.MOVE_Y))
+            if logit > _KEPT_EYE and off_mm < _FARTHEST_IRIS_MM and output(detector.SHUT) < 1.0:
+                pupil = Pupil(position, logit, output(detector.UPPER), output(detector.LOWER))
+                if logit > _NEW_EYE:
                     return pupil
                 doubtful = pupil
         return doubtful
 
-    def is_shut(self, place: complex, step: complex) -> bool:
+    def is_shut(self, position: complex, step: complex) -> bool:
         """Lids meet below the pupil."""
         for below_mm in (3j, 7j):
-            self._odds(place + below_mm * step, step)
-            if self._judge.output(judge.SHUT) > 1.0:
+            self._logit(position + below_mm * step, step)
+            if self._detector.output(detector.SHUT) > 1.0:
                 return True
         return False
 
-    def _odds(self, place: complex, step: complex) -> float:
-        self._judge.look(self._frame, place.real, place.imag, step.real, step.imag)
-        return self._judge.output(judge.OPEN)
+    def _logit(self, position: complex, step: complex) -> float:
+        self._detector.step(self._frame, position.real, position.imag, step.real, step.imag)
+        return self._detector.output(detector.OPEN)
 
     def _pairs(self, box: Box, nearest_px: float, farthest_px: float) -> Iterator[tuple[complex, complex]]:
         nearest_px = max(nearest_px, _LEAST_SPACING_PX)
@@ -98,7 +100,7 @@ class PupilFinder:
         if farthest_px < nearest_px or min(window.shape) * shrink < 8:
             return
         small = cv2.resize(window, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-        tones = cast(Grey, cv2.LUT(cv2.GaussianBlur(small, (3, 3), 0), _TONES))
+        tones = cast(Grey, cv2.LUT(cv2.GaussianBlur(small, (3, 3), 0), _LUT))
         thresholds = range(int(tones.min()) + 2, int(np.percentile(tones[::2, ::2], 70)), _THRESHOLD_STEP)
         limits = Limits(_SEARCH_SPACING, farthest_px * shrink, slope=0.36, widest=0.45, tallest=0.24)
         corner = complex(box.left, box.top) + (0.5 + 0.5j) * (1 / shrink - 1)

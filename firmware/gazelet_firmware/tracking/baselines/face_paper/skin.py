@@ -56,12 +56,12 @@ class SkinModel:
 
     def adapt(self, rgb: Grey, face: FaceView) -> None:
         """Move a little toward the colours of a face whose eyes were found."""
-        places = face.origin + _CHEEKS_AND_NOSE_MM * face.step
-        rows = np.minimum(np.maximum(places.imag, 0), rgb.shape[0] - 1).astype(np.intp)
-        columns = np.minimum(np.maximum(places.real, 0), rgb.shape[1] - 1).astype(np.intp)
+        positions = face.origin + _CHEEKS_AND_NOSE_MM * face.step
+        rows = np.minimum(np.maximum(positions.imag, 0), rgb.shape[0] - 1).astype(np.intp)
+        columns = np.minimum(np.maximum(positions.real, 0), rgb.shape[1] - 1).astype(np.intp)
         shares, lit = _normalised(rgb[rows, columns])
         shares = shares[lit]
-        if 2 * len(shares) > len(places):
+        if 2 * len(shares) > len(positions):
             mean = shares.sum(axis=0) / len(shares)
             covariance = (shares - mean).T @ (shares - mean) / len(shares) + _LEAST_COVARIANCE
             self.mean = self.mean + _ADAPTATION * (mean - self.mean)

@@ -32,13 +32,13 @@ def dark_pairs(tones: Grey, thresholds: range, limits: Limits) -> Iterator[tuple
         kept = whole & (wide <= limits.widest * limits.farthest) & (tall <= limits.tallest * limits.farthest)
         if not 2 <= np.count_nonzero(kept) <= _MOST_REGIONS:
             continue
-        places = centres[1:][kept] @ np.array([1, 1j])
+        positions = centres[1:][kept] @ np.array([1, 1j])
         needed = np.maximum(np.maximum(wide / limits.widest, tall / limits.tallest)[kept], limits.nearest)
-        spans = places - places[:, None]
+        spans = positions - positions[:, None]
         lengths = np.abs(spans)
         fits = (np.abs(spans.imag) < limits.slope * spans.real) & (lengths <= limits.farthest)
         fits &= (lengths >= needed) & (lengths >= needed[:, None])
-        for first, second in places[np.argwhere(fits)].tolist():
+        for first, second in positions[np.argwhere(fits)].tolist():
             key = (int(first.real) >> 1, int(first.imag) >> 1, int(second.real) >> 1, int(second.imag) >> 1)
             if key not in seen:
                 seen.add(key)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....imaging.frame import Frame
-from ....imaging.patch import LOG_TONES, Patch
+from ....imaging.patch import LOG_LUT, Patch
 
 Grey = NDArray[np.uint8]
 SPACING_MM = 63.0
@@ -47,16 +47,16 @@ class FaceView:
         return [self.to_frame(middle_mm + complex(x * width_mm, y * height_mm) / 2) for x, y in signs]
 
 
-def flatten(places: Iterable[complex]) -> tuple[float, ...]:
-    return tuple(value for place in places for value in (place.real, place.imag))
+def flatten(positions: Iterable[complex]) -> tuple[float, ...]:
+    return tuple(value for position in positions for value in (position.real, position.imag))
 
 
 class Window:
-    """A smoothed, upright patch in log tones, at one sample a millimetre."""
+    """A smoothed, upright patch in log intensities, at one sample a millimetre."""
 
     def __init__(self, reach_x_mm: int, reach_y_mm: int, blur_mm: float) -> None:
         self._margin = margin = round(2 * blur_mm)
-        self._patch = Patch(2 * (reach_x_mm + margin) + 1, 2 * (reach_y_mm + margin) + 1, LOG_TONES)
+        self._patch = Patch(2 * (reach_x_mm + margin) + 1, 2 * (reach_y_mm + margin) + 1, LOG_LUT)
         self._pixels = pixels_of(self._patch)
         self._blur_mm = blur_mm
         self.middle = complex(reach_x_mm, reach_y_mm)
@@ -70,8 +70,8 @@ class Window:
     def darkest(self, frame: Frame, middle_px: complex, step: complex) -> complex | None:
         """The darkest pixel, or None if it is on the edge: then something darker lies outside."""
         tones = self.cut(frame, middle_px, step)
-        place = lowest_point(tones)
-        return None if place is None else middle_px + (place - self.middle) * step
+        position = lowest_point(tones)
+        return None if position is None else middle_px + (position - self.middle) * step
 
 
 def lowest_point(values: NDArray[np.float32]) -> complex | None:

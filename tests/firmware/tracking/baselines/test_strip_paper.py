@@ -25,7 +25,7 @@ def test_the_published_steps_land_on_the_iris():
 
 def test_twelve_inputs_and_25_units_follow_a_still_head():
     calibration = calibrated(1, "strip-classic", Rig(strip="flat"), "still")
-    (program,) = Model.from_bytes(calibration.training.model).programs
+    (program,) = Model.from_bytes(calibration.training.model).networks
     assert list(program[:3]) == [2, 12, 25]
     assert calibration.training.quantization_px < 0.5
     moments = watch(calibration.camera("still"), calibration.tracker(), FRESH)

@@ -10,8 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gazelet_firmware.formats import parameters as person
-from gazelet_firmware.formats import quantized_network as network
+from gazelet_firmware.formats import parameters, quantized_network
 from gazelet_firmware.formats.model import MAX_MODEL_BYTES, Model, ModelError
 from gazelet_firmware.formats.reading import TRACKING
 from support.calibrated import calibrated
@@ -45,7 +44,7 @@ def test_a_model_survives_a_round_trip(packed):
     model = Model.from_bytes(packed)
     assert model.to_bytes() == packed
     assert (model.method, model.screen_width_px, model.frame_height) == ("strip", 640, 480)
-    assert list(model.programs[0][:4]) == [2, 12, 25, network.SIGMOID]
+    assert list(model.networks[0][:4]) == [2, 12, 25, quantized_network.SIGMOID]
 
 
 @given(st.data())
@@ -80,7 +79,7 @@ def test_an_oversized_model_is_refused(packed):
 @pytest.mark.parametrize("value", [math.nan, math.inf, 1e300, 0.0, -1.0])
 def test_a_divisor_out_of_range_is_refused(packed, value):
     model = Model.from_bytes(packed)
-    model.person[person.FOCAL_PX] = value
+    model.params[parameters.FOCAL_PX] = value
     with pytest.raises(ModelError, match="out of range"):
         Model.from_bytes(model.to_bytes())
 
@@ -88,7 +87,7 @@ def test_a_divisor_out_of_range_is_refused(packed, value):
 @pytest.mark.parametrize("index", range(7))
 def test_weights_that_could_overflow_are_refused(packed, index):
     model = Model.from_bytes(packed)
-    program = model.programs[index]
+    program = model.networks[index]
     program[7 : 7 + program[1]] = array("H", [0xFFFF] * program[1])
     with pytest.raises(ModelError, match="overflow"):
         Model.from_bytes(model.to_bytes())
@@ -96,36 +95,44 @@ def test_weights_that_could_overflow_are_refused(packed, index):
 
 def test_the_overflow_proof_is_exact():
     def program(last_weight):
-        weights = [network.ZERO16 + 32767, network.ZERO16 - 32767, network.ZERO16 + last_weight]
-        return array("H", [1, 3, 1, network.LINEAR, 0, network.ZERO16, 0, *weights])
+        weights = [
+            quantized_network.ZERO16 + 32767,
+            quantized_network.ZERO16 - 32767,
+            quantized_network.ZERO16 + last_weight,
+        ]
+        return array("H", [1, 3, 1, quantized_network.LINEAR, 0, quantized_network.ZERO16, 0, *weights])
 
-    network.check_program(program(1), 3, 1, network.VALUE_LIMIT)  # 65535 x 2**14 is under 2**30
+    quantized_network.check_network(
+        program(1), 3, 1, quantized_network.VALUE_LIMIT
+    )  # 65535 x 2**14 is under 2**30
     with pytest.raises(ValueError, match="overflow"):
-        network.check_program(program(2), 3, 1, network.VALUE_LIMIT)
+        quantized_network.check_network(program(2), 3, 1, quantized_network.VALUE_LIMIT)
 
 
 @settings(max_examples=80)
 @given(st.integers(0, 6), st.integers(0, 6), st.sampled_from([0, 1, 2, 3, 30, 31, 1024, 1025, 0xFFFF]))
 def test_a_wrong_word_in_a_networks_layout_is_refused_or_harmless(packed, frame, index, word, value):
     model = Model.from_bytes(packed)
-    model.programs[index][word] = value
+    model.networks[index][word] = value
     assert_refused_or_harmless(model.to_bytes(), frame)
 
 
 @settings(max_examples=150)
 @given(
-    st.dictionaries(st.integers(0, person.SIZE - 1), st.sampled_from([0, 1e-3, -1, 9e5, -9e5]), max_size=4)
+    st.dictionaries(
+        st.integers(0, parameters.SIZE - 1), st.sampled_from([0, 1e-3, -1, 9e5, -9e5]), max_size=4
+    )
 )
 def test_absurd_numbers_are_refused_or_harmless(packed, frame, changes):
     model = Model.from_bytes(packed)
     for index, value in changes.items():
-        model.person[index] = value
+        model.params[index] = value
     assert_refused_or_harmless(model.to_bytes(), frame)
 
 
 @pytest.mark.parametrize("value", [1e-3, 9e5])
 def test_absurd_numbers_send_no_kernel_out_of_bounds(packed, frame, value, monkeypatch):
     model = Model.from_bytes(packed)
-    model.person = array("d", [value] * person.SIZE)
+    model.params = array("d", [value] * parameters.SIZE)
     check_every_kernel(monkeypatch)
     assert_refused_or_harmless(model.to_bytes(), frame)

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from gazelet_firmware.tracking.gaze.fixation_filter import Steadier
+from gazelet_firmware.tracking.gaze.fixation_filter import FixationFilter
 
 NOISE_PX = 4.0
 
 
 def steadied(points, rate_hz=30):
-    steadier = Steadier(NOISE_PX)
+    steadier = FixationFilter(NOISE_PX)
     return np.array(
-        [steadier.steady(x, y, int(1e9 * index / rate_hz)) for index, (x, y) in enumerate(points)]
+        [steadier.update(x, y, int(1e9 * index / rate_hz)) for index, (x, y) in enumerate(points)]
     )
 
 
@@ -45,7 +45,7 @@ def test_a_slow_pursuit_is_not_left_behind():
 
 @pytest.mark.parametrize("time_s", [5.0, -1.0], ids=["a gap", "a clock set back"])
 def test_it_starts_afresh_after(time_s):
-    steadier = Steadier(NOISE_PX)
+    steadier = FixationFilter(NOISE_PX)
     for index in range(10):
-        steadier.steady(0, 0, index * 10**9 // 30)
-    assert steadier.steady(8, 300, int(1e9 * time_s)) == (8, 300)
+        steadier.update(0, 0, index * 10**9 // 30)
+    assert steadier.update(8, 300, int(1e9 * time_s)) == (8, 300)

@@ -9,7 +9,7 @@ import pytest
 
 from gazelet.errors import GazeletError
 from gazelet.simulator.rig import PAPER_SCREEN
-from gazelet.training.baselines import face_paper_fit as face_network
+from gazelet.training.baselines import face_paper_fit
 from gazelet.training.recenter import recenter
 from gazelet.training.replay import gaze_of
 from gazelet.training.samples import SampleSet, TrainingSample
@@ -58,7 +58,7 @@ def test_fresh_targets_are_hit_within_two_degrees(training):
 
 
 def test_the_network_has_the_published_shape_and_survives_quantizing(training):
-    layers, inputs, hidden = Model.from_bytes(training.model).programs[0][:3]
+    layers, inputs, hidden = Model.from_bytes(training.model).networks[0][:3]
     assert (layers, inputs) == (2, 400)
     assert 40 <= hidden <= 50
     assert training.quantization_px < 1
@@ -84,7 +84,7 @@ def test_one_network_serves_two_people(training):
 
 
 def test_eyes_that_did_not_follow_the_targets_are_refused(monkeypatch):
-    monkeypatch.setattr(face_network, "_STEPS", 500)
+    monkeypatch.setattr(face_paper_fit, "_STEPS", 500)
     samples = looks(0, TAUGHT)
     shuffled = random.Random(0).sample([sample.observation for sample in samples], len(samples))
     with pytest.raises(GazeletError, match="did not follow"):

@@ -56,9 +56,7 @@ def test_yaw_and_pitch_are_measured(moments):
 
 def test_a_profile_keeps_no_picture_of_the_face_and_can_still_be_added_to(calibration, moments):
     kept, model = calibration.training.samples, calibration.training.model
-    assert {
-        len(read_observation(each.observation, "face").pictures) for each in kept if each.observation
-    } == {2}
+    assert {len(read_observation(each.observation, "face").crops) for each in kept if each.observation} == {2}
     more = [replace(sample, sitting=1) for sample in samples_of(moments)[:40]]
     added = train(replace(calibration.sample_set, samples=(*kept, *more), model=model))
     assert Model.from_bytes(added.model).surface == Model.from_bytes(model).surface

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from gazelet.records.frames import to_frame
 from gazelet_firmware.imaging.frame import Frame
-from gazelet_firmware.kernels import strip_bands as bands
+from gazelet_firmware.kernels import strip_bands
 from gazelet_firmware.kernels.buffers import halfwords, words
 from gazelet_firmware.tracking.strip.search import StripSearch
 from support.patches import pictures
@@ -75,9 +75,9 @@ def test_noise_and_stripes_hold_no_strip(picture):
 def test_a_columns_runs_and_places_fit_their_buffers(picture):
     height, width = picture.shape
     darkest, places = halfwords(height // 2), words(4 * 8)
-    runs = bands.dark_runs(picture, width, width - 2, 0, height, darkest)
+    runs = strip_bands.dark_runs(picture, width, width - 2, 0, height, darkest)
     assert sorted(set(darkest[:runs])) == list(darkest[:runs])
-    count = bands.match_bands(picture, width, width - 2, 0, height, darkest, runs, places)
+    count = strip_bands.match_bands(picture, width, width - 2, 0, height, darkest, runs, places)
     assert all(0 < row < 256 * height for row in places[1 : 4 * count : 4])
 
 
@@ -88,8 +88,8 @@ def test_five_bands_match_at_any_size_and_brightness(band, black, white):
     column = np.repeat([grey, grey, white, black, white, black, white, grey, grey], band)
     picture = np.uint8(np.column_stack([column, column]))
     darkest, places = halfwords(len(column) // 2), words(4 * 8)
-    runs = bands.dark_runs(picture, 2, 0, 0, len(column), darkest)
-    assert bands.match_bands(picture, 2, 0, 0, len(column), darkest, runs, places) == 1
+    runs = strip_bands.dark_runs(picture, 2, 0, 0, len(column), darkest)
+    assert strip_bands.match_bands(picture, 2, 0, 0, len(column), darkest, runs, places) == 1
     assert (places[1] / 256, places[2] / 256) == pytest.approx((4.5 * band - 0.5, band), abs=0.5)
 
 
@@ -98,5 +98,5 @@ def test_faint_bands_between_harsh_edges_store_no_negative_height():
     column = np.pad(np.repeat([60, 255, 45, 0, 60, 0, 45, 255, 60], 2), 12, mode="edge")
     picture, path = np.uint8(np.tile(column[:, None], 20)), words(4 * 40 + 9)
     seeds = array("I", [10, 20 * 256, 4 * 256, 0])
-    count = bands.follow_bands(picture, 20, array("H", [0, 0, 20, len(column)]), seeds, 0, 1, path, 40)
+    count = strip_bands.follow_bands(picture, 20, array("H", [0, 0, 20, len(column)]), seeds, 0, 1, path, 40)
     assert all(band < 8 * 256 for band in path[2 : 4 * count : 4])

@@ -4,8 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.ndimage import convolve1d
 
-from gazelet_firmware.kernels import blobs as spots
-from gazelet_firmware.kernels import filters as smooth
+from gazelet_firmware.kernels import blobs, filters
 from gazelet_firmware.kernels.buffers import halfwords
 from support.patches import pictures
 
@@ -21,7 +20,7 @@ def disc(x, y, radius):
 @given(pictures())
 def test_soften_is_a_binomial_filter_down_the_columns(picture):
     soft = np.zeros_like(picture)
-    spots.soften(picture, *picture.shape[::-1], soft)
+    filters.binomial_3x1(picture, *picture.shape[::-1], soft)
     assert (soft == (convolve1d(picture.astype(int), [1, 2, 1], axis=0) + 2) // 4)[1:-1].all()
 
 
@@ -30,7 +29,9 @@ def test_soften_is_a_binomial_filter_down_the_columns(picture):
 def test_smooth_is_a_binomial_filter_with_gaps_on_a_box(picture, gap):
     width, box = picture.shape[1], picture[gap : len(picture) - gap, 1:]
     soft, expected, taps = np.zeros_like(box), picture.astype(float), np.zeros(2 * gap + 1)
-    smooth.smooth(picture, width, gap * width + 1, *box.shape[::-1], gap, bytearray(box.size + 2 * gap), soft)
+    filters.binomial_3x3(
+        picture, width, gap * width + 1, *box.shape[::-1], gap, bytearray(box.size + 2 * gap), soft
+    )
     np.add.at(taps, [0, gap, 2 * gap], [0.25, 0.5, 0.25])
     for axis in (0, 1):
         expected = convolve1d(expected, taps, axis=axis)
@@ -43,7 +44,7 @@ def test_smooth_is_a_binomial_filter_with_gaps_on_a_box(picture, gap):
 def test_blur_is_a_binomial_filter_both_ways(picture):
     height, width = picture.shape
     soft, expected = np.zeros_like(picture), picture.astype(int)
-    spots.blur(picture, width, height, halfwords((2 * height + 4) * width), soft)
+    filters.binomial_5x5(picture, width, height, halfwords((2 * height + 4) * width), soft)
     for axis in (0, 1):
         expected = convolve1d(expected, [1, 4, 6, 4, 1], axis=axis, mode="nearest")
     # The sides wrap, and set the contrast too, so the rest is compared up to a gain and an offset.
@@ -60,21 +61,21 @@ def test_blur_is_a_binomial_filter_both_ways(picture):
 def test_peaks_come_best_first_until_none_is_left(picture):
     height, width = picture.shape
     scores = np.zeros(picture.shape, np.uint16)
-    spots.iris_scores(picture, width, height, scores)
-    spots.mark_scores(picture, width, height, 0, scores)
+    blobs.iris_scores(picture, width, height, scores)
+    blobs.mark_scores(picture, width, height, 0, scores)
     box = scores[4:-4, 4:-4]
     while box.any():
         row, column = np.unravel_index(box.argmax(), box.shape)
-        assert spots.take_peak(scores, width, 4, 4, width - 4, height - 4) == (row + 4) * width + column + 4
+        assert blobs.take_peak(scores, width, 4, 4, width - 4, height - 4) == (row + 4) * width + column + 4
         assert not box[row, column]
-    assert spots.take_peak(scores, width, 4, 4, width - 4, height - 4) == -1
+    assert blobs.take_peak(scores, width, 4, 4, width - 4, height - 4) == -1
 
 
 @pytest.mark.parametrize(("x", "y"), [(9, 9), (26, 20), (15, 12)])
 def test_an_iris_and_a_mark_score_best_at_their_centres(x, y):
     irises, marks = np.zeros((2, 30, 36), np.uint16)
-    spots.iris_scores(disc(x, y, 5.8), 36, 30, irises)
-    spots.mark_scores(disc(x, y, 2.9), 36, 30, 20, marks)
+    blobs.iris_scores(disc(x, y, 5.8), 36, 30, irises)
+    blobs.mark_scores(disc(x, y, 2.9), 36, 30, 20, marks)
     for scores in (irises, marks):
         assert scores[y, x] == scores.max() > 0
         assert np.argwhere(scores == scores.max()).mean(axis=0) == pytest.approx((y, x), abs=1)

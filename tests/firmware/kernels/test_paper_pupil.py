@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.ndimage import median_filter
 
-from gazelet_firmware.kernels import paper_pupil as classic
+from gazelet_firmware.kernels import paper_pupil
 from gazelet_firmware.kernels.buffers import halfwords
 from support.patches import pictures
 
@@ -23,7 +23,7 @@ def squares(draw):
 @given(pictures())
 def test_the_darkest_row_has_the_least_sum(picture):
     height, width = picture.shape
-    assert classic.darkest_row(picture, width, height) == picture.sum(axis=1).argmin()
+    assert paper_pupil.darkest_row(picture, width, height) == picture.sum(axis=1).argmin()
 
 
 @quick
@@ -33,7 +33,7 @@ def test_the_centre_of_mass_weighs_darkness_below_the_mean(picture):
     row = picture[-1].astype(int)
     mass = np.maximum(row.sum() // width - row, 0) ** 2 // 4
     expected = (mass @ np.arange(width) + width // 2) / (mass.sum() + 1)
-    assert abs(classic.centre_of_mass(picture, width, height - 1) - expected) <= 0.5
+    assert abs(paper_pupil.centre_of_mass(picture, width, height - 1) - expected) <= 0.5
 
 
 @quick
@@ -41,8 +41,8 @@ def test_the_centre_of_mass_weighs_darkness_below_the_mean(picture):
 def test_a_squares_darkest_column_and_median(square):
     picture, x, y, reach = square
     inside, width = picture[y - reach : y + reach + 1, x - reach : x + reach + 1], picture.shape[1]
-    assert classic.darkest_column(picture, width, x, y, reach) == x - reach + inside.sum(axis=0).argmin()
-    assert classic.median_grey(picture, width, x, y, reach, halfwords(256)) == np.median(inside)
+    assert paper_pupil.darkest_column(picture, width, x, y, reach) == x - reach + inside.sum(axis=0).argmin()
+    assert paper_pupil.median_grey(picture, width, x, y, reach, halfwords(256)) == np.median(inside)
 
 
 @quick
@@ -52,12 +52,12 @@ def test_a_lid_is_the_last_dark_row_short_of_the_border(square, step, skin):
     height, width = picture.shape
     ahead = picture[y + 1 : -1, x] if step > 0 else picture[1:y, x][::-1]
     dark_count = np.append(ahead.astype(int) < skin, False).argmin()
-    assert classic.lid_row(picture, width, height, x, y, step, skin) == y + step * dark_count
+    assert paper_pupil.lid_row(picture, width, height, x, y, step, skin) == y + step * dark_count
 
 
 @quick
 @given(pictures(least=(3, 3)))
 def test_the_median_filter_matches_scipy(picture):
     clean = np.zeros_like(picture)
-    classic.median3(picture, clean, *picture.shape[::-1])
+    paper_pupil.median3(picture, clean, *picture.shape[::-1])
     assert (clean == median_filter(picture, 3))[1:-1, 1:-1].all()

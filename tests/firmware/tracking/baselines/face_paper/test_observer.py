@@ -10,7 +10,7 @@ from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.rig import Light
 from gazelet.sources.files import open_files
 from gazelet_firmware.formats.observation import Observation
-from gazelet_firmware.formats.reading import BLINK, NO_HEAD, UNCALIBRATED, Reading
+from gazelet_firmware.formats.reading import BLINK, NO_HEAD, UNCALIBRATED
 from gazelet_firmware.tracking.baselines.face_paper.observer import LOWER_POINTS, ClassicFaceObserver
 from gazelet_firmware.tracking.baselines.face_paper.pupils import PupilFinder
 from gazelet_firmware.tracking.tracker import Tracker
@@ -171,7 +171,6 @@ def test_an_empty_room_has_no_head_and_the_person_is_found_on_return(tracker):
 @pytest.mark.parametrize("shape", [(2, 2), (2, 2, 3), (40, 3, 3), (3, 900, 3), (240, 320), (240, 320, 3)])
 @pytest.mark.parametrize("most", [1, 256], ids=["black", "noise"])
 def test_odd_pictures_show_no_head(shape, most):
-    observer, reading = ClassicFaceObserver(), Reading(0)
     picture = np.random.default_rng(0).integers(most, size=shape, dtype=np.uint8)
-    observer.observe(to_frame(picture, 0), "auto", reading)
-    assert reading.state == NO_HEAD
+    detection = ClassicFaceObserver().observe(to_frame(picture, 0), "auto")
+    assert (detection.observation, detection.reason) == (None, NO_HEAD)

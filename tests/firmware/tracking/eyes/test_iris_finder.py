@@ -11,10 +11,10 @@ import pytest
 from gazelet.records.frames import to_frame
 from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.people import PALE_IRISES
-from gazelet_firmware.formats.quantized_network import PATCH_LIMIT, check_program
+from gazelet_firmware.formats.quantized_network import PATCH_LIMIT, check_network
 from gazelet_firmware.formats.reading import BLINK, EYES_LOST, UNCALIBRATED
-from gazelet_firmware.tracking.eyes import detector as judge
-from gazelet_firmware.tracking.eyes.detector_weights import PROGRAM
+from gazelet_firmware.tracking.eyes import detector
+from gazelet_firmware.tracking.eyes.detector_weights import WEIGHTS
 from gazelet_firmware.tracking.tracker import Tracker
 from support.calibrated import pupils_of, read_still
 from support.simulated import covered, posed_camera, unblinking
@@ -106,4 +106,4 @@ def test_a_compressed_picture_still_shows_the_eyes():
 
 
 def test_no_sum_of_the_judge_can_overflow():
-    check_program(array("H", PROGRAM), judge.COLUMNS * judge.ROWS, judge.OUTPUTS, PATCH_LIMIT)
+    check_network(array("H", WEIGHTS), detector.COLUMNS * detector.ROWS, detector.OUTPUTS, PATCH_LIMIT)

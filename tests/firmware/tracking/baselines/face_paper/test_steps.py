@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from scipy.special import logit
 
 from gazelet_firmware.formats.method_table import EYE_TEMPLATE
-from gazelet_firmware.formats.observation import PICTURE_COLUMNS, PICTURE_ROWS
+from gazelet_firmware.formats.observation import CROP_COLUMNS, CROP_ROWS
 from gazelet_firmware.tracking.baselines.face_paper.gaussian_code import decode, encode
 from gazelet_firmware.tracking.baselines.face_paper.patches import (
-    as_tones,
+    as_intensities,
     best_match,
     crop,
     equalised_patches,
@@ -99,13 +99,13 @@ def test_without_any_point_the_pose_stays():
 
 
 def eye_picture(shift=0j, gain=1.0):
-    y, x = np.mgrid[:PICTURE_ROWS, :PICTURE_COLUMNS]
+    y, x = np.mgrid[:CROP_ROWS, :CROP_COLUMNS]
     x, y = x - 33.5 - shift.real, y - 19.5 - shift.imag
     tones = 150 + 80 * np.exp(-(x**2) / 300 - y**2 / 40) - 180 * np.exp(-(x**2 + y**2) / 40) + y
     return bytearray(np.rint(gain * tones).astype(np.uint8))
 
 
-TEMPLATE = crop(as_tones(eye_picture()), 0j, EYE_TEMPLATE)
+TEMPLATE = crop(as_intensities(eye_picture()), 0j, EYE_TEMPLATE)
 BLANK = np.zeros_like(TEMPLATE)
 
 
@@ -118,7 +118,7 @@ def gap(picture, template):
 @given(st.floats(-8, 8), st.floats(-6, 6))
 def test_the_template_finds_a_shift_between_samples(x, y):
     shift = complex(x, y)
-    assert best_match(as_tones(eye_picture(shift)), TEMPLATE) == pytest.approx(shift, abs=0.2)
+    assert best_match(as_intensities(eye_picture(shift)), TEMPLATE) == pytest.approx(shift, abs=0.2)
 
 
 def test_stabilising_undoes_a_shift_and_a_blank_template_does_not():

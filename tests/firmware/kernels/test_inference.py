@@ -6,10 +6,10 @@ from scipy.ndimage import map_coordinates
 
 from gazelet.records.frames import to_frame
 from gazelet.training.quantize import Layer, quantize, run_floats
-from gazelet_firmware.formats import quantized_network as network
+from gazelet_firmware.formats import quantized_network
 from gazelet_firmware.formats.quantized_network import RECTIFIER, SIGMOID, ZERO16
 from gazelet_firmware.imaging.frame import Frame
-from gazelet_firmware.imaging.patch import Patch, Seeker
+from gazelet_firmware.imaging.patch import LandmarkRegressor, Patch
 from gazelet_firmware.kernels import inference as kernels
 from gazelet_firmware.kernels.buffers import ZERO32, halfwords, words
 from support.patches import pictures, seeds
@@ -20,11 +20,11 @@ steps = st.floats(-4, 4)
 
 
 def run_integers(program, inputs, units):
-    values, sums = halfwords(network.MAX_WIDTH), words(network.MAX_WIDTH)
+    values, sums = halfwords(quantized_network.MAX_WIDTH), words(quantized_network.MAX_WIDTH)
     for index, value in enumerate(inputs):
         values[index] = int(value) + ZERO16
-    kernels.run_network(program, values, network.SIGMOID_TABLE, sums)
-    return (np.array(sums[:units], np.int64) - ZERO32) / 2**network.OUTPUT_BITS
+    kernels.run_network(program, values, quantized_network.SIGMOID_TABLE, sums)
+    return (np.array(sums[:units], np.int64) - ZERO32) / 2**quantized_network.OUTPUT_BITS
 
 
 def random_layers(random, widths, activation, scale):
@@ -75,7 +75,7 @@ def test_normalising_gives_zero_mean_and_unit_variance_above_a_floor(picture):
 def test_the_integer_network_is_within_half_a_pixel_of_the_float_one(seed, scale):
     random = np.random.default_rng(seed)
     layers = random_layers(random, (12, 25, 2), SIGMOID, scale)
-    inputs = random.integers(-network.VALUE_LIMIT, network.VALUE_LIMIT, 12, endpoint=True)
+    inputs = random.integers(-quantized_network.VALUE_LIMIT, quantized_network.VALUE_LIMIT, 12, endpoint=True)
     gaps = run_integers(quantize(layers, patch_inputs=False), inputs, 2) - run_floats(layers, inputs / 4096)
     assert np.hypot(*gaps) * 640 / 2 < 0.5
 
@@ -85,7 +85,7 @@ def test_the_integer_network_is_within_half_a_pixel_of_the_float_one(seed, scale
 def test_a_rectifier_network_follows_the_float_one(seed):
     random = np.random.default_rng(seed)
     layers = random_layers(random, (60, 8, 3), RECTIFIER, 0.2)
-    inputs = random.integers(-network.PATCH_LIMIT, network.PATCH_LIMIT, 60, endpoint=True)
+    inputs = random.integers(-quantized_network.PATCH_LIMIT, quantized_network.PATCH_LIMIT, 60, endpoint=True)
     outputs = run_integers(quantize(layers, patch_inputs=True), inputs, 3)
     assert outputs == pytest.approx(run_floats(layers, inputs / 256), abs=0.03)
 
@@ -96,7 +96,7 @@ def test_the_worst_inputs_overflow_no_sum(seed, scale, sign, width):
     weights = np.random.default_rng(seed).uniform(-scale, scale, (width, 1)) / width
     layers = [Layer(weights, np.zeros(1))]
     program = quantize(layers, patch_inputs=False)
-    worst = sign * np.sign(weights[:, 0]).astype(int) * network.VALUE_LIMIT
+    worst = sign * np.sign(weights[:, 0]).astype(int) * quantized_network.VALUE_LIMIT
     assert abs((np.array(program[7:], np.int64) - ZERO16) @ worst) < 2**30
     assert run_integers(program, worst, 1) == pytest.approx(run_floats(layers, worst / 4096), 0.01, 1e-4)
 
@@ -105,6 +105,6 @@ def test_the_worst_inputs_overflow_no_sum(seed, scale, sign, width):
 @given(pictures(), places, places, steps, steps, seeds)
 def test_a_wild_seeker_moves_at_most_four_samples_each_way(picture, x, y, step_x, step_y, seed):
     layers = [Layer(np.random.default_rng(seed).normal(0, 3, (35, 2)), np.zeros(2))]
-    seeker = Seeker(7, 5, quantize(layers, patch_inputs=True))
-    moved = np.subtract(seeker.look(to_frame(picture, 0), x, y, step_x, step_y), (x, y))
+    seeker = LandmarkRegressor(7, 5, quantize(layers, patch_inputs=True))
+    moved = np.subtract(seeker.step(to_frame(picture, 0), x, y, step_x, step_y), (x, y))
     assert np.hypot(*moved) <= 4 * np.sqrt(2) * np.hypot(step_x, step_y) + 0.01

@@ -1,0 +1,10 @@
+"""One eye's features and gaze: indices into a record of floats. A frame has two records, left first."""
+
+# In mm from the eye crop's centre. The anchor is the eye region (lids and corners) as a landmark:
+# ANCHOR is where the head's pose puts it, and SHIFT is how far from there it was measured.
+IRIS_X, IRIS_Y, SHIFT_X, SHIFT_Y, ANCHOR_X, ANCHOR_Y = range(6)
+GAZE_X, GAZE_Y = 6, 7  # screen pixels
+TURN_X, TURN_Y = 8, 9  # the eye's direction in the head's frame: sines to the image's right, and down
+WEIGHT = 10  # 0 for an eye that is not to be used, about 1 for one that appears as it did in calibration
+IRIS_CORRELATION, ANCHOR_CORRELATION = 11, 12  # with their templates
+APPEARANCE_RESIDUAL, SIZE = 13, 17  # screen pixels to add to the gaze: x, y with both eyes, then x, y alone
