@@ -1,27 +1,24 @@
 """Streams fixations, saccades and blinks to a host that subscribes to them."""
 
+from ..formats.model import Model
+from ..formats.reading import Reading
+from ..imaging.frame import Frame
 from ..protocol.messages import EVENTS, EventReport
 from ..tracking.event_detection import Event, EventDetector
 from .interfaces import Service
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..formats.model import Model
-    from ..formats.reading import Reading
-    from ..imaging.frame import Frame
-    from .state import DeviceState
+from .state import DeviceState
 
 
 class EventStream(Service):
     capabilities = ("events",)
 
-    def __init__(self, device: "DeviceState") -> None:
+    def __init__(self, device: DeviceState) -> None:
         self._device = device
         self._model: Model | None = None
         self._detector: EventDetector | None = None
         self._zero_ns = 0
 
-    def on_reading(self, reading: "Reading", frame: "Frame | None") -> None:
+    def on_reading(self, reading: Reading, frame: "Frame | None") -> None:
         device = self._device
         wanted = device.host.subscribed(EVENTS) and not device.camera.stills
         model = device.trackers.current().model if wanted else None
@@ -39,8 +36,5 @@ class EventStream(Service):
 
     def _report(self, event: Event, finished: bool) -> None:
         start_ns, end_ns = self._zero_ns + int(event.start_s * 1e9), self._zero_ns + int(event.end_s * 1e9)
-        self._device.host.stream_with_next(
-            EventReport(
-                event.kind, finished, start_ns, end_ns, event.x, event.y, event.start_x, event.start_y
-            )
-        )
+        positions = event.x, event.y, event.start_x, event.start_y
+        self._device.host.stream_with_next(EventReport(event.kind, finished, start_ns, end_ns, *positions))

@@ -2,10 +2,8 @@
 
 from binascii import crc32
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..formats.reading import Reading
-    from ..imaging.frame import Frame
+from ..formats.reading import Reading
+from ..imaging.frame import Frame
 
 ROWS = 4
 
@@ -20,10 +18,10 @@ class FrozenCameraDetector:
         self._top: int | None = None
         self._checksum = 0
 
-    def repeats(self, frame: "Frame") -> bool:
+    def repeats(self, frame: Frame) -> bool:
         return self._top is not None and _checksum(frame, self._top) == self._checksum
 
-    def note(self, frame: "Frame", reading: "Reading") -> None:
+    def note(self, frame: Frame, reading: Reading) -> None:
         self._top = None
         if reading.windows:
             _, top_y, _, _, _, bottom_y = reading.windows[:6]  # three corners of the first eye window
@@ -32,7 +30,7 @@ class FrozenCameraDetector:
             self._checksum = _checksum(frame, self._top)
 
 
-def _checksum(frame: "Frame", top: int) -> int:
+def _checksum(frame: Frame, top: int) -> int:
     bottom = min(top + ROWS, frame.height)
     frame.ensure_grey(0, top, frame.width, bottom)
     pixels, checksum = memoryview(frame.pixels), 0  # type: ignore[arg-type]

@@ -48,7 +48,7 @@ class HostLink:
 
     def stream(self, message: "Message") -> None:
         """Dropped if the link cannot start sending it within STREAM_TIMEOUT_NS."""
-        self._send(message, self.heartbeat.tag, STREAM_TIMEOUT_NS)
+        self.write(_packet(message, self.heartbeat.tag))
 
     def stream_with_next(self, message: "Message") -> None:
         """Batched with the next write. A separate one would wake the host, and delay the gaze behind it."""
@@ -76,7 +76,7 @@ class HostLink:
                 self.packet_count += 1
                 reply = self._answer(packet)
                 if reply:
-                    self._send(reply, packet.request_id, HEARTBEAT_TIMEOUT_NS)
+                    self.write(_packet(reply, packet.request_id), HEARTBEAT_TIMEOUT_NS)
         elif self._live and now_ns - self._received_ns > PARTIAL_PACKET_TIMEOUT_NS:
             self.decoder.abandon()
         if self._live and self.heartbeat.subscriptions and now_ns - self._heartbeat_ns > HEARTBEAT_TIMEOUT_NS:
@@ -86,9 +86,6 @@ class HostLink:
     def _expire(self) -> None:
         self.heartbeat = Heartbeat(0, 0, 0)
         self.outbox.clear()
-
-    def _send(self, message: "Message", request_id: int, timeout_ns: int) -> None:
-        self.write(_packet(message, request_id), timeout_ns)
 
     def _answer(self, packet: framing.Packet) -> "Message | None":
         if packet.version != framing.PROTOCOL_VERSION:

@@ -5,19 +5,16 @@ stops it.
 """
 
 from ..formats.reading import Reading
+from ..imaging.frame import Frame
 from ..protocol.messages import MAX_GAZE_AGE_NS, SEQUENCE_MASK, End
 from .event_stream import EventStream
 from .frozen_camera import FrozenCameraDetector
 from .host_link import explain
+from .interfaces import Camera, Clock, Link, Store
 from .requests import Requests
 from .state import DeviceState
 from .streams import Streams
 from .text_mode import TextMode
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..imaging.frame import Frame
-    from .interfaces import Camera, Clock, Link, Store
 
 IDLE_WAIT_S = 0.02
 SENDING_WAIT_S = 0.001
@@ -29,7 +26,7 @@ STAMP_SLACK_NS = 100_000_000
 
 
 class Device(DeviceState):
-    def __init__(self, camera: "Camera", link: "Link", store: "Store", clock: "Clock") -> None:
+    def __init__(self, camera: Camera, link: Link, store: Store, clock: Clock) -> None:
         super().__init__(camera, link, store, clock)
         self._link = link
         self._frozen_camera = FrozenCameraDetector()
@@ -105,7 +102,7 @@ class Device(DeviceState):
         self._captured_ns = frame.captured_ns
         self._publish(reading, frame)
 
-    def _track(self, frame: "Frame") -> Reading:
+    def _track(self, frame: Frame) -> Reading:
         tracker = self.trackers.current()
         if self.camera.stills or self.problem:
             tracker.reset()

@@ -1,14 +1,12 @@
 """A bounded send queue, for a host that may not be reading."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .interfaces import Link
+from .interfaces import Link
 
 MAX_WAITING = 64
 
 
 class Outbox:
-    def __init__(self, link: "Link") -> None:
+    def __init__(self, link: Link) -> None:
         self.unsent_count = 0
         self._link = link
         self._begun = memoryview(b"")

@@ -142,10 +142,8 @@ class PointerService(Service):
             raise ValueError(
                 f"MouseReports has {len(reports.states)} bytes of states, which are {MOUSE_BYTES} each."
             )
-        if (
-            self._reports_number is not None
-            and (self._reports_number - reports.number) & SEQUENCE_MASK < REPEAT_SPAN
-        ):
+        last = self._reports_number
+        if last is not None and (last - reports.number) & SEQUENCE_MASK < REPEAT_SPAN:
             return Done()
         if not self.pointer.paused:
             starts = range(0, len(reports.states), MOUSE_BYTES)
@@ -157,11 +155,5 @@ class PointerService(Service):
     def _state(self) -> "tuple[object, ...]":
         pointer = self.pointer
         x, y = (NAN, NAN) if pointer.x is None or pointer.y is None else (pointer.x, pointer.y)
-        flags = (
-            pointer.paused,
-            pointer.suspended,
-            pointer.dragging,
-            pointer.scrolling,
-            self._switch_was_down,
-        )
-        return flags + (pointer.progress, x, y, pointer.next_click)
+        modes = (pointer.paused, pointer.suspended, pointer.dragging, pointer.scrolling)
+        return modes + (self._switch_was_down, pointer.progress, x, y, pointer.next_click)

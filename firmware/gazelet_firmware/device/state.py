@@ -2,17 +2,14 @@
 
 from ..protocol.messages import CALIBRATING
 from .host_link import HostLink
+from .interfaces import Camera, Clock, Link, Service, Store
 from .settings import Settings
 from .trackers import Trackers
 from .uploads import Uploads
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .interfaces import Camera, Clock, Link, Service, Store
-
 
 class DeviceState:
-    def __init__(self, camera: "Camera", link: "Link", store: "Store", clock: "Clock") -> None:
+    def __init__(self, camera: Camera, link: Link, store: Store, clock: Clock) -> None:
         self.camera = camera
         self.store = store
         self.clock = clock
@@ -27,7 +24,7 @@ class DeviceState:
         self.trackers = Trackers(store, self.settings, self.host, self.uploads)
         self._reported = ""
 
-    def add(self, service: "Service") -> None:
+    def add(self, service: Service) -> None:
         self.host.route(service.handlers())
         self.services.append(service)
 

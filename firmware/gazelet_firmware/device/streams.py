@@ -2,14 +2,11 @@
 
 import struct
 
+from ..formats.reading import Reading
+from ..imaging.frame import Frame
 from ..protocol.messages import GAZE, MAX_PREVIEW_PX, OBSERVATIONS, PREVIEW, Gaze, Preview
 from .interfaces import Service
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..formats.reading import Reading
-    from ..imaging.frame import Frame
-    from .state import DeviceState
+from .state import DeviceState
 
 PREVIEW_INTERVAL_NS = 60_000_000
 _GAZE_FIELDS = Gaze.LAYOUT.names[1:-1]
@@ -19,11 +16,11 @@ _PREVIEW_FIELDS = Preview.LAYOUT.names[1 : Preview.LAYOUT.names.index("frame_wid
 class Streams(Service):
     capabilities = ("gaze", "observations", "preview")
 
-    def __init__(self, device: "DeviceState") -> None:
+    def __init__(self, device: DeviceState) -> None:
         self._device = device
         self._preview_ns: int | None = None
 
-    def on_reading(self, reading: "Reading", frame: "Frame | None") -> None:
+    def on_reading(self, reading: Reading, frame: "Frame | None") -> None:
         device, host = self._device, self._device.host
         # In lock-step the host stops reading at the gaze, so the frame's preview goes first.
         if frame and not device.camera.live:
@@ -35,7 +32,7 @@ class Streams(Service):
         if frame and device.camera.live and not host.outbox.busy():
             self._offer_preview(reading, frame)
 
-    def _offer_preview(self, reading: "Reading", frame: "Frame") -> None:
+    def _offer_preview(self, reading: Reading, frame: Frame) -> None:
         host = self._device.host
         if not host.subscribed(PREVIEW):
             return
@@ -44,7 +41,7 @@ class Streams(Service):
             host.stream(_preview(self._device.sequence, reading, frame, host.heartbeat.preview_px))
 
 
-def _preview(sequence: int, reading: "Reading", frame: "Frame", side_px: int) -> Preview:
+def _preview(sequence: int, reading: Reading, frame: Frame, side_px: int) -> Preview:
     from ..kernels.filters import shrink  # imported late, since on CPython it loads numba
 
     side_px = min(max(side_px, 16), MAX_PREVIEW_PX)

@@ -3,15 +3,11 @@
 Unknown lines get no answer: a terminal that echoes would otherwise keep the device talking to itself.
 """
 
-from ..formats.reading import STATE_NAMES, TRACKING
+from ..formats.reading import STATE_NAMES, TRACKING, Reading
+from ..imaging.frame import Frame
 from ..protocol.messages import HEARTBEAT_TIMEOUT_NS
 from .interfaces import Service
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..formats.reading import Reading
-    from ..imaging.frame import Frame
-    from .state import DeviceState
+from .state import DeviceState
 
 HELP = b"# gazelet: type start or stop\r\n"
 HEADER = b"# time_ms,state,x,y,confidence\r\n"
@@ -20,7 +16,7 @@ HEADER = b"# time_ms,state,x,y,confidence\r\n"
 class TextMode(Service):
     capabilities = ("text",)
 
-    def __init__(self, device: "DeviceState") -> None:
+    def __init__(self, device: DeviceState) -> None:
         self._device = device
         self._started = False
         self._packet_count = 0
@@ -44,7 +40,7 @@ class TextMode(Service):
             elif word in (b"help", b"?"):
                 host.write(HELP)
 
-    def on_reading(self, reading: "Reading", frame: "Frame | None") -> None:
+    def on_reading(self, reading: Reading, frame: "Frame | None") -> None:
         if not self._started:
             return
         interval_ns = 1_000_000_000 // self._device.settings["text_rate_hz"]

@@ -1,9 +1,5 @@
 """What a user can change about the pointer."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 
 class PointerOptions:
     """Read afresh on every frame, so a change takes effect at once."""
@@ -16,9 +12,9 @@ class PointerOptions:
     follow = True  # False: the pointer moves only to click, which leaves a real mouse alone
 
 
-def options_from(settings: "dict[str, Any]") -> PointerOptions:
+def options_from(settings: "dict[str, object]") -> PointerOptions:
     options = PointerOptions()
-    options.follow = settings["pointer_follow"]
+    options.follow = bool(settings["pointer_follow"])
     for name in ("dwell_click", "dwell_s", "dwell_radius", "blink_click", "blink_s"):
         setattr(options, name, settings[name])
     return options

@@ -178,8 +178,6 @@ def _weak_places(outcome: Outcome) -> list[Place]:
         for result in outcome.evaluation.targets
     }
     limit_px, screen = WEAK_TIMES_MEDIAN * median(misses.values()), outcome.evaluation.screen
-    targets = [
-        *outcome.learned.training.weak_targets,
-        *(at for at, miss in misses.items() if miss > limit_px),
-    ]
+    missed = [at for at, miss in misses.items() if miss > limit_px]
+    targets = [*outcome.learned.training.weak_targets, *missed]
     return [(x / screen.width_px, y / screen.height_px) for x, y in targets]

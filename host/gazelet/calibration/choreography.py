@@ -75,9 +75,8 @@ class Choreography:
             self._seen_s, self._settled_s = SETTLE_S, jumped_s
         kept = None
         if self._is_due(sample.time_s):
-            kept = TargetSample(
-                self.index, elapsed_s, *self._target_px(step, elapsed_s), sample, capture.observation
-            )
+            x_px, y_px = self._target_px(step, elapsed_s)
+            kept = TargetSample(self.index, elapsed_s, x_px, y_px, sample, capture.observation)
             self.collected.append(kept)
         waited_out = elapsed_s >= step.duration_s + (0.0 if step.end else MAX_EXTRA_S)
         if self._seen_s >= step.duration_s - 1e-6:

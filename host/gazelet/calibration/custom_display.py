@@ -1,6 +1,6 @@
 """`gazelet.calibrate`: a whole calibration, on a screen that the caller draws."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.screen import Screen
-from gazelet.training.samples import SampleSet, TargetSample
+from gazelet.training.samples import SampleSet
 from gazelet_firmware.formats.method_table import follows_head
 
 if TYPE_CHECKING:
     from gazelet.calibration.calibration_session import Attempt
-    from gazelet.calibration.choreography import Choreography, Cue
+    from gazelet.calibration.choreography import Cue
 
 
 def calibrate(
@@ -31,22 +31,14 @@ def calibrate(
     """
     # Imported late, since they would add a third to the time of `import gazelet`.
     from gazelet.calibration.calibration_session import CalibrationSession, usable_profile
-    from gazelet.calibration.display import CalibrationDisplay, OnCue
+    from gazelet.calibration.display import CalibrationDisplay
     from gazelet.calibration.draft import Draft
-
-    class CustomDisplay(CalibrationDisplay):
-        def run(self, choreography: "Choreography", on_cue: OnCue) -> Iterator[TargetSample]:
-            def notify_and_draw(cue: "Cue") -> None:
-                on_cue(cue)
-                draw(cue)
-
-            return super().run(choreography, notify_and_draw)
 
     path = device.profile_path(profile)
     old, head_movement = usable_profile(path), not still_head and follows_head(device.method, plan)
     draft = Draft(SampleSet(device.method, screen, ()), old.eyes if old else "auto", plan, head_movement)
     try:
-        return next(CalibrationSession(CustomDisplay(device, screen), path).attempts(draft))
+        return next(CalibrationSession(CalibrationDisplay(device, screen, draw), path).attempts(draft))
     finally:
         with suppress(GazeletError):  # a lost device resumes its pointer by itself
             device.stream()

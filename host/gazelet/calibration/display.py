@@ -24,14 +24,15 @@ class CancelledError(GazeletError):
 
 
 class CalibrationDisplay:
-    """The base class draws nothing, which suits a simulated person. `on_cue` sees each redraw."""
+    """It draws with `draw`, and a simulated person needs none. `on_cue` sees each redraw."""
 
     monitor: Monitor | None = None
 
-    def __init__(self, client: Client, screen: Screen) -> None:
+    def __init__(self, client: Client, screen: Screen, draw: OnCue = lambda _: None) -> None:
         require_watcher(client)
         self.client = client
         self.screen = screen
+        self._draw = draw
 
     def show(self, plan: Plan, screen: Screen, on_cue: OnCue = lambda _: None) -> list[TargetSample]:
         choreography = Choreography(plan, screen)
@@ -44,7 +45,11 @@ class CalibrationDisplay:
         return self.run(Choreography(plan, screen), on_cue)
 
     def run(self, choreography: Choreography, on_cue: OnCue) -> Iterator[TargetSample]:
-        return perform(self.client, choreography, on_cue)
+        def draw(cue: Cue) -> None:
+            on_cue(cue)
+            self._draw(cue)
+
+        return perform(self.client, choreography, draw)
 
     def measured(self, screen: Screen) -> Screen:
         """The screen with its physical size, if that can be found out."""

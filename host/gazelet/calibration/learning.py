@@ -17,8 +17,8 @@ class Learned:
 
 
 def add_session(sample_set: SampleSet, collected: Iterable[TargetSample]) -> SampleSet:
-    session_index = max((sample.sitting for sample in sample_set.samples), default=-1) + 1
-    return replace(sample_set, samples=sample_set.samples + _training_samples(collected, session_index))
+    session = max((sample.sitting for sample in sample_set.samples), default=-1) + 1
+    return replace(sample_set, samples=sample_set.samples + _training_samples(collected, session))
 
 
 def learn(sample_set: SampleSet, eyes: str = "auto") -> Learned:
@@ -49,10 +49,8 @@ def replayed(profile: Profile, collected: Sequence[TargetSample]) -> list[Target
     return list(map(redo, collected, gaze_of(profile.model, [each.observation for each in collected])))
 
 
-def _training_samples(collected: Iterable[TargetSample], session_index: int) -> tuple[TrainingSample, ...]:
+def _training_samples(collected: Iterable[TargetSample], session: int) -> tuple[TrainingSample, ...]:
     return tuple(
-        TrainingSample(
-            each.sample.time_s, each.target_x_px, each.target_y_px, each.observation, session_index
-        )
+        TrainingSample(each.sample.time_s, each.target_x_px, each.target_y_px, each.observation, session)
         for each in collected
     )

@@ -8,15 +8,15 @@ from gazelet.errors import GazeletError
 from gazelet.training.samples import TargetSample
 from gazelet_firmware.formats.method_table import wears_strip
 
-Draw = Callable[[Cue], None]
-
 REDRAW_S = 1 / 60
 GIVE_UP_S = 10.0
 # A frame is matched to its target by its timestamp, so a late one is still good.
 MAX_AGE_S = 60.0
 
 
-def perform(client: Client, choreography: Choreography, draw: Draw) -> Iterator[TargetSample]:
+def perform(
+    client: Client, choreography: Choreography, draw: Callable[[Cue], None]
+) -> Iterator[TargetSample]:
     """Yields each sample. `draw` returns once the cue is on the screen, and raises to cancel.
 
     The device's pointer stays still afterwards, until `client.stream()` or the connection's end.

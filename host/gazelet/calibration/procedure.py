@@ -86,10 +86,8 @@ def calibrate(
         learned: Learned = busy(LEARNING, lambda: learn(sample_set, eyes))
         busy("A check follows", lambda: client.try_profile(learned.profile))
         collected = show(validation_plan(trained_places(learned)), screen)
-        evaluation, old_evaluation = (
-            evaluate(collected, screen, start.distance_mm),
-            _rescore(old, start, collected),
-        )
+        evaluation = evaluate(collected, screen, start.distance_mm)
+        old_evaluation = _rescore(old, start, collected)
     profile = replace(learned.profile, notes={"validation": evaluation.summary()})
     return Outcome(replace(learned, profile=profile), collected, evaluation, old_evaluation)
 

@@ -43,9 +43,8 @@ class Client(Receiver):
     def require_gaze(self, method: str | None = None) -> Screen:
         """The calibrated screen. Raises GazeletError if there is none, or it is for another method."""
         if not self.screen:
-            step = "`gazelet calibrate`" + " with the same --source" * bool(
-                self.local or self.info.simulated_screen
-            )
+            own_source = bool(self.local or self.info.simulated_screen)
+            step = "`gazelet calibrate`" + " with the same --source" * own_source
             step = "`gazelet train` on a recording" if self.info.plays_file else step
             name = self.connection.transport.name
             raise GazeletError(
@@ -116,11 +115,9 @@ class Client(Receiver):
 
     def stored_path(self) -> Path | None:
         """The saved profile whose model the device stores, if this computer has it."""
-        for path in (
-            (self.profile_path(), *map(profile_store.path_of, profile_store.names()))
-            if self.info.model_id
-            else ()
-        ):
+        if not self.info.model_id:
+            return None
+        for path in (self.profile_path(), *map(profile_store.path_of, profile_store.names())):
             with suppress(GazeletError):
                 if messages.model_id(load_profile(path).model) == self.info.model_id:
                     return path

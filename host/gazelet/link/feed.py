@@ -15,22 +15,14 @@ from gazelet.records.sample import DISCONNECTED, Sample
 from gazelet_firmware.formats.reading import STATE_NAMES, Reading
 from gazelet_firmware.protocol import messages
 from gazelet_firmware.protocol.codec import MessageError
-from gazelet_firmware.protocol.messages import (
-    MAX_GAZE_AGE_NS,
-    SEQUENCE_MASK,
-    End,
-    EventReport,
-    Gaze,
-    HeartbeatReply,
-    Pull,
-)
+from gazelet_firmware.protocol.messages import SEQUENCE_MASK, End, EventReport, Gaze, HeartbeatReply, Pull
 from gazelet_firmware.tracking.event_detection import KIND_NAMES
 
 Item = Sample | Event | Marker
 Listener = Callable[[Item], None]
 
 MAX_QUEUED = 4096
-MAX_AGE_S = MAX_GAZE_AGE_NS / 1e9
+MAX_AGE_S = messages.MAX_GAZE_AGE_NS / 1e9
 LOCKSTEP_TIMEOUT_S = 180.0  # an emulator's first frame waits for the compiler
 
 
@@ -56,7 +48,7 @@ class Feed:
         self._live = live
         self._queue: deque[Capture] = deque()
         self._expected: int | None = None
-        self._gaze_heard_s = -math.inf
+        self._last_gaze_s = -math.inf
         self._newest: dict[str, tuple[int, ...]] = {}  # the stamps of what has no sequence number
         self._end_problem = ""
         self._taking = False
@@ -143,7 +135,7 @@ class Feed:
         if gap < 0:
             return
         self.dropped_count += gap
-        self._gaze_heard_s = self._connection.heard_s
+        self._last_gaze_s = self._connection.heard_s
         self._expected = (gaze.sequence + 1) & SEQUENCE_MASK
         time_s = self._time_s(gaze.captured_ns)
         if self._live and self.latest:  # a better clock offset must not turn time back
@@ -180,16 +172,13 @@ class Feed:
         self.ended = True
         self._end_problem = end.problem
 
-    def _on_heartbeat_reply(self, heartbeat_reply: HeartbeatReply) -> None:
+    def _on_heartbeat_reply(self, reply: HeartbeatReply) -> None:
         # The reply to a heartbeat sent before the last sample came may merely have been overtaken by it.
-        restarted = (
-            self._ahead(heartbeat_reply.sequence) < 0
-            and self._connection.heartbeat_sent_s >= self._gaze_heard_s
-        )
+        restarted = self._ahead(reply.sequence) < 0 and self._connection.heartbeat_sent_s >= self._last_gaze_s
         if restarted:
             self._newest.clear()
         if restarted or not self._live:
-            self._expected = heartbeat_reply.sequence
+            self._expected = reply.sequence
 
 
 def _check_reading(reading: Reading) -> None:

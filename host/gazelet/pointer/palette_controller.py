@@ -7,21 +7,9 @@ Invariants:
 
 import math
 
+from gazelet.pointer import layout
 from gazelet.pointer.gestures import ShutEyes
-from gazelet.pointer.layout import (
-    CALIBRATE,
-    LEAVE,
-    LEAVING,
-    MENU,
-    MOVE,
-    PALETTE,
-    QUIT,
-    RECENTER,
-    ZOOM,
-    Lens,
-    grid_keys,
-    tab_key,
-)
+from gazelet.pointer.layout import CALIBRATE, LEAVE, MENU, MOVE, QUIT, RECENTER, ZOOM, Lens
 from gazelet.records.sample import Sample, reading_of
 from gazelet.screen import Screen
 from gazelet_firmware.pointer.controller import Pointer
@@ -77,12 +65,10 @@ class PaletteController:
         self.elapsed_s += step_s
         self.drifted = sample.drifted
         self.lost_s = 0.0 if sample.valid else self.lost_s + step_s
-        if (
-            self.elapsed_s - self._opened_s > OPEN_DWELLS * pointer.options.dwell_s
-            or self.lost_s > 2 * LOST_S
-        ):
+        timed_out = self.elapsed_s - self._opened_s > OPEN_DWELLS * pointer.options.dwell_s
+        if timed_out or self.lost_s > 2 * LOST_S:
             self._close()
-        tab = tab_key(PAUSE if pointer.paused else MENU, self.screen, self.tab_on_right)
+        tab = layout.tab_key(PAUSE if pointer.paused else MENU, self.screen, self.tab_on_right)
         if sample.valid and not tab.holds(sample.x_px, sample.y_px):
             self._tab_blocked = False
         pointer.keys = self.palette + ([] if self._tab_blocked else [tab])
@@ -148,7 +134,8 @@ class PaletteController:
         was_open, self._rearm_s = bool(self.palette), math.inf
         self._close()
         if command == LEAVE or (command == MENU and not was_open):
-            self.palette = grid_keys(LEAVING if command == LEAVE else PALETTE, self.screen)
+            rows = layout.LEAVING if command == LEAVE else layout.PALETTE
+            self.palette = layout.grid_keys(rows, self.screen)
             self._opened_s = self.elapsed_s
         elif command == PAUSE:
             self._tab_blocked = True  # its meaning has just changed, perhaps under the gaze

@@ -51,17 +51,14 @@ class RecentSamples:
         span_s = last.time_s - first.time_s
         rate_hz = (last.sequence - first.sequence) / span_s if span_s > 0 else math.nan
         latency_ms = 1000 * median(self.latencies_s or [math.nan])
+        angles_deg = last.yaw_deg, last.pitch_deg, last.roll_deg
         rows = (
             ("Frame rate", "{:.0f} a second", (rate_hz,)),
             ("Latency", "{:.0f} ms", (latency_ms,)),
             ("Gaze", "{:.0f}, {:.0f} px", (last.x_px, last.y_px)),
             ("Confidence", "{:.0%}", (last.confidence,)),
             ("Distance", "{:.0f} cm", (last.distance_mm / 10,)),
-            (
-                "Turn, nod, tilt",
-                "{:z.0f}°, {:z.0f}°, {:z.0f}°",
-                (last.yaw_deg, last.pitch_deg, last.roll_deg),
-            ),
+            ("Turn, nod, tilt", "{:z.0f}°, {:z.0f}°, {:z.0f}°", angles_deg),
         )
         return [
             (name, "-" if math.isnan(sum(v)) else form.format(*v))

@@ -73,13 +73,8 @@ def _paint(evaluation: Evaluation, note: str, choices: Choices, left_s: float, c
         top = 212 + 132 * row
         canvas.text(QRectF(1156, top, 340, 64), figure, 50, bold=True, align=LEFT)
         canvas.text(QRectF(1156, top + 64, 340, 34), meaning, 24, MUTED, align=LEFT)
-    choices.paint(
-        canvas,
-        {
-            DONE: f"in {max(math.ceil(left_s), 1)} s",
-            AGAIN: "or shut your eyes for 3 s" * _keys_may_miss(evaluation),
-        },
-    )
+    again_note = "or shut your eyes for 3 s" * _keys_may_miss(evaluation)
+    choices.paint(canvas, {DONE: f"in {max(math.ceil(left_s), 1)} s", AGAIN: again_note})
 
 
 def _paint_map(canvas: Canvas, room: QRectF, evaluation: Evaluation) -> None:

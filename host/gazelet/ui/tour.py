@@ -50,10 +50,8 @@ class Keyboard(PointerBackend):
 
     def send(self, states: Sequence[Mouse]) -> None:
         for state in states:
-            if state.buttons:
-                self.typed += "".join(
-                    key.command for key in self.keys.values() if key.holds(state.x, state.y)
-                )
+            pressed = (key for key in self.keys.values() if state.buttons and key.holds(state.x, state.y))
+            self.typed += "".join(key.command for key in pressed)
 
 
 def show_tour(
@@ -70,11 +68,8 @@ def show_tour(
 
 
 def _type_word(window: Window, screen: Screen) -> str:
-    client, keyboard, controller = (
-        window.client,
-        Keyboard(screen),
-        PaletteController(screen, PointerOptions(), True),
-    )
+    client, keyboard = window.client, Keyboard(screen)
+    controller = PaletteController(screen, PointerOptions(), zoom=True)
     paused_s = PRACTICE_S
     with closing(DesktopPointer(client, window.monitor, controller, keyboard)) as pointer:
         while controller.elapsed_s < min(PRACTICE_S, paused_s + 3):

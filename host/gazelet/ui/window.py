@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 from wakepy import keep
 
-from gazelet.calibration.display import CancelledError
+from gazelet.calibration.display import CancelledError, Result
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.link.transport import DeviceLostError
@@ -20,8 +19,6 @@ from gazelet.records.sample import Sample
 from gazelet.ui.canvas import ACCENT, BACKGROUND, FAINT, MUTED, Canvas, Paint, around
 from gazelet.ui.desktop import application
 from gazelet.ui.drawn_window import DrawnWindow
-
-Result = TypeVar("Result")
 
 NEXT, PAUSE, ERASE = "next", "pause", "erase"
 KEYS = {

@@ -31,7 +31,7 @@ class PiCamera(Camera):
         self._facts: dict[str, Any] = {"name": "Raspberry Pi camera"}
         self._asked: dict[str, Any] = {}
         self._heard_s = 0.0
-        self._sensor_crop: SensorCrop | None = None
+        self._cropper: SensorCrop | None = None
         self._crop: Box | None = None
         self._exposure = Exposure()
 
@@ -59,12 +59,11 @@ class PiCamera(Camera):
 
     def aim(self, frame: Frame, reading: Reading, follow: bool) -> None:
         """Expose for the head in the frame just read, and crop to it."""
-        controls: dict[str, Any] = {
-            "ExposureValue": self._exposure.meter(frame, reading.outline + reading.windows)
-        }
-        if self._sensor_crop and self._crop:
+        stops = self._exposure.meter(frame, reading.outline + reading.windows)
+        controls: dict[str, Any] = {"ExposureValue": stops}
+        if self._cropper and self._crop:
             outline = reading.outline if follow else ()
-            controls["ScalerCrop"] = self._sensor_crop.follow(self._crop, outline, frame.captured_ns)
+            controls["ScalerCrop"] = self._cropper.follow(self._crop, outline, frame.captured_ns)
         self._ask(controls)
 
     def close(self) -> None:
@@ -99,12 +98,10 @@ class PiCamera(Camera):
         focal_px = self._focal_px(model.removesuffix("_noir"))
         rate_hz = min(settings["camera_rate_hz"], mode["fps"]) if mode else settings["camera_rate_hz"]
         self._facts = {"name": model, "rate_hz": rate_hz, "lens_known": focal_px is not None}
-        self._sensor_crop, self._crop, self._exposure, self._asked = None, None, Exposure(), {}
+        self._cropper, self._crop, self._exposure, self._asked = None, None, Exposure(), {}
         if mode:
             limits = Box(*mode["crop_limits"])
-            self._sensor_crop = SensorCrop(
-                limits, max(1, round(limits.width / mode["size"][WIDTH])), focal_px
-            )
+            self._cropper = SensorCrop(limits, max(1, round(limits.width / mode["size"][WIDTH])), focal_px)
         self._ask(self._first_controls(libcamera.controls, round(1e6 / rate_hz)))
         camera.start()
         self._heard_s = time.monotonic()
@@ -128,8 +125,8 @@ class PiCamera(Camera):
         if self._settings["mains_hz"]:
             first["AeFlickerMode"] = controls.AeFlickerModeEnum.Manual
             first["AeFlickerPeriod"] = 500_000 // self._settings["mains_hz"]
-        if self._sensor_crop:
-            first["ScalerCrop"] = self._sensor_crop.wide
+        if self._cropper:
+            first["ScalerCrop"] = self._cropper.wide
         return first
 
     def _ask(self, controls: dict[str, Any]) -> None:
@@ -164,7 +161,7 @@ class PiCamera(Camera):
             planes.shape[1],
             # The stamp is taken at readout, and the eye was seen in the middle of the exposure before it.
             metadata["SensorTimestamp"] - metadata.get("ExposureTime", 0) * 500,
-            self._sensor_crop.optics(self._crop) if self._sensor_crop and self._crop else None,
+            self._cropper.optics(self._crop) if self._cropper and self._crop else None,
         )
         self._held.callback(setattr, frame, "pixels", bytearray())  # a buffer in use cannot be unmapped
         return frame

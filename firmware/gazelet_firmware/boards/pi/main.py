@@ -64,15 +64,8 @@ def main(slot: str) -> None:
             "settings_problem": settings_problem,
         }
 
-    light = StatusLed(device, pointing, Leds().switch)
-    for service in (
-        pointing,
-        CameraControl(device, camera),
-        light,
-        Diagnostics(device, log, facts),
-        updates,
-        Watchdog(),
-    ):
+    led, diagnostics = StatusLed(device, pointing, Leds().switch), Diagnostics(device, log, facts)
+    for service in (pointing, CameraControl(device, camera), led, diagnostics, updates, Watchdog()):
         device.add(service)
     signal.signal(signal.SIGTERM, lambda *_: device.stop())
     gc.freeze()  # a full collection would walk all of numba's objects, and the pointer would hitch

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...imaging.frame import Optics
 
 FRAME_WIDTH, FRAME_HEIGHT = 640, 480
-WIDTH, HEIGHT = 0, 1  # indices into picamera2's sizes
+WIDTH = 0  # its index in picamera2's sizes
 LEAST_SENSOR_SHARE = 0.55  # of its width and height: the narrower modes lose a head that leans
 
 HEAD_SHARE = 0.45  # of the frame's width
@@ -25,22 +25,12 @@ class Box(NamedTuple):
 
 def choose_mode(modes: Sequence[dict[str, Any]], rate_hz: float) -> dict[str, Any] | None:
     """The fastest mode that sees enough. Among those that reach `rate_hz`, the one with the most bits."""
-    raw = [mode for mode in modes if "crop_limits" in mode]
-    suitable = [
-        mode
-        for mode in raw
-        if mode["size"][WIDTH] >= FRAME_WIDTH
-        and all(
-            _extent(mode)[side] >= LEAST_SENSOR_SHARE * max(_extent(other)[side] for other in raw)
-            for side in (WIDTH, HEIGHT)
-        )
-    ]
+    raw = [(mode, Box(*mode["crop_limits"])) for mode in modes if "crop_limits" in mode]
+    least_width = LEAST_SENSOR_SHARE * max((box.width for _, box in raw), default=0)
+    least_height = LEAST_SENSOR_SHARE * max((box.height for _, box in raw), default=0)
+    wide = [mode for mode, box in raw if box.width >= least_width and box.height >= least_height]
+    suitable = [mode for mode in wide if mode["size"][WIDTH] >= FRAME_WIDTH]
     return max(suitable, key=lambda m: (min(m["fps"], rate_hz), m["bit_depth"], m["fps"]), default=None)
-
-
-def _extent(mode: dict[str, Any]) -> tuple[int, int]:
-    _, _, width, height = mode["crop_limits"]
-    return width, height
 
 
 class SensorCrop:

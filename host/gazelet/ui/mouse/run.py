@@ -39,7 +39,7 @@ class MouseSession:
         self._client = client
         self._monitor = monitor
         self._path = path
-        self._controller = PaletteController(self._screen(), options_from(client.configure()), zoom)
+        self._controller = PaletteController(client.require_gaze(), options_from(client.configure()), zoom)
         self._message = ""
         self._left_s = math.inf
         self._stopping = self._pointing = False
@@ -57,12 +57,12 @@ class MouseSession:
         while True:
             with closing(backend):
                 self._pointing = True
-                pending_action = self._point(backend)
+                action = self._point(backend)
                 self._pointing = False
-                if pending_action == QUIT or self._stopping:
+                if action == QUIT or self._stopping:
                     return
-                if pending_action:
-                    self._run_action(pending_action)
+                if action:
+                    self._run_action(action)
             backend = self._await_backend()
 
     def _point(self, backend: PointerBackend) -> str:
@@ -89,14 +89,15 @@ class MouseSession:
         while True:
             with suppress(GazeletError):
                 self._client.stream(calibrating=True)
-                self._monitor = choose_monitor(monitors(), None, self._monitor.name, self._screen())
-                self._controller.fit(self._screen())
+                screen = self._client.require_gaze()
+                self._monitor = choose_monitor(monitors(), None, self._monitor.name, screen)
+                self._controller.fit(screen)
                 return self._open_backend()
             time.sleep(MONITOR_CHECK_S)
             application().processEvents()
 
     def _open_backend(self) -> PointerBackend:
-        client, screen, monitor = self._client, self._screen(), self._monitor
+        client, screen, monitor = self._client, self._client.require_gaze(), self._monitor
         if client.info.simulated_screen:
             backend = PointerBackend(screen)
         elif reaches(client, monitor):
@@ -107,13 +108,11 @@ class MouseSession:
         client.stream(calibrating=not isinstance(backend, UsbBackend))
         return backend
 
-    def _run_action(self, pending_action: str) -> None:
+    def _run_action(self, action: str) -> None:
         controller = self._controller
         try:
-            with open_window_display(
-                self._client, self._monitor, guided=pending_action == CALIBRATE
-            ) as display:
-                helped = self._recenter(display) if pending_action == RECENTER else self._calibrate(display)
+            with open_window_display(self._client, self._monitor, guided=action == CALIBRATE) as display:
+                helped = self._recenter(display) if action == RECENTER else self._calibrate(display)
         except CancelledError:
             helped, self._message = True, "Cancelled"
         except GazeletError as error:
@@ -135,17 +134,11 @@ class MouseSession:
         start = SampleSet(self._client.method, old.screen if old else display.screen, ())
         eyes, head_movement = (old.eyes, old.head_movement) if old else ("auto", True)
         self._message = "The old calibration stays in use"
-        for attempt in CalibrationSession(display, path).attempts(
-            Draft(start, eyes, "standard", head_movement, self._monitor.name)
-        ):
+        draft = Draft(start, eyes, "standard", head_movement, self._monitor.name)
+        for attempt in CalibrationSession(display, path).attempts(draft):
             if attempt.adopted:
                 self._path, self._message = path, "Calibrated"
         return True
-
-    def _screen(self) -> Screen:
-        self._client.require_gaze()
-        assert self._client.screen
-        return self._client.screen
 
 
 def system_backend(screen: Screen, monitor: Monitor) -> PointerBackend:

@@ -29,11 +29,7 @@ def _through_the_desktop(monitor: Monitor) -> QImage:
     except (OSError, CalledProcessError) as error:
         raise GazeletError("Zoom is off: it needs gnome-screenshot, spectacle or grim") from error
     left, top, width, height = monitor.area
-    box = (
-        left * whole.width,
-        top * whole.height,
-        (left + width) * whole.width,
-        (top + height) * whole.height,
-    )
+    right, bottom = left + width, top + height
+    box = left * whole.width, top * whole.height, right * whole.width, bottom * whole.height
     part = whole.crop(box).convert("RGB")
     return QImage(part.tobytes(), part.width, part.height, 3 * part.width, QImage.Format.Format_RGB888).copy()
