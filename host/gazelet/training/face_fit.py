@@ -17,8 +17,8 @@ from gazelet.training.samples import SampleSet, TrainingSample
 from gazelet_firmware.formats import head_pose, parameters
 from gazelet_firmware.formats.model import Model
 from gazelet_firmware.formats.observation import Observation
-from gazelet_firmware.tracking.face import face_mapper
-from gazelet_firmware.tracking.face.face_mapper import HeadAligner, shows_face, without_face
+from gazelet_firmware.tracking.face import head_aligner
+from gazelet_firmware.tracking.face.head_aligner import HeadAligner, shows_face, without_face
 from gazelet_firmware.tracking.face.rough_pose import estimate_head_pose
 
 _EYES_Z_MM, _EYES_Z_SIGMA_MM = -4.0, 2.5  # in the usual face's frame
@@ -55,7 +55,7 @@ def without_faces(samples: Sequence[TrainingSample], model: Model) -> tuple[Trai
     found = [read_observation(sample.observation, model.method) for sample in samples if sample.observation]
     posed = (
         without_face(seen, array("d", record)).to_bytes()
-        if correlation > face_mapper.MIN_CORRELATION
+        if correlation > head_aligner.MIN_CORRELATION
         else b""
         for seen, record, correlation in zip(
             found, *_place(found, model.surface, np.array(model.params)), strict=True
@@ -89,14 +89,14 @@ class FaceModel(EyeModel):
         if earlier and not pictured.all():
             params[_OF_SURFACE] = np.array(earlier.params)[_OF_SURFACE]
             heads, correlations = _place(list(dataset.observations), earlier.surface, params)
-            if not pictured.any() or np.median(correlations[pictured]) > face_mapper.GOOD_CORRELATION:
+            if not pictured.any() or np.median(correlations[pictured]) > head_aligner.GOOD_CORRELATION:
                 surface = earlier.surface
         if surface is None:
             surface = self._learn_surface(dataset.take(pictured))
             heads, correlations = _place(list(dataset.observations), surface, params)
             params[parameters.FACE_CORRELATION] = usual = max(np.median(correlations[pictured]), 0.5)
             correlations[pictured] /= usual
-        fitting = correlations > face_mapper.MIN_CORRELATION
+        fitting = correlations > head_aligner.MIN_CORRELATION
         if not fitting.any():
             raise GazeletError("The face could not be followed from frame to frame. Light it, and try again.")
         return replace(dataset, numbers=np.hstack([dataset.numbers, heads])).take(fitting), surface
