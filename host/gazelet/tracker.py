@@ -55,6 +55,6 @@ class Tracker:
         self._count += 1
         return Sample.from_reading(reading, time_s, self._count - 1)
 
-    def forget(self) -> None:
-        """The next picture is unrelated to the last."""
+    def reset(self) -> None:
+        """Call it when the next picture is unrelated to the last."""
         self._tracker.reset()

@@ -38,7 +38,7 @@ class Own:
         for index in indices:
             self._count += 1
             if self._cold:
-                self._tracker.forget()
+                self._tracker.reset()
             start_s = time.perf_counter()
             sample = self._tracker.process(self._pictures[index], self._count / self._frame_rate)
             timings.append((time.perf_counter() - start_s, sample.valid))

@@ -47,9 +47,8 @@ class Choices:
             looked_at = key is self._pointer.key
             canvas.box(box, CARD, ACCENT if looked_at else FAINT, 5 if looked_at else 2)
             note, width = notes.get(key.command, ""), box.width() - 32
-            canvas.text(
-                around(box.center() - QPointF(0, 18 * bool(note)), width, 46), key.command, 32, bold=True
-            )
+            label_box = around(box.center() - QPointF(0, 18 * bool(note)), width, 46)
+            canvas.text(label_box, key.command, 32, bold=True)
             canvas.text(around(box.center() + QPointF(0, 22), width, 34), note, 22, MUTED)
             if looked_at:
                 track = QRectF(box.x() + 30, box.bottom() - 26, box.width() - 60, 10)

@@ -101,9 +101,8 @@ class Overlay:
             canvas.text(around(box.center() + QPointF(0, 30), box.width() - 8, 28), label, 18, colour)
             canvas.bar(QRectF(box.x() + 14, box.bottom() - 18, box.width() - 28, 7), progress, CARD, "")
 
-        self._windows["tab"].present(
-            _rounded(box), paint, (icon, colour, looked_at, progress, controller.lens)
-        )
+        state_key = (icon, colour, looked_at, progress, controller.lens)
+        self._windows["tab"].present(_rounded(box), paint, state_key)
         return True
 
     def _palette(self, controller: PaletteController) -> bool:
@@ -159,9 +158,8 @@ def _paint_palette(controller: PaletteController, canvas: Canvas) -> None:
         canvas.box(box, ACCENT if looked_at else DUSK, GLOW if in_force else "", 4)
         label = LABELS.get(key.command, f"Zoom is {'on' if controller.zoom else 'off'}")
         label = "Keep pointing" if leaving and key.command == CLOSE else label
-        draw_icon(
-            canvas, key.command, box.center() - QPointF(0, 26), 70, AMBER if key.command == PAUSE else CARD
-        )
+        colour = AMBER if key.command == PAUSE else CARD
+        draw_icon(canvas, key.command, box.center() - QPointF(0, 26), 70, colour)
         canvas.text(around(box.center() + QPointF(0, 50), box.width() - 20, 44), label, 28, CARD, bold=True)
         if looked_at:
             track = QRectF(box.x() + 30, box.bottom() - 24, box.width() - 60, 10)
