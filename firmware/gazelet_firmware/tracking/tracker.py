@@ -62,7 +62,7 @@ class Tracker:
             _report_eyes(observation.numbers, reading)
             if self._mapper and self._fits_camera:
                 gaze = self._mapper.map(observation, head)
-                self._report_gaze(gaze, observation, reading)
+                self._report_gaze(gaze, reading)
                 head = gaze.head
             else:
                 reading.state = UNCALIBRATED
@@ -95,11 +95,11 @@ class Tracker:
             return self._mapper.map(candidate, self._head_pose(frame, candidate)).drift_score
         return 0.0 if candidate else float("inf")
 
-    def _report_gaze(self, gaze: Gaze, observation: Observation, reading: Reading) -> None:
+    def _report_gaze(self, gaze: Gaze, reading: Reading) -> None:
         time_ns = reading.captured_ns  # A board's single-precision floats could not hold a day in seconds.
         reading.state = gaze.state
         if not any(self._observer.shut):
-            if observation.has_eye(0) and observation.has_eye(1):
+            if not math.isnan(reading.left_x + reading.right_x):
                 self._both_open_ns = time_ns
         elif self._both_open_ns is not None and 0 < time_ns - self._both_open_ns < _BLINK_LAG_NS:
             reading.state = BLINK
@@ -109,7 +109,8 @@ class Tracker:
             reading.confidence *= gaze.confidence
         else:
             reading.confidence = 0.0
-        elapsed_s, self._time_ns = min(max((time_ns - self._time_ns) / 1e9, 0.0), 0.25), time_ns
+        elapsed_s, self._time_ns = (time_ns - self._time_ns) / 1e9, time_ns
+        elapsed_s = 0.0 if elapsed_s < 0 else 0.25 if elapsed_s > 0.25 else elapsed_s
         self._drift_score += (gaze.drift_score - self._drift_score) * elapsed_s / _DRIFT_MEMORY_S
         self._drifted = self._drift_score > (0.8 if self._drifted else 1.0)
 

@@ -59,7 +59,8 @@ def _decode(
 
 def _pair_logit(left: Iris, right: Iris) -> float:
     apart, skew = right.u - left.u - 2 * HALF_SPACING_MM, right.v - left.v
-    return min(left.logit, 8.0) + min(right.logit, 8.0) - (apart / 6) ** 4 / 4 - (skew / 3.5) ** 4
+    capped = (left.logit if left.logit < 8.0 else 8.0) + (right.logit if right.logit < 8.0 else 8.0)
+    return capped - (apart / 6) ** 4 / 4 - (skew / 3.5) ** 4
 
 
 @compiled
@@ -169,12 +170,13 @@ class EyeFinder:
     def _candidates(self, side: int) -> "list[Iris]":
         found: list[Iris] = []
         last = self._last[side]
-        if last and self._consider(side, self._in_frame(last.u, last.v), found) > max(
-            min(last.logit - 1, _CERTAIN), _LIKELY
-        ):
-            return found
+        if last:
+            logit = self._consider(side, self._in_frame(last.u, last.v), found)
+            if logit > _LIKELY and (logit > _CERTAIN or logit > last.logit - 1):
+                return found
         x, y = self._in_frame(HALF_SPACING_MM if side else -HALF_SPACING_MM, self._below_mm)
-        self._proposals.survey(self._frame, x, y, self._head[2], self._head[3])
+        _, _, step_x, step_y = self._head
+        self._proposals.survey(self._frame, x, y, step_x, step_y)
         for _ in range(_PROPOSALS):
             position = self._proposals.take()
             if position is None or self._consider(side, position, found) > _CERTAIN:

@@ -3,9 +3,7 @@
 from array import array
 
 from ...formats import eye_state
-from ...formats.eye_state import (
-    WEIGHT,
-)
+from ...formats.eye_state import WEIGHT
 from ...formats.model import Model
 from ...formats.observation import Observation
 from ...formats.reading import EYES_LOST, NAN

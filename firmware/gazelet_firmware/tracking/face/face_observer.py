@@ -19,6 +19,7 @@ from .rough_pose import MIDDLE, estimate_head_pose
 from .search_schedule import SearchSchedule
 
 Head = tuple[float, float, float, float]  # x and y between the irises, and a millimetre from left to right
+_STEP_X = 2  # in a Head
 
 _WINDOW = (0.0, 40, 36)  # mm below the head's origin, wide and high
 _OUTLINE = ((-70, -50), (70, -50), (70, 110), (-70, 110))
@@ -92,9 +93,9 @@ class FaceObserver(Observer):
         if not self._head:
             return Detection()
         x, y, step_x, step_y = self._recent = head = self._head
-        outline = tuple(
-            part for u, v in _OUTLINE for part in (x + u * step_x - v * step_y, y + u * step_y + v * step_x)
-        )
+        outline: tuple[float, ...] = ()
+        for u, v in _OUTLINE:
+            outline += (x + u * step_x - v * step_y, y + u * step_y + v * step_x)
         detection = Detection(outline, window_corners(*head, *_WINDOW), self._finder.brightness())
         if eyes != "auto":  # The other eye still sets the head's size and roll.
             self._finder.irises[eyes == "left"] = None
@@ -127,8 +128,9 @@ class FaceObserver(Observer):
         return Observation(self.observation.numbers[:], [each[:] for each in self.observation.crops])
 
     def _score(self) -> float:
-        worse, better = sorted(min(iris.logit, 10.0) if iris else -3.0 for iris in self._finder.irises)
-        return 0.75 * worse + 0.25 * better
+        left, right = self._finder.irises
+        a, b = min(left.logit, 10.0) if left else -3.0, min(right.logit, 10.0) if right else -3.0
+        return 0.75 * a + 0.25 * b if a < b else 0.75 * b + 0.25 * a
 
     def _follow(self, frame: Frame, head: Head) -> bool:
         """Look for the eyes of a head, and move it to them."""
@@ -166,7 +168,7 @@ class FaceObserver(Observer):
             self._offered = [head for head in (best, *others) if head]
             if len(self._offered) > 1 and self._offers_candidates:
                 return _offer([self._candidate(frame, head) for head in self._offered])
-            best = max(self._offered, key=lambda head: _step(head).real, default=None)
+            best = max(self._offered, key=lambda head: head[_STEP_X], default=None)
         return self._end_search(frame, eyes, best)
 
     def _end_search(self, frame: Frame, eyes: str, best: Head | None) -> Detection:
@@ -203,11 +205,6 @@ def _offer(candidates: list[Observation | None]) -> Detection:
     return detection
 
 
-def _step(head: Head) -> complex:
-    _, _, step_x, step_y = head
-    return complex(step_x, step_y)
-
-
 def _as_face(head: Head) -> Face:
     x, y, step_x, step_y = head
     return Face(x, y, 2 * HALF_SPACING_MM * math.hypot(step_x, step_y), math.atan2(step_y, step_x), 2)
@@ -215,4 +212,5 @@ def _as_face(head: Head) -> Face:
 
 def _change(old: Head, new: Head) -> float:
     """In size and roll together, as a share of the size."""
-    return abs(_step(new) - _step(old)) / abs(_step(old))
+    (_, _, old_x, old_y), (_, _, new_x, new_y) = old, new
+    return math.hypot(new_x - old_x, new_y - old_y) / math.hypot(old_x, old_y)

@@ -35,7 +35,8 @@ class FixationFilter:
             self._count = 0
         if self._count:
             noise_px = self._noise_px + 0.02 * (distance - self._noise_px)
-            self._noise_px = min(max(noise_px, self._least_px), 4 * self._least_px)
+            least, most = self._least_px, 4 * self._least_px  # Conditionals are quicker than min and max.
+            self._noise_px = least if noise_px < least else most if noise_px > most else noise_px
         self._waiting = False
         self._count += 1
         gain = min(max(1 / self._count, elapsed_s / _MEMORY_S), 1.0)

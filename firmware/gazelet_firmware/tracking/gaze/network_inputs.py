@@ -1,12 +1,7 @@
 """Which twelve numbers the network gets. The host trains on this same function."""
 
 from ...formats import eye_state, head_pose
-from ...formats.eye_state import (
-    APPEARANCE_RESIDUAL,
-    GAZE_X,
-    TURN_X,
-    WEIGHT,
-)
+from ...formats.eye_state import APPEARANCE_RESIDUAL, GAZE_X, TURN_X, WEIGHT
 from ...formats.head_pose import ORIGIN_X, YX
 from ...formats.parameters import INPUTS, LEFT_SHARE, TURN_WEIGHTS
 from ...kernels.viper import Floats, compiled

@@ -51,12 +51,8 @@ def _box_around(
     x: float, y: float, span_x: float, span_y: float, band: float, margin: float, width: int, height: int
 ) -> "tuple[int, int, int, int]":
     half_x, half_y = abs(span_x) / 2 + band / 2 + margin, abs(span_y) / 2 + 2.2 * band + margin
-    return (
-        max(int(x - half_x), 0),
-        max(int(y - half_y), 0),
-        min(int(x + half_x), width),
-        min(int(y + half_y), height),
-    )
+    left, top = max(int(x - half_x), 0), max(int(y - half_y), 0)
+    return left, top, min(int(x + half_x), width), min(int(y + half_y), height)
 
 
 @compiled
@@ -117,16 +113,8 @@ class StripSearch:
 
     def _around(self, frame: Frame, last: Strip, travel: float) -> "Strip | None":
         """Search a box that lets the last strip move by this share of its width."""
-        left, top, right, bottom = _box_around(
-            last.x,
-            last.y,
-            last.span_x,
-            last.span_y,
-            last.band_px,
-            travel * last.width_px,
-            frame.width,
-            frame.height,
-        )
+        shape = last.x, last.y, last.span_x, last.span_y, last.band_px
+        left, top, right, bottom = _box_around(*shape, travel * last.width_px, frame.width, frame.height)
         if right - left < 32 or bottom - top < 8:
             return None
         frame.ensure_grey(left, top, right, bottom)
@@ -151,14 +139,8 @@ class StripSearch:
         """Averaged along their length, the bands are black on white and there are only five."""
         patch = self._overview
         steps = patch.columns + 2
-        patch.cut(
-            frame,
-            strip.x,
-            strip.y,
-            strip.span_x / steps,
-            strip.span_y / steps,
-            strip.band_px * steps / strip.width_px,
-        )
+        tall = strip.band_px * steps / strip.width_px
+        patch.cut(frame, strip.x, strip.y, strip.span_x / steps, strip.span_y / steps, tall)
         rows = [
             sum(patch.pixels[at : at + patch.columns]) for at in range(0, len(patch.pixels), patch.columns)
         ]

@@ -29,13 +29,5 @@ def prepare_classic(dataset: Dataset, sample_set: SampleSet) -> Inputs:
     model = StripModel(dataset, sample_set)  # unfitted: only for saying which head poses are missing
     expected = np.zeros((INPUTS, 2))
     return Inputs(
-        dataset,
-        dropped,
-        values[kept],
-        means,
-        scales,
-        expected,
-        _ALPHAS,
-        model.params,
-        model.heads(dataset),
+        dataset, dropped, values[kept], means, scales, expected, _ALPHAS, model.params, model.heads(dataset)
     )
