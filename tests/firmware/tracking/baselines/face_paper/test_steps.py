@@ -90,7 +90,7 @@ def test_a_stray_or_lost_point_is_put_back_by_the_others(stray, lost):
     found[stray] = None if lost else found[stray] + 20 + 22j
     pose = fit_pose(VIEW, found)
     assert pose.trusted == [index != stray for index in range(6)]
-    assert pose.places[stray] == pytest.approx(points()[stray], abs=0.5)
+    assert pose.positions[stray] == pytest.approx(points()[stray], abs=0.5)
 
 
 def test_without_any_point_the_pose_stays():
