@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,9 @@ from gazelet_firmware.boards.pi.pins import SWITCH_CODE
 from .bundle import SYSTEM_FILES, build_bundle, unix_text
 
 FIRST_BOOT_COMMAND = ["sh", "/boot/firmware/gazelet/install.sh", "schedule"]
+INSTALLER = ("install.sh", "gazelet-install.service", "packages.txt")
+# The root is out of reach from here. These kernel options make it writable and keep gazelet from starting.
+DISABLING = " overlayroot=disabled systemd.mask=gazelet.service systemd.mask=gazelet-install.service"
 NEEDED_BYTES = 130_000_000  # the device's storage, and a larger initramfs
 MAX_TEXT_BYTES = 1_000_000
 RIGHT_SYSTEM = "Write Raspberry Pi OS Lite (64-bit), Trixie or later, with Raspberry Pi Imager 2"
@@ -35,15 +39,23 @@ dtoverlay=gpio-led,gpio=27,label=gazelet
 
 @dataclass(frozen=True)
 class Plan:
-    """`files` are those that change, in the order to write them: the one that starts the set-up is last."""
+    """`files` are those that change, in the order to write them: the one that starts the set-up is last.
+
+    None removes a file.
+    """
 
     boot: Path
-    files: dict[str, bytes]
+    files: dict[str, bytes | None]
     notes: list[str]
 
     def write(self) -> None:
         for name, content in self.files.items():
-            write_atomically(self.boot / name, content)
+            if content is None:
+                (self.boot / name).unlink()
+            else:
+                write_atomically(self.boot / name, content)
+        with suppress(OSError):  # unless it is empty
+            (self.boot / "gazelet").rmdir()
 
 
 def plan_card(boot: Path, changes: dict[str, Any]) -> Plan:
@@ -55,18 +67,20 @@ def plan_card(boot: Path, changes: dict[str, Any]) -> Plan:
         card_settings.check(settings)
     except ValueError as error:
         raise GazeletError(str(error)) from error
-    files = {"gazelet/settings.json": (json.dumps(settings, indent=2) + "\n").encode()}
+    files: dict[str, bytes | None] = {}
+    files["gazelet/settings.json"] = (json.dumps(settings, indent=2) + "\n").encode()
 
     if (boot / "gazelet/state.img").exists():
         notes.append("This card is set up, so only its settings change. `gazelet update` sends firmware.")
     else:
+        _require_lite(boot)
         free_bytes = shutil.disk_usage(boot).free
         if free_bytes < NEEDED_BYTES:
             raise GazeletError(
                 f"{boot} has {free_bytes // 10**6} MB free and needs {NEEDED_BYTES // 10**6}. {RIGHT_SYSTEM}."
             )
         files["gazelet/firmware.zip"] = build_bundle()
-        for name in ("install.sh", "gazelet-install.service", "packages.txt"):
+        for name in INSTALLER:
             files[f"gazelet/{name}"] = unix_text(SYSTEM_FILES / name)
         files["config.txt"] = _merge_config(_read_text(boot / "config.txt")).encode()
         if not (boot / "gazelet/user-data.original").exists():
@@ -77,10 +91,39 @@ def plan_card(boot: Path, changes: dict[str, Any]) -> Plan:
                 "The card knows no Wi-Fi, and the first boot needs the internet. Use an Ethernet cable, or "
                 "write the card again with Wi-Fi set in Raspberry Pi Imager."
             )
+    if DISABLING in (command_line := _read_text(boot / "cmdline.txt")):  # it was undone
+        _require_lite(boot)
+        files["config.txt"] = _merge_config(_read_text(boot / "config.txt")).encode()
+        files["cmdline.txt"] = command_line.replace(DISABLING, "").encode()
+    return _plan(boot, files, notes)
+
+
+def plan_undo(boot: Path) -> Plan:
+    """A card that has been set up keeps its folder `gazelet`, which holds the calibration."""
+    _check_partition(boot)
+    files: dict[str, bytes | None] = {}
+    notes, original = [], boot / "gazelet/user-data.original"
+    if original.exists():
+        files["user-data"] = original.read_bytes()
+        if _read_text(boot / "user-data") not in (_merge_user_data(original, []), _read_text(original)):
+            files["user-data"] = _merge_user_data(boot / "user-data", [], undo=True).encode()  # edited since
+    if _BLOCK.search(config := _read_text(boot / "config.txt")):
+        files["config.txt"] = (_BLOCK.sub("", config).rstrip("\n") + "\n").encode()
+    command_line = _read_text(boot / "cmdline.txt").replace(DISABLING, "").rstrip()
+    if (boot / "gazelet/install.log").exists() or (boot / "gazelet/state.img").exists():
+        files["cmdline.txt"] = f"{command_line}{DISABLING}\n".encode()
+        notes.append("gazelet stays installed but off, and the system keeps its changes again.")
+    else:
+        ours = (*INSTALLER, "firmware.zip", "settings.json", original.name)
+        files |= dict.fromkeys(f"gazelet/{name}" for name in ours)
+    return _plan(boot, files, notes)
+
+
+def _plan(boot: Path, files: dict[str, bytes | None], notes: list[str]) -> Plan:
     changed = {
         name: content
         for name, content in files.items()
-        if not (boot / name).exists() or (boot / name).read_bytes() != content
+        if content != ((boot / name).read_bytes() if (boot / name).exists() else None)
     }
     return Plan(boot, changed, notes)
 
@@ -98,6 +141,15 @@ def _check_partition(boot: Path) -> None:
         raise GazeletError(f"The system on {boot} is too old: it has no cloud-init files. {RIGHT_SYSTEM}.")
 
 
+def _require_lite(boot: Path) -> None:
+    # pi-gen, which builds the images, names its last stage there: 2 is Lite, and later ones add the desktop.
+    if not re.search(r"\bstage2\b", _read_text(boot / "issue.txt")):
+        raise GazeletError(
+            f"{boot} does not hold the Lite system, to judge by its issue.txt, and gazelet would make it "
+            f"forget every change at each restart. {RIGHT_SYSTEM}."
+        )
+
+
 def _read_text(path: Path) -> str:
     if not path.exists():
         return ""
@@ -113,7 +165,7 @@ def _merge_config(config: str) -> str:
     return _BLOCK.sub("", config).rstrip("\n") + "\n\n" + _CONFIG
 
 
-def _merge_user_data(path: Path, notes: list[str]) -> str:
+def _merge_user_data(path: Path, notes: list[str], *, undo: bool = False) -> str:
     text = _read_text(path)
     try:
         if text.strip() and not text.lstrip().startswith("#cloud-config"):
@@ -124,7 +176,7 @@ def _merge_user_data(path: Path, notes: list[str]) -> str:
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise GazeletError(f"Cannot add to {path}: {error}. Correct it, or write the card again.") from error
     commands = [command for command in document.get("runcmd") or [] if command != FIRST_BOOT_COMMAND]
-    document["runcmd"] = [*commands, FIRST_BOOT_COMMAND]
+    document["runcmd"] = commands if undo else [*commands, FIRST_BOOT_COMMAND]
     if isinstance(document.get("rpi"), dict) and document["rpi"].get("enable_usb_gadget"):
         document["rpi"]["enable_usb_gadget"] = False
         notes.append("Imager's USB gadget mode is turned off, because gazelet needs the port.")

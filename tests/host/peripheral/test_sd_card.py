@@ -96,6 +96,8 @@ def test_a_card_in_use_takes_only_settings(boot, flash):
         ("cmdline.txt", None, "not a Raspberry Pi's boot partition"),
         ("kernel7.img", b"", "64-bit"),
         ("kernel8.img", None, "64-bit"),
+        ("issue.txt", b"Generated using pi-gen, 0000000, stage4\n", "not hold the Lite"),
+        ("issue.txt", None, "not hold the Lite"),
         ("meta-data", None, "too old"),
         ("user-data", b"#!/bin/sh\n", "#cloud-config"),
         ("user-data", b"#cloud-config\na: [\n", "Cannot add to"),
@@ -125,3 +127,33 @@ def test_a_wrong_setting_is_refused(boot, flash, word, cause):
 
 def test_a_device_file_is_refused(flash):
     assert "raw disk" in flash(os.devnull, status=1)
+
+
+def test_undo_gives_back_the_card_as_imager_wrote_it(boot, flash):
+    before = contents(boot)
+    assert "up to date" in flash(boot, "--undo")
+    flash(boot, "--set", "mains_hz=60")
+    flash(boot, "--undo")
+    assert (contents(boot), (boot / "gazelet").exists()) == (before, False)
+
+
+def test_undo_keeps_later_edits(boot, flash):
+    flash(boot)
+    (boot / "user-data").write_text((boot / "user-data").read_text().replace("eyes", "ears"))
+    flash(boot, "--undo")
+    assert yaml.safe_load((boot / "user-data").read_text()) == yaml.safe_load(
+        USER_DATA.replace("eyes", "ears")
+    )
+
+
+def test_undo_turns_an_installed_gazelet_off_and_keeps_its_calibration(boot, flash):
+    flash(boot)
+    (boot / "gazelet/state.img").write_bytes(b"the profile")
+    installed = contents(boot)
+    flash(boot, "--undo")
+    assert "up to date" in flash(boot, "--undo")
+    (line,) = (boot / "cmdline.txt").read_text().splitlines()
+    assert {"rootwait", "overlayroot=disabled", "systemd.mask=gazelet.service"} < set(line.split())
+    assert (boot / "config.txt").read_text() == CONFIG
+    flash(boot)
+    assert [path.name for path in installed if installed[path] != path.read_bytes()] == ["user-data"]
