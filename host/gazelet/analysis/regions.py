@@ -4,9 +4,10 @@ Only fixations count, so a region that the eye merely flies over, or that one wi
 gets none.
 """
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from math import isnan, nan
+from dataclasses import astuple, dataclass
+from math import isclose, isnan, nan
 from pathlib import Path
 
 from gazelet.errors import GazeletError
@@ -73,6 +74,8 @@ def read_regions(path: str | Path) -> list[Region]:
     if not 0 < len(table) <= MAX_REGIONS:
         raise GazeletError(f"{path} lists {len(table)} regions. Give from 1 to {MAX_REGIONS}.")
     regions = list(map(Region, table.texts("name"), *map(table.numbers, COLUMNS[1:])))
+    if _is_total(regions[-1], regions[:-1]):
+        regions.pop()
     for row, region in enumerate(regions):
         if not region.name or isnan(region.left_px + region.top_px + region.width_px + region.height_px):
             raise table.error(row, f"a cell is empty. Give each region its {', '.join(COLUMNS)}.")
@@ -83,3 +86,12 @@ def read_regions(path: str | Path) -> list[Region]:
                 "Give its size in pixels, not as a share of the screen.",
             )
     return regions
+
+
+def _is_total(last: Region, others: list[Region]) -> bool:
+    """A spreadsheet's row of sums. A shop's region named Total has numbers of its own, and stays."""
+    sums = map(sum, zip(*(astuple(region)[1:] for region in others), strict=True))
+    cells = list(zip(astuple(last)[1:], sums, strict=False))
+    if re.search(r"total|\bsum", last.name, re.IGNORECASE):
+        return bool(cells) and all(isnan(cell) or isclose(cell, total) for cell, total in cells)
+    return len(others) > 1 and all(isclose(cell, total) for cell, total in cells)

@@ -4,15 +4,17 @@ import csv
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
+from typing import TextIO
 
 from gazelet.errors import GazeletError
 
 MAX_TABLE_BYTES = 2**30
 MAX_TITLE_LINES = 50
-MAX_TITLE_LENGTH = 2**17  # the most that `csv` takes for a cell
+MAX_LINE_LENGTH = 2**17  # the most that `csv` takes for a cell
 SEPARATORS = ",;\t|"
 BLANKS = frozenset(("", "nan", "na", "n/a", "#n/a", "null", "none"))
 MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
@@ -106,7 +108,7 @@ class Table:
         try:
             for line in lines:
                 if line[-1] not in "\r\n":
-                    line = line.rstrip("\0")  # a power cut can leave zero padding
+                    line = line.rstrip("\0")
                     if growing and (line.count('"') % 2 or line.count(self._separator) < len(self.names) - 1):
                         return
                     self._ends_mid_line = bool(line.replace(self._separator, "").strip())
@@ -155,9 +157,11 @@ def read_table(
         if path.stat().st_size > max_bytes:
             raise GazeletError(f"{path} is larger than {max_bytes >> 20} MB. Split it.")
         with path.open(encoding="utf-8-sig", newline="") as file:
-            table = _find_header(path, iter(lambda: file.readline(MAX_TITLE_LENGTH), ""), required)
-            lines = table._whole_lines(file, growing)
-            table._fill(lines, table.names if others is None else (*required, *others))
+            lines = _bounded_lines(path, file)
+            table = _find_header(path, lines, required)
+            table._fill(
+                table._whole_lines(lines, growing), table.names if others is None else (*required, *others)
+            )
             return table
     except UnicodeDecodeError as error:
         raise GazeletError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
@@ -168,6 +172,13 @@ def read_table(
 def plain_name(heading: str) -> str:
     """`Target X` and `target-x` both mean target_x."""
     return re.sub(r"[\s_-]+", "_", heading.strip().lower())
+
+
+def _bounded_lines(path: Path, file: TextIO) -> Iterator[str]:
+    for line in iter(partial(file.readline, MAX_LINE_LENGTH), ""):
+        if len(line) == MAX_LINE_LENGTH and line[-1] != "\0":  # a power cut can leave zero padding
+            raise GazeletError(f"{path} has a line of {MAX_LINE_LENGTH} characters or more. Is it a table?")
+        yield line
 
 
 def _find_header(path: Path, lines: Iterator[str], required: Sequence[str]) -> Table:

@@ -33,6 +33,11 @@ def _colour_frame() -> "Callable[[Image, int, Optics | None], Frame]":
     return ColourFrame
 
 
+def require_size(width: int, height: int) -> None:
+    if width > MAX_SIDE_PX or height > MAX_SIDE_PX:
+        raise GazeletError(f"The picture is {width} x {height} px. Scale it to at most {MAX_SIDE_PX} a side.")
+
+
 def to_frame(image: Image, captured_ns: int, focal_px: float | None = None) -> Frame:
     """Wrap a uint8 grey (H, W) or RGB (H, W, 3) picture."""
     image = np.asarray(image)
@@ -42,8 +47,7 @@ def to_frame(image: Image, captured_ns: int, focal_px: float | None = None) -> F
             "Pass a uint8 array, grey (H, W) or RGB (H, W, 3)."
         )
     height, width = image.shape[:2]
-    if width > MAX_SIDE_PX or height > MAX_SIDE_PX:
-        raise GazeletError(f"The picture is {width} x {height} px. Scale it to at most {MAX_SIDE_PX} a side.")
+    require_size(width, height)
     optics = Optics(focal_px, (width - 1) / 2, (height - 1) / 2) if focal_px else None
     if image.ndim == 3:
         return _colour_frame()(np.ascontiguousarray(image), captured_ns, optics)

@@ -8,13 +8,11 @@ from gazelet_firmware.imaging.frame import Frame
 
 
 class BgrFrame(Frame):
-    """Converts to grey only the parts that are read, reusing `grey`: all would cost more than tracking."""
+    """Converts to grey only the parts that are read: all would cost more than tracking."""
 
-    def __init__(self, bgr: Image, captured_ns: int, grey: Image | None = None) -> None:
+    def __init__(self, bgr: Image, captured_ns: int) -> None:
         self.bgr = bgr
-        self.grey = (
-            grey if grey is not None and grey.shape == bgr.shape[:2] else np.empty(bgr.shape[:2], np.uint8)
-        )
+        self.grey = np.empty(bgr.shape[:2], np.uint8)
         blank = to_frame(self.grey, captured_ns)
         super().__init__(blank.pixels, blank.width, blank.height, blank.stride, captured_ns)
         self.rgb = bgr[..., ::-1]

@@ -60,3 +60,11 @@ def test_a_bad_file_is_refused_with_the_cause(tmp_path, rows, cause):
     (tmp_path / "regions.csv").write_text("name,left,top,width,height\n" + rows)
     with pytest.raises(GazeletError, match=cause):
         read_regions(tmp_path / "regions.csv")
+
+
+@pytest.mark.parametrize(
+    ("last", "names"), [("Total,30,20,300,90", "ab"), ("SUM,,,300,", "ab"), ("Total,5,600,200,40", "abT")]
+)
+def test_a_row_of_sums_is_no_region_but_a_shops_total_is(tmp_path, last, names):
+    (tmp_path / "r.csv").write_text(f"name,left,top,width,height\na,10,10,100,40\nb,20,10,200,50\n{last}\n")
+    assert "".join(region.name[0] for region in read_regions(tmp_path / "r.csv")) == names

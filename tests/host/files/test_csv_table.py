@@ -71,3 +71,10 @@ def test_a_file_past_its_limit_is_refused_unread(tmp_path):
     (tmp_path / "table.csv").write_bytes(b"\xff" * (2**20 + 1))
     with pytest.raises(GazeletError, match="larger than 1 MB"):
         read_table(tmp_path / "table.csv", ("file",), max_bytes=2**20)
+
+
+@pytest.mark.parametrize("header", ["", "time_s,x\n"])
+def test_an_endless_line_is_refused_at_its_start(tmp_path, header):
+    (tmp_path / "long.csv").write_bytes(header.encode() + b"1," * 2**17 + b"\xff")  # which is never reached
+    with pytest.raises(GazeletError, match="has a line of"):
+        read_table(tmp_path / "long.csv", ("time_s", "x"))

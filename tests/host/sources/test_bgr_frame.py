@@ -12,8 +12,8 @@ EDGES = st.integers(-20, 40)
 @given(st.integers(1, 24), st.integers(1, 24), st.tuples(EDGES, EDGES, EDGES, EDGES))
 def test_it_develops_all_that_a_colour_frame_does_with_opencvs_greys(width, height, box):
     bgr = np.random.default_rng(0).integers(9, 256, (height, width, 3), np.uint8)
-    frame, usual = BgrFrame(bgr, 0, np.zeros((height, width), np.uint8)), ColourFrame(bgr, 0, None)
-    usual.pixels[:] = 0
+    frame, usual = BgrFrame(bgr, 0), ColourFrame(bgr, 0, None)
+    frame.pixels[:] = usual.pixels[:] = 0
     frame.ensure_grey(*box)
     usual.ensure_grey(*box)
     needed = usual.pixels > 0

@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 import gazelet
 from support.fake_training import picture_for
@@ -60,3 +61,61 @@ def test_stills_are_tracked_afresh(tmp_path):
             list(client.samples())
             counts.append(client.connection.transport.device.trackers.trial.forget_count)
     assert counts[1] - counts[0] == 3
+
+
+def greys_of(source):
+    return [sample.left_x_px for sample in samples_of(source)]
+
+
+def flat(grey):
+    return Image.new("L", (16, 16), grey)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "0.125.png 0.25.png 0.5.png 1.png",
+        "t=9.75s.png t=9.8s.png t=10.0s.png",
+        "take1.1.png take1.2.png take1.10.png",
+        "12.59.9.png 12.59.10.png 13.0.0.png",
+        "1.jfif 2.avif 3.gif 4.webp 5.tif 6.pnm",
+    ],
+)
+def test_a_folder_gives_every_picture_in_the_order_of_its_numbers(tmp_path, names):
+    greys = [
+        flat(grey).save(tmp_path / name) or grey
+        for name, grey in zip(names.split(), range(40, 200, 20), strict=False)
+    ]
+    assert greys_of(tmp_path) == pytest.approx(greys, abs=2)
+
+
+@pytest.mark.parametrize("name", ["1.tif", "1.gif"])
+def test_each_page_is_a_frame(tmp_path, name):
+    flat(40).save(tmp_path / name, save_all=True, append_images=[flat(50), flat(60)])
+    flat(70).save(tmp_path / "2.png")
+    assert greys_of(tmp_path / name) == [40, 50, 60]
+    assert greys_of(tmp_path) == [40, 50, 60, 70]
+    assert [sample.time_s * 30 for sample in samples_of(tmp_path)] == pytest.approx([0, 1, 2, 3])
+
+
+def test_deep_pictures_are_scaled_to_eight_bits(tmp_path):
+    for most in (63, 1023, 4095, 16383):
+        pixels = np.full(64, round(most * 85 / 255), ">u2" if most > 255 else "u1").tobytes()
+        (tmp_path / f"{most}.pgm").write_bytes(f"P5 8 8 {most}\n".encode() + pixels)
+    for name in ("a.png", "b.tif"):
+        cv2.imwrite(str(tmp_path / name), np.full((8, 8), 341, np.uint16))
+    assert greys_of(tmp_path) == [85] * 6
+
+
+@pytest.mark.parametrize("side", [9000, 20000])
+def test_a_huge_picture_is_refused_from_its_header(tmp_path, side):
+    (tmp_path / "huge.pgm").write_text(f"P5 {side} {side} 255\n")  # decoding would call it damaged
+    with pytest.raises(gazelet.GazeletError, match="at most 8192"):
+        samples_of(tmp_path)
+
+
+def test_a_picture_that_cannot_be_read_is_not_skipped(tmp_path):
+    flat(40).save(tmp_path / "1.png")
+    (tmp_path / "2.heic").write_bytes(bytes(64))
+    with pytest.raises(gazelet.GazeletError, match=r"2\.heic"):
+        samples_of(tmp_path)
