@@ -6,6 +6,7 @@ import struct
 import subprocess
 import sys
 import tty
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -107,6 +108,8 @@ def test_the_bundle_compiles_for_a_cortex_m7(tmp_path):
 def test_the_board_type_checks_against_micropythons_stubs(tmp_path):
     if not (REPOSITORY / "build/board-stubs/stdlib").exists():
         missing("the stubs from .ci/install-board-stubs")
+    if not find_spec("mypy"):
+        missing("mypy")
     command = [
         sys.executable,
         "-m",

@@ -26,6 +26,7 @@ _OPENING_S = 0.05  # a rising lid disturbs the gaze
 _SHORTEST_FIXATION_S = 0.035  # after settling
 _LONGEST_GAP_S = 0.11  # two lost frames at 30 Hz
 _LONGEST_SACCADE_S = 0.2
+_SHORTEST_BLINK_S = 0.045  # no lid is quicker, so anything shorter is a misjudged frame
 _LONGEST_BLINK_S = 2.0
 
 
@@ -73,13 +74,14 @@ class EventDetector:
         self._time_s = time_s
         if state == BLINK and self._shut_s is None:
             self._shut_s = edge_s
-            self._interrupt(done)
-        elif gap_s > _LONGEST_GAP_S:
+        blinking = self._shut_s is not None and edge_s - self._shut_s >= _SHORTEST_BLINK_S
+        if blinking or gap_s > _LONGEST_GAP_S:
             self._interrupt(done)
         if state != TRACKING:
             return done
-        if self._shut_s is not None:
+        if self._shut_s is not None and blinking:
             self._end_blink(done, self._shut_s, edge_s)
+        self._shut_s = None
         if self._cluster:
             self._follow(done, self._cluster, gap_s, x, y)
         else:
@@ -147,7 +149,7 @@ class EventDetector:
     def _end_blink(self, done: "list[Event]", shut_s: float, open_s: float) -> None:
         if open_s - shut_s <= _LONGEST_BLINK_S:
             done.append(Event(BLINKING, shut_s, open_s))
-        self._shut_s, self._opened_s = None, open_s
+        self._opened_s = open_s
 
     def _begin(self, start_s: float, x: float, y: float) -> None:
         self._cluster = _Cluster(max(start_s, self._opened_s + _OPENING_S), self._time_s, x, y)

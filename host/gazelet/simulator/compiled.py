@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar, cast
 
-import numba
+from gazelet_firmware.kernels.numba_viper import cached_jit
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
 def compiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    jit = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", no_cfunc_wrapper=True)
-    return cast(Callable[Arguments, Result], jit(function))
+    return cast(Callable[Arguments, Result], cached_jit(function, fastmath=True))
 
 
 @compiled

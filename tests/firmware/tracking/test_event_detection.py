@@ -122,3 +122,9 @@ def test_micropython_finds_the_same_events(tmp_path):
     expected = [value for e in detect(rows) for value in (e.kind, e.start_s, e.end_s, e.x)]
     assert len(expected) == 20
     assert list(map(float, printed)) == pytest.approx(expected, rel=1e-12, nan_ok=True)
+
+
+@pytest.mark.parametrize("rate_hz", [30, 60, 120])
+def test_a_blink_too_short_to_be_one_is_only_a_lost_frame(rate_hz):
+    assert kinds(Trace(rate_hz).look(500, 500, 0.3).blink(0.033).look(500, 500, 0.3)) == ["fixation"]
+    assert "blink" in kinds(Trace(rate_hz).look(500, 500, 0.3).blink(0.067).look(500, 500, 0.3))
