@@ -34,7 +34,7 @@ def looks(chance: random.Random) -> Iterator[tuple[float, float, float, str]]:
 
 def write_log(path: Path, seconds: float, rate_hz: float) -> None:
     chance, count, blink_s = random.Random(0), 0, 3.0
-    with closing(LogWriter(path, SCREEN, None, None, live=False)) as writer:
+    with closing(LogWriter(path, SCREEN, None, None, live=False, lens_known=True)) as writer:
         for x, y, duration_s, text in looks(chance):
             if count >= seconds * rate_hz:
                 return

@@ -1,32 +1,17 @@
-"""Where on the screen its user is looking. These names are the public API."""
+"""Where on the screen its user is looking. api.py lists the public names.
 
-from gazelet.analysis.regions import Attention, Region, read_regions
-from gazelet.calibration.custom_display import calibrate
-from gazelet.client.client import Client, connect
-from gazelet.errors import GazeletError
-from gazelet.link.transport import DeviceLostError
-from gazelet.peripheral.device_pointer import DevicePointer
-from gazelet.records.events import Event, Marker
-from gazelet.records.sample import Sample
-from gazelet.screen import Screen
-from gazelet.storage.profile import Profile, load_profile
-from gazelet.tracker import Tracker
+They load on first use, so that the command is ready for Ctrl-C before it imports anything slow.
+"""
 
-__all__ = [
-    "Attention",
-    "Client",
-    "DeviceLostError",
-    "DevicePointer",
-    "Event",
-    "GazeletError",
-    "Marker",
-    "Profile",
-    "Region",
-    "Sample",
-    "Screen",
-    "Tracker",
-    "calibrate",
-    "connect",
-    "load_profile",
-    "read_regions",
-]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gazelet.api import *  # noqa: F403
+else:
+
+    def __getattr__(name):
+        import gazelet.api as api
+
+        globals().update({public: getattr(api, public) for public in api.__all__}, __all__=api.__all__)
+        if name not in globals():
+            raise AttributeError(f"module 'gazelet' has no attribute {name!r}")
+        return globals()[name]

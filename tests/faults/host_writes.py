@@ -4,12 +4,13 @@ The count is the most moments tried in each.
 """
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from gazelet.errors import GazeletError
 from gazelet.storage import profile_store
 from gazelet.storage.log_reader import read_log
-from gazelet.storage.profile import load_profile, load_samples
+from gazelet.storage.profile import load_profile, load_samples, save_profile
 from gazelet.storage.recording import read_recording
 from support import fake_training
 
@@ -31,7 +32,7 @@ def _train(campaign: Campaign, folder: Path, count: int) -> None:
     """Three recordings of different lengths tell the three profiles apart."""
 
     def train(frames_each: int) -> str:
-        return command("train", folder / str(frames_each))
+        return command("train", folder / str(frames_each), "--force")
 
     def frames_each(path: Path) -> int | None:
         with suppress(GazeletError):
@@ -43,6 +44,7 @@ def _train(campaign: Campaign, folder: Path, count: int) -> None:
     train(older)
     train(old)
     path = profile_store.locate(None)
+    save_profile(path, replace(load_profile(path), notes={}), load_samples(path))  # as if it were calibrated
     for label, done in interruptions(campaign, "a profile", profile_store.home(), lambda: train(new), count):
         kept = frames_each(path), frames_each(profile_store.beside(path, profile_store.PREVIOUS))
         allowed = [(new, old)] if done else [(old, older), (new, old)] + [(old, old)] * ("kills" in label)

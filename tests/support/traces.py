@@ -19,6 +19,7 @@ class Trace:
         self._rate_hz, self._noise_px, self._start_s = rate_hz, noise_px, start_s
         self._random = random.Random(1)
         self._count = 0
+        self.lens_known, self.drifted = True, False
         self._place = None
 
     @property
@@ -52,13 +53,13 @@ class Trace:
         return self
 
     def write(self, path, screen=SCREEN):
-        with closing(LogWriter(path, screen, None, None, live=False)) as writer:
+        with closing(LogWriter(path, screen, None, None, live=False, lens_known=self.lens_known)) as writer:
             for item in sorted(self.markers + self.samples, key=lambda item: item.time_s):
                 writer.send(item)
         return path
 
     def _add(self, state, x, y):
-        sample = Sample(self.now_s, self._count, state, float(state == "tracking"), False, x, y, x, y)
+        sample = Sample(self.now_s, self._count, state, float(state == "tracking"), self.drifted, x, y, x, y)
         sample.distance_mm = 600.0
         self.samples.append(sample)
         self._count += 1

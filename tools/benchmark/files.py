@@ -47,8 +47,8 @@ def rows_of(footage: Footage, folder: Path) -> Iterator[list[str]]:
     sources = [write_sources(footage, folder / f"frames-{count}", count) for count in COUNTS]
     out = folder / "rows.csv"
     commands = {
-        "features": ("features", "--method", footage.method, "--out", out),
-        "track": ("track", "--profile", footage.profile, "--out", out, "--source"),
+        "features": ("features", "--method", footage.method, "--force", "--out", out),
+        "track": ("track", "--profile", footage.profile, "--force", "--out", out, "--source"),
     }
     for kind in sources[0]:
         decoding = [cost_of(*python("decode", each[kind])) for each in sources]

@@ -79,7 +79,7 @@ def rows_of(stack: ExitStack, folder: Path) -> Iterator[list[str]]:
     if [name for _, name in socket.if_nameindex()] == ["lo"]:
         import pylsl
 
-        lsl = stack.enter_context(closing(LslOutput(SCREEN, announce=False)))
+        lsl = stack.enter_context(closing(LslOutput(SCREEN)))
         inlet = pylsl.StreamInlet(pylsl.resolve_byprop("type", "Gaze")[0])
         inlet.open_stream()
         yield row_of("LSL", lsl.send, inlet.pull_sample)

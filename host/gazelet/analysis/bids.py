@@ -60,9 +60,10 @@ def write_bids(
 
 def _recording(log: GazeLog, task: str) -> dict[str, bytes]:
     rate_hz, zero_s = round(1 / log.interval_s, 2) or 0.01, log.times_s[0]
-    x, y = log.resampled(1 / rate_hz)
+    x, y, drifted = log.resampled(1 / rate_hz)
     times_s = np.arange(len(x)) / rate_hz
-    gaze = zip(np.round(times_s, 6).tolist(), np.round(x, 3).tolist(), np.round(y, 3).tolist(), strict=True)
+    columns = np.round(times_s, 6), np.round(x, 3), np.round(y, 3), drifted
+    gaze = zip(*(column.tolist() for column in columns), strict=True)
     markers = [(f"{marker.time_s - zero_s:.6f}", 0, guard_text(marker.text)) for marker in log.markers]
     events = [(f"{each.start_s - zero_s:.6f}", f"{each.duration_s:.6f}", each.kind) for each in log.events]
     return {
@@ -90,12 +91,13 @@ def _sidecar(task: str, rate_hz: float) -> dict[str, Any]:
         "SoftwareVersions": __version__,
         "SamplingFrequency": rate_hz,
         "StartTime": 0,
-        "Columns": ["timestamp", "x_coordinate", "y_coordinate"],
+        "Columns": ["timestamp", "x_coordinate", "y_coordinate", "drifted"],
         "RecordedEye": "cyclopean",
         "SampleCoordinateSystem": "gaze-on-screen",
         "timestamp": {"Description": "Time since the first sample.", "Units": "s"},
         "x_coordinate": {"Description": "Gaze from the screen's left edge.", "Units": "pixel"},
         "y_coordinate": {"Description": "Gaze from the screen's top edge.", "Units": "pixel"},
+        "drifted": {"Description": "1 where the calibration had stopped fitting, so gaze is unreliable."},
     }
 
 
@@ -103,7 +105,7 @@ def _presentation(log: GazeLog) -> dict[str, Any]:
     screen, distance_mm = log.screen, log.eye_distance_mm()
     if not (screen.width_mm and screen.height_mm and distance_mm):
         raise GazeletError(
-            f"BIDS needs the screen's size and distance, and {log.name} lacks one. "
+            f"BIDS needs the screen's size and measured distance, and {log.name} lacks one. "
             "Give them like --screen-mm 531x299 --distance-mm 600."
         )
     return {

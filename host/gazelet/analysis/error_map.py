@@ -5,9 +5,10 @@ from statistics import fmean
 
 import cv2
 import numpy as np
+from PIL import Image, PngImagePlugin
 
 from gazelet.analysis.evaluation import Evaluation, Point
-from gazelet.files.atomic import write_atomically
+from gazelet.files.atomic import replacing
 
 SCREEN_SIDE_PX = 960
 BORDER_PX = 40
@@ -45,4 +46,7 @@ def save_error_map(path: Path, evaluation: Evaluation, heading: str) -> None:
     legend = "Rings: targets.  Dots: each frame's gaze.  Lines: from a target to its mean gaze."
     for text, y, size in ((heading, 52, 0.75), (legend, 86, 0.55)):
         cv2.putText(picture, text, (BORDER_PX, y), cv2.FONT_HERSHEY_DUPLEX, size, INK, 1, cv2.LINE_AA)
-    write_atomically(path, cv2.imencode(".png", picture)[1].tobytes())
+    tags = PngImagePlugin.PngInfo()
+    tags.add_text("Software", "gazelet")  # by which a later run knows that it may replace the file
+    with replacing(path) as file:
+        Image.fromarray(picture[..., ::-1]).save(file, "png", pnginfo=tags)

@@ -77,10 +77,12 @@ def evaluate(
     *,
     settle_s: float = SETTLE_S,
     steadied: bool = False,
+    lens_known: bool = True,
 ) -> Evaluation:
     """The first `settle_s` of each target is left out, but never more than half of it.
 
     Angles are seen from in front of the screen's middle, at `distance_mm` or else the tracker's estimate.
+    That is a guess unless the camera's focal length is known, so then there are no angles.
     """
     groups = [_settled(list(group), settle_s) for _, group in groupby(looks, lambda look: look.showing)]
     scored = [look for group in groups for look in group]
@@ -91,7 +93,7 @@ def evaluate(
         raise GazeletError(
             f"None of the {len(scored)} frames with a target has gaze. Check that the eyes are in view."
         )
-    seen_mm = [look.sample.distance_mm for look in tracked if look.sample.distance_mm > 0]
+    seen_mm = [look.sample.distance_mm for look in tracked if lens_known and look.sample.distance_mm > 0]
     distance_mm = distance_mm or (median(seen_mm) if seen_mm else math.nan)
 
     def gaze(look: TargetSample) -> Point:

@@ -1,7 +1,7 @@
 """A log as plain tables. Each function writes one file, whole or not at all."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -14,8 +14,8 @@ from gazelet.records.sample import Sample
 from gazelet.storage.gaze_log import GazeLog
 from gazelet.storage.log_writer import MARKER
 
-EVENT_COLUMNS = ("kind", "start_s", "end_s", "duration_s", "x", "y", "start_x", "start_y", "text")
-REGION_COLUMNS = ("name", "dwell_s", "first_look_s", "visit_count", "fixation_count")
+EVENT_COLUMNS = ("kind", "start_s", "end_s", "duration_s", "x", "y", "start_x", "start_y", "text", "drifted")
+REGION_COLUMNS = ("name", "dwell_s", "first_look_s", "visit_count", "fixation_count", "drifted_s")
 
 
 def write_csv(log: GazeLog, out: Path | None) -> None:
@@ -44,18 +44,21 @@ def write_events(log: GazeLog, out: Path | None) -> None:
         for item in heapq.merge(*streams, key=_time_s):
             blank = dict.fromkeys(EVENT_COLUMNS)
             if isinstance(item, Event):
-                yield blank | cells_of(item) | {"duration_s": rounded("duration_s", item.duration_s)}
+                duration_s, drifted = rounded("duration_s", item.duration_s), int(log.drifted_during(item))
+                yield blank | cells_of(item) | {"duration_s": duration_s, "drifted": drifted}
             else:
                 yield blank | {"kind": MARKER, "start_s": item.time_s, "text": item.text}
 
     write_rows(rows(), EVENT_COLUMNS, out, "csv", live=False)
 
 
-def write_regions(log: GazeLog, out: Path | None, regions: Iterable[Region]) -> None:
+def write_regions(log: GazeLog, out: Path | None, regions: Sequence[Region]) -> None:
     """A first look counts from the first sample."""
     rows: list[dict[str, Cell]] = []
+    drifted = Attention(regions, filter(log.drifted_during, log.events)).tallies
     for name, tally in Attention(regions, log.events).tallies.items():
         figures = asdict(tally) | {"first_look_s": tally.first_look_s - float(log.times_s[0])}
+        figures["drifted_s"] = drifted[name].dwell_s
         rows.append({"name": name} | {column: rounded(column, value) for column, value in figures.items()})
     write_rows(rows, REGION_COLUMNS, out, "csv", live=False)
 
@@ -63,11 +66,13 @@ def write_regions(log: GazeLog, out: Path | None, regions: Iterable[Region]) -> 
 def write_resampled(log: GazeLog, out: Path | None, step_ms: int | None) -> None:
     """Whole and constant steps in milliseconds, which pymovements' I-DT needs."""
     step_ms = step_ms or max(1, round(log.interval_s * 1000))
-    x, y = (np.round(axis, 3).tolist() for axis in log.resampled(step_ms / 1000))
+    x, y, drifted = (np.round(axis, 3).tolist() for axis in log.resampled(step_ms / 1000))
     with opened(out, live=False) as file:
-        file.write("time,x,y\n")
-        for row, (x_px, y_px) in enumerate(zip(x, y, strict=True)):
-            file.write(f"{row * step_ms},{x_px},{y_px}\n" if x_px == x_px else f"{row * step_ms},,\n")
+        file.write("time,x,y,drifted\n")
+        for row, (x_px, y_px, flag) in enumerate(zip(x, y, drifted, strict=True)):
+            file.write(
+                f"{row * step_ms},{x_px},{y_px},{flag}\n" if x_px == x_px else f"{row * step_ms},,,0\n"
+            )
 
 
 def _time_s(item: Sample | Event | Marker) -> float:

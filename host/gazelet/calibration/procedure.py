@@ -86,8 +86,8 @@ def calibrate(
         learned: Learned = busy(LEARNING, lambda: learn(sample_set, eyes))
         busy("A check follows", lambda: client.try_profile(learned.profile))
         collected = show(validation_plan(trained_places(learned)), screen)
-        evaluation = evaluate(collected, screen, start.distance_mm)
-        old_evaluation = _rescore(old, start, collected)
+        evaluation = evaluate(collected, screen, start.distance_mm, lens_known=client.info.lens_known)
+        old_evaluation = _rescore(client, old, start, collected)
     profile = replace(learned.profile, notes={"validation": evaluation.summary()})
     return Outcome(replace(learned, profile=profile), collected, evaluation, old_evaluation)
 
@@ -101,7 +101,8 @@ def validate(client: Client, path: Path | None, shown_on: Screen, show: Show) ->
         screen, distance_mm, samples = client.screen or shown_on, None, ()
     if not screen.width_mm:
         screen = replace(screen, width_mm=shown_on.width_mm, height_mm=shown_on.height_mm)
-    return evaluate(show(validation_plan(_places(samples, screen)), screen), screen, distance_mm)
+    collected = show(validation_plan(_places(samples, screen)), screen)
+    return evaluate(collected, screen, distance_mm, lens_known=client.info.lens_known)
 
 
 def trained_places(learned: Learned) -> set[Place]:
@@ -136,6 +137,11 @@ def adopt(client: Client, path: Path, learned: Learned) -> None:
 
 def recenter(client: Client, path: Path, show: Show, busy: Busy = _directly) -> Correction:
     """Corrects the profile at `path` and the device's copy, unless a second target shows it to be worse."""
+    with profile_store.locked(path):
+        return _recenter(client, path, show, busy)
+
+
+def _recenter(client: Client, path: Path, show: Show, busy: Busy) -> Correction:
     profile, samples = load_profile(path), load_samples(path)
     require_held(client, path, profile)
     screen, distance_mm = profile.screen, profile.distance_mm
@@ -143,9 +149,9 @@ def recenter(client: Client, path: Path, show: Show, busy: Busy = _directly) -> 
         client.try_profile(profile)
         collected, check = show(RECENTER, screen), show(RECENTER_CHECK, screen)
         corrected: Profile = busy("Recentering", lambda: recentered(profile, collected))
-        after = evaluate(replayed(corrected, check), screen, distance_mm)
+        after = evaluate(replayed(corrected, check), screen, distance_mm, lens_known=client.info.lens_known)
         start = SampleSet(profile.method, screen, (), distance_mm)
-        correction = Correction(_rescore(profile, start, check), after)
+        correction = Correction(_rescore(client, profile, start, check), after)
     if correction.adopted:
         # Uploaded first: a failure then leaves both copies as they were.
         client.install(corrected)
@@ -168,11 +174,14 @@ def _restoring(client: Client) -> Iterator[None]:
             client.stream()
 
 
-def _rescore(old: Profile | None, start: SampleSet, collected: list[TargetSample]) -> Evaluation | None:
+def _rescore(
+    client: Client, old: Profile | None, start: SampleSet, collected: list[TargetSample]
+) -> Evaluation | None:
     if not old or old.method != start.method:
         return None
     try:
         require_same_screen(old.screen, start.screen, "This calibration")
-        return evaluate(replayed(old, collected), start.screen, start.distance_mm)
+        rescored = replayed(old, collected)
+        return evaluate(rescored, start.screen, start.distance_mm, lens_known=client.info.lens_known)
     except (GazeletError, ValueError):  # it is damaged, or for another screen or camera
         return None

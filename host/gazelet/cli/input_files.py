@@ -5,14 +5,8 @@ from itertools import chain
 from pathlib import Path
 
 from gazelet.client.client import Client
-from gazelet.errors import GazeletError
 from gazelet.sources.local import LocalTransport
 from gazelet.storage.recording import DESCRIPTION_NAME, INDEX_NAME, Recording
-
-
-def require_other_file(out: Path | None, inputs: Iterable[Path | None]) -> None:
-    if out and out.is_file() and any(path and path.exists() and out.samefile(path) for path in inputs):
-        raise GazeletError(f"{out} is also the input. Write to another file.")
 
 
 def recording_files(*recordings: Recording) -> Iterable[Path]:

@@ -1,89 +1,43 @@
-"""Finds the commands, runs one, and turns errors into messages."""
+"""The entry point. It imports next to nothing, so that a signal is handled from the first moment."""
 
-import importlib
 import os
 import signal
 import sys
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Annotated
+import time
 
-import typer
-
-from gazelet.errors import GazeletError
-from gazelet_firmware import __version__
-
-COMMANDS = Path(__file__).with_name("commands")
+REPEAT_S = 5.0
 
 
-def main(words: Sequence[str] | None = None) -> None:
+def main(words: list[str] | None = None) -> None:
     # Training's matrices are small. More threads only spin, which slows it severalfold on a busy computer.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    words = list(sys.argv[1:] if words is None else words)
     try:
-        try:
-            _build_app(words[0] if words else "")(words, prog_name="gazelet")
-        finally:
-            _flush_output()
-    except KeyboardInterrupt:  # while a command is being imported
+        if words is None:
+            _stop_as_for_ctrl_c()
+            words = sys.argv[1:]
+        if "--markers" in words:  # one sent during the imports would be stamped late
+            from gazelet.cli.stamped_lines import stamped_input
+
+            stamped_input()
+        from gazelet.cli.app import run
+
+        run(words)
+    except KeyboardInterrupt:  # during an import
         sys.exit(128 + signal.SIGINT)
-    except BrokenPipeError:  # the reader closed the pipe
-        sys.exit(1)
-    except (GazeletError, OSError) as error:
-        print(f"gazelet: {_explain(error)}", file=sys.stderr)
-        sys.exit(1)
 
 
-def _flush_output() -> None:
-    """A flush that fails at interpreter exit would print a traceback."""
-    try:
-        print(end="", flush=True)
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise
+def _stop_as_for_ctrl_c() -> None:
+    """So that a shutdown or a closed terminal saves a calibration's draft and the end of a log."""
+    stopped_s = -REPEAT_S
 
+    def stop(_number: int, _frame: object) -> None:
+        nonlocal stopped_s
+        if time.monotonic() - stopped_s >= REPEAT_S:  # they often come in pairs, and saving takes a moment
+            stopped_s = time.monotonic()
+            handler = signal.getsignal(signal.SIGINT)
+            (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, None)
 
-def _explain(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    return str(error)
-
-
-def _build_app(chosen: str) -> typer.Typer:
-    # Rich help would take longer to import than the 0.2 s that help may take.
-    app = typer.Typer(
-        add_completion=False,
-        no_args_is_help=True,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    )
-    app.callback()(_root)
-    for path in sorted(COMMANDS.glob("[a-z]*.py")):
-        if path.stem != chosen:
-            app.command(path.stem, short_help=_summary(path))(lambda: None)
-            continue
-        module = importlib.import_module(f"gazelet.cli.commands.{chosen}")
-        if isinstance(module.command, typer.Typer):
-            app.add_typer(module.command, name=chosen, help=module.__doc__)
-        else:
-            app.command(chosen, help=module.command.__doc__ or module.__doc__)(module.command)
-    return app
-
-
-def _summary(path: Path) -> str:
-    return path.read_text(encoding="utf-8").split('"""')[1].splitlines()[0]
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"gazelet {__version__}")
-        raise typer.Exit
-
-
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    """Where on the screen you are looking. Start with `gazelet demo`."""
+    for name in ("SIGTERM", "SIGHUP"):
+        # Windows has no SIGHUP, and nohup ignores it.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, stop)

@@ -34,7 +34,15 @@ def describe_evaluation(evaluation: Evaluation) -> str:
         f"{'  frames inside':25}" + "".join(f"{share:9.1%}" for share in shares.values()),
         f"Verdict: {evaluation.verdict}",
     ]
+    if evaluation.mean.mm is not None and evaluation.mean.deg is None:
+        lines.append("Degrees need the viewing distance: give --distance-mm when you calibrate or evaluate.")
     return "\n".join(lines)
+
+
+def describe_drift(drifted_count: int, sample_count: int) -> str:
+    return (
+        f"The calibration had drifted in {drifted_count} of {sample_count} samples, whose gaze is unreliable."
+    )
 
 
 def describe_error(extent: Extent) -> str:

@@ -11,6 +11,7 @@ from gazelet.link.feed import Capture
 from gazelet.records.sample import Sample
 
 ROUNDING_S = 1e-6
+DRIFTED = "The calibration has drifted, so gaze is unreliable. Run `gazelet recenter`, or check --profile."
 
 
 def stream_samples(client: Client, seconds: float | None, *, show_progress: bool) -> Iterator[Sample]:
@@ -18,15 +19,18 @@ def stream_samples(client: Client, seconds: float | None, *, show_progress: bool
 
 
 def stream_captures(client: Client, seconds: float | None, *, show_progress: bool) -> Iterator[Capture]:
-    """Until the source ends, or `seconds` after the first. A camera's trouble goes to standard error."""
+    """Until the source ends, or `seconds` after the first. Trouble goes to standard error."""
     total = seconds or client.info.camera.get("frame_count") or None
-    start_s, reported = None, ""
+    start_s, reported, drifted = None, "", False
     with progress("Tracking", total) if show_progress else nullcontext(lambda _: None) as update:
         for count, capture in enumerate(client.captures(), 1):
             start_s = capture.sample.time_s if start_s is None else start_s
             elapsed_s = capture.sample.time_s - start_s
             if elapsed_s >= (seconds or math.inf) - ROUNDING_S:
                 return
+            if capture.sample.valid and capture.sample.drifted != drifted:
+                drifted = capture.sample.drifted
+                print(f"gazelet: {DRIFTED if drifted else 'The calibration fits again.'}", file=sys.stderr)
             if client.problem != reported:
                 reported = client.problem
                 print(f"gazelet: {reported or 'The camera works again.'}", file=sys.stderr)

@@ -61,7 +61,9 @@ class Client(Receiver):
         """Writes each sample and marker to a new gaze log, whether or not the samples are read."""
         profile = self.known_profile()
         screen = screen or (profile.screen if profile else self.require_gaze())
-        writer = LogWriter(Path(path), screen, profile, distance_mm, live=self.info.live)
+        writer = LogWriter(
+            Path(path), screen, profile, distance_mm, live=self.info.live, lens_known=self.info.lens_known
+        )
         with closing(writer), self.listening(writer.send):
             yield writer
 

@@ -15,10 +15,11 @@ ABANDONED_S = 3600
 
 
 @contextmanager
-def replacing(path: Path, previous: Path | None = None) -> Iterator[BinaryIO]:
+def replacing(path: Path, previous: Path | None = None, *, private: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` when the block ends without an exception.
 
     What it replaces is copied to `previous`, once the new file is whole.
+    A `private` file and its copy are readable by their owner alone, from the moment they are created.
     A device or a pipe, such as /dev/stdout, cannot be replaced, and is written directly.
     """
     if path.is_dir():
@@ -32,25 +33,30 @@ def replacing(path: Path, previous: Path | None = None) -> Iterator[BinaryIO]:
     with write_errors(path):
         final.parent.mkdir(parents=True, exist_ok=True)
         remove_partials(final, ABANDONED_S)
-        file = partial.open("xb")
+        file = open(partial, "xb", opener=open_private if private else None)  # noqa: SIM115
     try:
         with write_errors(path), file:
-            if final.exists():
+            if final.exists() and not private:
                 partial.chmod(final.stat().st_mode)
             yield file
             file.flush()
             os.fsync(file.fileno())
             file.close()
             if previous and final.exists():
-                write_atomically(previous, final.read_bytes())
+                write_atomically(previous, final.read_bytes(), private=private)
             partial.replace(final)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
-    with replacing(path) as file:
+def write_atomically(path: Path, content: bytes | str, *, private: bool = False) -> None:
+    with replacing(path, private=private) as file:
         file.write(content.encode() if isinstance(content, str) else content)
+
+
+def open_private(path: str, flags: int) -> int:
+    """An `opener` for `open`."""
+    return os.open(path, flags, 0o600)
 
 
 def remove_partials(path: Path, idle_s: float = -math.inf) -> None:

@@ -31,6 +31,11 @@ class DeviceInfo:
         return "frame_count" in self.camera
 
     @property
+    def lens_known(self) -> bool:
+        """Without the camera's focal length, a sample's `distance_mm` is a guess."""
+        return bool(self.camera.get("lens_known"))
+
+    @property
     def simulated_screen(self) -> Screen | None:
         """What the person looks at, where that person is simulated."""
         return Document(self.camera, "The camera").screen() if self.camera.get("simulated") else None

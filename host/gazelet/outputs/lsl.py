@@ -16,27 +16,17 @@ CHANNELS = (
     ("confidence", "Confidence", "normalized"),
     ("raw_x_px", "ScreenX", "pixels"),
     ("raw_y_px", "ScreenY", "pixels"),
+    ("drifted", "Drifted", "boolean"),
 )
-THIS_COMPUTER_ONLY = """
-[ports]
-IPv6 = disable
-[multicast]
-ResolveScope = machine
-ListenAddress = 127.0.0.1
-[log]
-level = -2
-"""
 
 
 class LslOutput:
-    def __init__(self, screen: Screen, *, announce: bool) -> None:
-        """Unless told to `announce` them, other computers cannot find the streams."""
+    def __init__(self, screen: Screen) -> None:
+        """liblsl listens on every network interface, and has no setting against that."""
         try:
             import pylsl
         except (ImportError, RuntimeError) as error:
             raise GazeletError(f"LSL cannot be loaded ({error}). Run `pip install pylsl`.") from error
-        if not announce:
-            pylsl.set_config_content(THIS_COMPUTER_ONLY)
         # The same id lets a recorder pick the stream up again after a restart.
         source_id = f"gazelet-{platform.node()}"
         # Irregular, since a camera's rate follows the light and each sample has its own stamp.

@@ -71,6 +71,7 @@ class SimulatedSource(Camera):
         return {
             "name": f"simulated-{self.simulator.person.seed}",
             "simulated": True,
+            "lens_known": rig.known_optics,
             "screen": asdict(rig.screen),
             "distance_mm": rig.distance_mm,
         }

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from gazelet.errors import GazeletError
@@ -19,7 +20,9 @@ from gazelet_firmware.formats.reading import TRACKING
 
 Numbers = NDArray[np.float64]
 MAX_RESAMPLED_ROWS = 50_000_000
-GAP = 1.5  # An interval this many times the usual one has frames missing from it.
+GAP = 1.5  # An interval this many times the local one has frames missing from it.
+LOCAL_INTERVALS = 5  # in the running median that follows a camera whose rate changes with the light
+LONGEST_LOCAL_S = 0.25  # no camera slows down further, and a blink could hide in it
 CALIBRATED = re.compile(r"calibrated (\d{1,6}(?:\.\d+)?) px")
 
 
@@ -35,6 +38,7 @@ class GazeLog:
     distance_mm: float | None = None
     accuracy_px: float | None = None  # of the calibration in use
     started: str = ""
+    lens_known: bool = False  # whether the column distance_mm is measured, and no guess
 
     @property
     def times_s(self) -> Numbers:
@@ -47,6 +51,26 @@ class GazeLog:
     @cached_property
     def interval_s(self) -> float:
         return float(np.median(np.diff(self.times_s)))
+
+    @cached_property
+    def local_intervals_s(self) -> Numbers:
+        """For each sample, the camera's interval at that time."""
+        steps_s = np.pad(np.diff(self.times_s), (LOCAL_INTERVALS // 2, LOCAL_INTERVALS // 2 + 1), "reflect")
+        medians_s = np.median(sliding_window_view(steps_s, LOCAL_INTERVALS), axis=1)
+        return np.asarray(np.minimum(medians_s, max(LONGEST_LOCAL_S, self.interval_s)))
+
+    @cached_property
+    def gaps(self) -> NDArray[np.bool_]:
+        """For each sample but the last, whether frames are missing after it."""
+        return np.diff(self.times_s) > GAP * self.local_intervals_s[:-1]
+
+    @cached_property
+    def drifted(self) -> NDArray[np.bool_]:
+        """Gaze from a calibration that had stopped fitting."""
+        return (self.columns["drifted"] > 0) & self.valid
+
+    def drifted_during(self, event: Event) -> bool:
+        return bool(self.drifted[slice(*np.searchsorted(self.times_s, [event.start_s, event.end_s]))].any())
 
     @cached_property
     def events(self) -> list[Event]:
@@ -65,7 +89,7 @@ class GazeLog:
         return map(Sample, *(column.tolist() for column in known.values()))
 
     def between(self, start: str | None, end: str | None) -> "GazeLog":
-        """Each is a marker's text, or else seconds since the first sample."""
+        """Each is a marker's text, `TEXT#2` for its second occurrence, or seconds since the first sample."""
         start_s = self._time_of(start, -math.inf) if start else -math.inf
         end_s = self._time_of(end, start_s) if end else math.inf
         rows = slice(*np.searchsorted(self.times_s, [start_s, end_s]))
@@ -84,8 +108,8 @@ class GazeLog:
             accuracy_px=accuracy_px,
         )
 
-    def resampled(self, step_s: float) -> tuple[Numbers, Numbers]:
-        """Raw x and y, linearly interpolated at even steps from the first sample, never across a gap."""
+    def resampled(self, step_s: float) -> tuple[Numbers, Numbers, NDArray[np.intp]]:
+        """Raw x, y and drifted at even steps from the first sample: linear, and never across a gap."""
         times_s = self.times_s - self.times_s[0]
         count = int(times_s[-1] / step_s + 0.01) + 1
         if count > MAX_RESAMPLED_ROWS:
@@ -93,23 +117,31 @@ class GazeLog:
         grid_s = np.arange(count) * step_s
         places = np.interp(grid_s, times_s, np.arange(len(times_s)))
         before, nearest = np.minimum(places.astype(int), len(times_s) - 2), np.rint(places).astype(int)
-        joined = self.valid[:-1] & self.valid[1:] & (np.diff(times_s) < GAP * self.interval_s)
-        close = np.abs(times_s[nearest] - grid_s) <= self.interval_s / 2
+        joined = self.valid[:-1] & self.valid[1:] & ~self.gaps
+        close = np.abs(times_s[nearest] - grid_s) <= self.local_intervals_s[nearest] / 2
         x, y = (
             np.where(joined[before], np.interp(grid_s, times_s, raw), np.where(close, raw[nearest], np.nan))
             for raw in (self.columns["raw_x"], self.columns["raw_y"])
         )
-        return x, y
+        return x, y, (self.drifted[nearest] & ~np.isnan(x)).astype(np.intp)
 
     def eye_distance_mm(self) -> float | None:
-        """The one that was given, or else the tracker's median."""
-        seen = self.columns["distance_mm"]
+        """The one that was given, or else the tracker's median if it knew the camera's focal length."""
+        seen = self.columns["distance_mm"] * self.lens_known
         return self.distance_mm or (float(np.median(seen[seen > 0])) if (seen > 0).any() else None)
 
     def _time_of(self, text: str, after_s: float) -> float:
-        for marker in self.markers:
-            if marker.text == text and marker.time_s > after_s:
-                return marker.time_s
+        """An end is the first such marker after the start, if there is one."""
+        if times_s := [each.time_s for each in self.markers if each.text == text and each.time_s > after_s]:
+            if len(times_s) > 1 and after_s == -math.inf:
+                raise GazeletError(
+                    f"{self.name} has {len(times_s)} markers {text!r}. Choose one, like {text + '#1'!r}."
+                )
+            return times_s[0]
+        if numbered := re.fullmatch(r"(.+)#([1-9]\d{0,8})", text):
+            times_s = [each.time_s for each in self.markers if each.text == numbered[1]]
+            if int(numbered[2]) <= len(times_s):
+                return times_s[int(numbered[2]) - 1]
         try:
             if math.isfinite(seconds := float(text)):
                 return float(self.times_s[0]) + seconds

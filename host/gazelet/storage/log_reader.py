@@ -21,7 +21,7 @@ from gazelet_firmware.formats.reading import EYES_LOST, TRACKING
 REQUIRED = ("time_s", "x", "y")
 GAZE_COLUMNS = ("x", "y", "raw_x", "raw_y")
 NUMBERS = tuple(name for name in COLUMNS if name != "state")
-ESSENTIAL = ("time_s", "raw_x", "raw_y", "distance_mm")
+ESSENTIAL = ("time_s", "raw_x", "raw_y", "distance_mm", "drifted")
 FACT = re.compile(r'\W*#\s*(\w+):\s*([^\s,;|"]+)')
 MARKED, UNSTATED = -1, -2
 MAX_NUMBER = 1e12
@@ -57,10 +57,13 @@ def read_log(
         title.positive("distance_mm"),
         title.positive("accuracy_px"),
         facts.get("started", ""),
+        facts.get("lens_known") == "1",
     )
 
 
 def _numbers(table: Table, name: str) -> Numbers:
+    if name == "drifted":  # pandas and spreadsheets write truth values as words
+        return np.array([text.lower() in ("1", "1.0", "1,0", "true") for text in table.texts(name)], float)
     numbers = np.array(table.numbers(name), float)
     _require(table, ~(np.abs(numbers) > MAX_NUMBER), f"{name} is too large. Correct it.")
     return numbers

@@ -25,10 +25,17 @@ MARKER = "marker"  # the last column, and the state of a row that has one
 
 class LogWriter:
     def __init__(
-        self, path: Path, screen: Screen, profile: Profile | None, distance_mm: float | None, *, live: bool
+        self,
+        path: Path,
+        screen: Screen,
+        profile: Profile | None,
+        distance_mm: float | None,
+        *,
+        live: bool,
+        lens_known: bool = False,
     ) -> None:
         self.path = path
-        self.sample_count = 0
+        self.sample_count = self.drifted_count = 0
         self._waiting: deque[Sample | Marker] = deque()
         self._closing = threading.Event()
         self._failure: GazeletError | None = None
@@ -38,6 +45,7 @@ class LogWriter:
             "started_s": f"{time.perf_counter():.6f}" if live else None,
             **asdict(screen),
             "distance_mm": distance_mm or (profile and profile.distance_mm),
+            "lens_known": 1 if lens_known else None,
             "accuracy_px": profile and _accuracy_px(profile),
         }
         title = "".join(f"# {name}: {value}\n" for name, value in facts.items() if value is not None)
@@ -57,6 +65,7 @@ class LogWriter:
         if not isinstance(item, Event):  # readers detect events from the samples
             self._waiting.append(item)
             self.sample_count += isinstance(item, Sample)
+            self.drifted_count += isinstance(item, Sample) and item.valid and item.drifted
 
     def close(self) -> None:
         self._closing.set()

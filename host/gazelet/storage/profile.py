@@ -98,7 +98,7 @@ def save_profile(
         raise GazeletError(f"{len(samples)} samples are too many for a profile. Train on fewer.")
     description = {"version": PROFILE_VERSION} | asdict(profile)
     del description["model"]
-    with replacing(path, previous) as file, zipfile.ZipFile(file, "w") as archive:
+    with replacing(path, previous, private=True) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr("profile.json", json.dumps(description, indent=2))
         archive.writestr("model.bin", profile.model)
         with archive.open("samples.bin", "w") as packed:

@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 from gazelet.errors import GazeletError
 from gazelet.files.atomic import remove_partials, write_atomically, write_errors
-from gazelet.storage.profile import Profile, save_profile
+from gazelet.storage.profile import Profile, load_profile, save_profile
 from gazelet.training.samples import TrainingSample
 
 SUFFIX = ".gazelet"
@@ -76,12 +78,38 @@ def locate(profile: str | Path | None) -> Path:
 
 
 def keep(path: Path, profile: Profile, samples: Sequence[TrainingSample], *, current: bool = False) -> None:
-    """Saves anywhere. In the store, the profile that it replaces stays as NAME.gazelet.previous."""
-    in_store = path.parent == folder()
+    """Saves anywhere. In the store, the profile that it replaces stays as NAME.gazelet.previous.
+
+    One that `train` can make again never pushes an earlier backup out.
+    """
+    in_store, previous = path.parent == folder(), beside(path, PREVIOUS)
+    backs_up = in_store and not (previous.exists() and trained_from(path))
     make_room(path)
-    save_profile(path, profile, samples, beside(path, PREVIOUS) if in_store else None)
+    save_profile(path, profile, samples, previous if backs_up else None)
     if in_store and current:
         make_current(path.stem)
+
+
+def trained_from(path: Path) -> str:
+    """Identifies the inputs of a profile that `train` made. Empty for any other file."""
+    with suppress(GazeletError):
+        return str(load_profile(path).notes.get("trained_from", ""))
+    return ""
+
+
+@contextmanager
+def locked(path: Path, *, wait: bool = False) -> Iterator[None]:
+    """Held from reading a profile until saving it, so that no other program's change is lost."""
+    from filelock import FileLock, Timeout  # loads asyncio, which tracking does not need
+
+    make_room(path_of(DEFAULT_NAME))
+    lock = FileLock(home() / "locks" / sha256(bytes(path.resolve())).hexdigest()[:16])
+    try:
+        held = lock.acquire(blocking=wait)
+    except Timeout as error:
+        raise GazeletError(f"Another gazelet is changing {path}. Try again when it has finished.") from error
+    with held:
+        yield
 
 
 def make_room(path: Path) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from gazelet.errors import GazeletError
-from gazelet.files.atomic import write_atomically, write_errors
+from gazelet.files.atomic import open_private, write_atomically, write_errors
 from gazelet.files.csv_table import Table, read_table
 from gazelet.files.json_document import Document
 from gazelet.screen import Screen
@@ -117,14 +117,18 @@ class RecordingWriter:
     ) -> None:
         if not self.count:
             with write_errors(self.folder):
-                (self.folder / "frames").mkdir(parents=True, exist_ok=True)
+                for folder in (self.folder, self.folder / "frames"):
+                    folder.mkdir(0o700, parents=True, exist_ok=True)
             description = self._description | {"camera": {"focal_px": focal_px}}
-            write_atomically(self.folder / INDEX_NAME, ",".join(COLUMNS) + "\n")
-            write_atomically(self.folder / DESCRIPTION_NAME, json.dumps(description, indent=2) + "\n")
+            write_atomically(self.folder / INDEX_NAME, ",".join(COLUMNS) + "\n", private=True)
+            write_atomically(
+                self.folder / DESCRIPTION_NAME, json.dumps(description, indent=2) + "\n", private=True
+            )
         name = _file_name(self.count, self._suffix)
         place = f"{target[0]:.2f},{target[1]:.2f}" if target else ","
         try:
-            (self.folder / name).write_bytes(content)
+            with open(self.folder / name, "wb", opener=open_private) as file:
+                file.write(content)
             self._append(f"{time_s:.6f},{place},{name}\n".encode())
         except OSError as error:
             raise GazeletError(

@@ -105,14 +105,14 @@ def test_an_lsl_inlet_gets_gaze_and_markers_on_its_clock(python, inside):
         missing("pylsl")
     with (
         fake_device() as device,
-        serving(device.port, "--opengaze", 0, "--lsl", inside=inside) as server,
+        serving(device.port, "--opengaze", 0, "--lsl", "--host", "0.0.0.0", inside=inside) as server,
         subprocess.Popen([*python, "-c", INLET, str(server.port)], stdout=subprocess.PIPE) as inlet,
     ):
         inlet.stdout.readline()
         device.device.camera.gaze = None
         types, (marker, marked_s), (seen, seen_s), now_s, lost = json.loads(inlet.stdout.read())
     assert types[:3] == ["ScreenX", "ScreenY", "Confidence"]
-    assert (marker, seen) == (["go"], [160, 360, 0.75, 160, 360])
+    assert (marker, seen) == (["go"], [160, 360, 0.75, 160, 360, 0])
     assert now_s - 30 < marked_s < now_s
     assert now_s - 30 < seen_s < now_s
     assert math.isnan(lost[0])

@@ -1,6 +1,7 @@
 """The real commands in real windows, over a serial port, with a person who looks where they draw."""
 
 import re
+import signal
 from dataclasses import replace
 
 import numpy as np
@@ -202,3 +203,15 @@ def test_the_demos_tour_calibrates_types_its_word_and_stores_nothing(desktop, ho
     out, err = desktop.start("support.fake_tour").communicate()
     assert out == "good EYES\n", err
     assert not list(home.iterdir())
+
+
+def test_a_shutdown_in_mid_calibration_leaves_a_draft(sitter):
+    def interrupted():
+        yield from sitter.follow_until("Targets")
+        yield from sitter.follow_for(5)
+        sitter.program.send_signal(signal.SIGTERM)
+
+    before = saved(sitter)
+    code, _, _ = sitter.run(interrupted(), *QUICK)
+    assert (code > 0, saved(sitter)) == (True, before)
+    assert load_draft(profile_store.locate(None)).done_count > 0

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from support.traces import two_trials
+from gazelet.analysis.report.quality import time_shares
+from gazelet.storage.log_reader import read_log
+from support.traces import Trace, two_trials
 
 
 @pytest.fixture
@@ -72,7 +74,7 @@ def test_bids_puts_gaze_and_markers_on_one_clock_and_replaces_nothing(run, log, 
     assert "1.500000\t0\ttrial 2" in stem.with_name(stem.name + "_events.tsv").read_text()
     with gzip.open(f"{stem}_recording-eye1_physio.tsv.gz", "rt") as file:
         lines = file.read().splitlines()
-    assert (len(lines), lines[66]) == (180, "1.1\tn/a\tn/a")
+    assert (len(lines), lines[66]) == (180, "1.1\tn/a\tn/a\t0")
     assert "exists already" in run(*words, "--start", 1).err
 
 
@@ -93,3 +95,46 @@ def test_a_bad_request_names_its_cause_and_writes_nothing(run, log, monkeypatch,
     before = log.read_bytes()
     assert cause in run("export", log, *options).err
     assert (list(log.parent.iterdir()), log.read_bytes()) == ([log], before)
+
+
+def bids_rows(run, log):
+    assert run("export", log, "--format", "bids", "--out", log.parent / "study").code == 0
+    with gzip.open(next(log.parent.rglob("*_physio.tsv.gz")), "rt") as file:
+        return [line.split() for line in file]
+
+
+def test_a_stretch_at_half_the_rate_is_no_loss_but_a_dropped_frame_is(run, tmp_path):
+    trace = Trace(rate_hz=30).look(400, 300, 6)
+    del trace.samples[150], trace.samples[61:120:2]
+    log = trace.write(tmp_path / "gaze.csv")
+    assert [row for row, cells in enumerate(bids_rows(run, log)) if cells[1] == "n/a"] == [150]
+    assert sum(not row["x"] for row in rows(run("export", log, "--format", "pymovements"))) == 1
+    assert time_shares(read_log(log, lambda screen: screen))["missing"] == pytest.approx(1 / 180, abs=1e-4)
+
+
+def test_every_export_shows_drift(run, tmp_path):
+    trace = Trace(rate_hz=50).look(400, 300, 0.5).look(1500, 300, 0.5)
+    trace.drifted = True
+    log = trace.look(1500, 300, 1).write(tmp_path / "gaze.csv")
+    assert [cells[3] for cells in bids_rows(run, log)] == ["0"] * 50 + ["1"] * 50
+    for form in ("csv", "pymovements"):
+        done = run("export", log, "--format", form)
+        assert [row["drifted"] for row in rows(done)] == ["0"] * 50 + ["1"] * 50
+        assert "drifted in 50 of 100" in done.err
+    events = rows(run("export", log, "--format", "events"))
+    assert [row["drifted"] for row in events if row["kind"] == "fixation"] == ["0", "1"]
+    (tmp_path / "regions.csv").write_text("name,left,top,width,height\nright,960,0,960,1080\n")
+    (right,) = rows(run("export", log, "--regions", tmp_path / "regions.csv"))
+    assert float(right["drifted_s"]) == float(right["dwell_s"]) > 1.4
+
+
+def test_a_repeated_marker_must_be_chosen_by_number(run, tmp_path):
+    trace = Trace()
+    for _ in range(3):
+        trace.mark("on").look(9, 9, 0.5).mark("off").look(9, 9, 0.5)
+    log = trace.write(tmp_path / "gaze.csv")
+    assert "has 3 markers 'on'. Choose one, like 'on#1'" in run("export", log, "--start", "on").err
+    assert "has 3 markers" in run("export", log, "--end", "off").err
+    assert "no marker 'on#4'" in run("export", log, "--start", "on#4").err
+    table = rows(run("export", log, "--start", "on#2", "--end", "off"))
+    assert (table[0]["time_s"], len(table)) == ("101.0", 30)

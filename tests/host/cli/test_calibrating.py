@@ -224,17 +224,22 @@ def test_bad_input_gets_its_cause_and_loses_nothing(fake_tracking, run, home, mo
     for junk in (shelf.path_of("broken"), home / "kept"):
         junk.write_text("kept")
     monkeypatch.chdir(home)
-    before = {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
+
+    def contents():
+        files = (path for path in home.rglob("*") if path.is_file() and path.parent.name != "locks")
+        return {path: path.read_bytes() for path in files}
+
+    before = contents()
     done = run(*words.split())
     assert done.code == 1
     assert cause in done.err
-    assert {path: path.read_bytes() for path in home.rglob("*") if path.is_file()} == before
+    assert contents() == before
 
 
 def test_no_command_imports_qt_before_it_needs_a_window():
     script = (
         "import importlib, sys\n"
-        "from gazelet.cli.main import COMMANDS\n"
+        "from gazelet.cli.app import COMMANDS\n"
         "for path in COMMANDS.glob('[a-z]*.py'):\n"
         "    importlib.import_module(f'gazelet.cli.commands.{path.stem}')\n"
         "print(*sys.modules)"

@@ -106,7 +106,7 @@ def test_a_worse_calibration_is_set_aside(run):
         ("track --source corners --profile nobody", "There is no profile"),
         ("track --source corners --profile corners/frames.csv", "not a profile"),
         ("track --source corners --profile wide --method face", "for the method strip, not face"),
-        ("track --source corners --profile wide --out kept.csv", "another camera"),
+        ("track --source corners --profile wide --out kept.csv --force", "another camera"),
         ("features corners/frames/0.png --out corners", "is a folder"),
         ("features kept.csv", "not a video"),
         ("features kept.csv --out kept.csv", "also the input"),
@@ -134,3 +134,22 @@ def test_bad_input_gets_its_cause_and_loses_nothing(run, folder, words, cause):
     done = run(*words.split())
     assert (done.code, (folder / "kept.csv").read_text()) == (1, "kept")
     assert cause in done.err
+
+
+def test_drift_is_announced_and_counted_in_a_logs_summary(run, monkeypatch):
+    run("train", "corners")
+    monkeypatch.setattr("gazelet_firmware.formats.reading.Reading.drifted", True)
+    done = run("record", "gaze.csv", "--source", "corners")
+    assert "drifted in 12 of 15 samples" in done.out
+    assert done.err.count("has drifted") == 1
+
+
+def test_degrees_need_a_focal_length_or_a_distance(run, folder, monkeypatch):
+    run("train", "corners")
+    monkeypatch.setattr("gazelet_firmware.formats.reading.Reading.distance_mm", 340.0)
+    words = "evaluate", "corners", "--screen-mm", "400x300"
+    assert "Degrees need the viewing distance" in run(*words).out
+    assert "Degrees need" not in run(*words, "--distance-mm", 477).out
+    description = {"screen": {"width_px": 640, "height_px": 480}, "camera": {"focal_px": 900}}
+    (folder / "corners/recording.json").write_text(json.dumps(description))
+    assert "Degrees need" not in run(*words).out

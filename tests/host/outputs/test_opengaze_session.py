@@ -107,3 +107,15 @@ def test_text_survives_xml_and_has_nothing_that_psychopy_splits_at(text):
     line = element("SET", {"ID": "USER_DATA", "VALUE": text})
     assert fromstring(line).attrib["VALUE"] == parse(line)[2]["VALUE"] == text
     assert (len(line.split()), line.count(b"="), line.count(b"/>")) == (4, 2, 1)
+
+
+def test_drifted_gaze_is_given_as_invalid_and_says_why():
+    session, _, _ = open_session("POG_BEST", "POG_LEFT", "POG_RIGHT")
+    fields = record(session, Sample(11.0, 0, "tracking", 1, True, 250, 375))
+    assert [fields[name] for name in ("BPOGX", "BPOGV", "LPOGV", "RPOGV", "DRIFTED")] == ["0.25000", *"0001"]
+
+
+def test_a_marker_that_is_not_utf8_is_refused():
+    session, marks, _ = open_session()
+    assert session.answer(b'<SET ID="USER_DATA" VALUE="caf\xe9" />').startswith(b"<NACK")
+    assert marks == []

@@ -97,3 +97,9 @@ def test_it_listens_on_loopback_alone_unless_told_otherwise(run, monkeypatch):
             == 0
         )
     assert addresses == [("127.0.0.1", 0)] * 2
+
+
+@pytest.mark.parametrize("host", [(), ("--host", "127.0.0.2"), ("--host", "::1"), ("--host", "LocalHost")])
+def test_lsl_starts_only_where_the_network_is_let_in(run, host):
+    done = run("serve", "--lsl", "--source", "nowhere", *host)
+    assert (done.code, "--host 0.0.0.0" in done.err) == (1, True)

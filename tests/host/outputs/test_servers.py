@@ -128,3 +128,15 @@ def test_optikey_gets_whole_pixels_on_the_screen_stamped_in_local_time():
     assert (corner[2:], inside[0], inside[2:]) == (["1", "1"], "STREAM_DATA", ["250", "375"])
     stamp, slack = datetime(1, 1, 1) + timedelta(milliseconds=int(inside[1])), timedelta(seconds=1)
     assert before - slack < stamp < datetime.now() + slack
+
+
+def test_optikey_gets_drifted_gaze_only_after_the_eyes_were_shut_for_three_seconds():
+    script = "fits drifted blink drifted shut shut shut drifted fits drifted fits"
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as optikey:
+        optikey.bind(("127.0.0.1", 0))
+        optikey.settimeout(PATIENCE_S)
+        with closing(OptiKeyOutput(SCREEN, optikey.getsockname()[1])) as output:
+            for second, word in enumerate(script.split(), 1):
+                state = "blink" if word in ("blink", "shut") else "tracking"
+                output.send(Sample(second, second, state, 1.0, word != "fits", second, 9))
+        assert [int(optikey.recv(99).split()[2]) for _ in range(4)] == [1, 8, 9, 11]

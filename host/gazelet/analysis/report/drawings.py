@@ -12,6 +12,7 @@ from cv2.typing import MatLike
 from gazelet.analysis.regions import Region
 from gazelet.analysis.report.quality import spans_s
 from gazelet.errors import GazeletError
+from gazelet.files.pictures import read_picture
 from gazelet.records.events import Event
 from gazelet.screen import Screen
 from gazelet.storage.gaze_log import GazeLog
@@ -26,13 +27,7 @@ HISTOGRAM_BINS = 45
 
 def backdrop(path: Path, screen: Screen) -> str:
     """A screenshot as a data URL. It may be scaled, but must show the whole screen."""
-    content = np.fromfile(path, np.uint8)
-    try:
-        image = cv2.imdecode(content, cv2.IMREAD_COLOR)
-    except cv2.error:  # empty, or too large
-        image = None
-    if image is None:
-        raise GazeletError(f"{path} cannot be read as a picture. Save the screenshot as PNG or JPEG.")
+    image: MatLike = np.ascontiguousarray(read_picture(path, colour=True)[..., ::-1])
     height, width = image.shape[:2]
     if abs(width * screen.height_px / (height * screen.width_px) - 1) > 0.02:
         raise GazeletError(

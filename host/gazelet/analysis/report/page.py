@@ -46,7 +46,7 @@ def render_report(
         name=escape(log.name),
         facts=escape(_facts(log)),
         backdrop=backdrop,
-        tiles=_accuracy(log, whole) + _precision(log) + _loss(shares) + _sampling(log),
+        tiles=_drift(log) + _accuracy(log, whole) + _precision(log) + _loss(shares) + _sampling(log),
         heat_map=drawings.heat_map(log, regions),
         scan_path=drawings.scan_path(log.screen, shown, regions, float(log.times_s[0])),
         path_note=f"{which} fixations, in order. Larger is longer." if shown else "There are no fixations.",
@@ -68,7 +68,7 @@ def _facts(log: GazeLog) -> str:
         drawings.clock(_length_s(log)),
         f"{len(log.times_s):,} samples",
         f"{screen.width_px} \N{MULTIPLICATION SIGN} {screen.height_px} px",
-        distance_mm and f"{distance_mm / 10:.0f} cm away",
+        f"{distance_mm / 10:.0f} cm away" if distance_mm else "no degrees without --distance-mm",
     ]
     return " · ".join(str(fact) for fact in facts if fact)
 
@@ -76,13 +76,22 @@ def _facts(log: GazeLog) -> str:
 def _accuracy(log: GazeLog, whole: GazeLog) -> str:
     if found := quality.accuracy(log) or quality.accuracy(whole):
         figure = f"{found.mean.px:.0f} px" if found.mean.deg is None else f"{found.mean.deg:.2f}°"
-        note = f"Mean error on this log's {len(found.targets)} targets: {found.mean.px:.1f} px."
+        note = f"Mean error on this log's {len(found.targets)} targets: {found.mean.px:.1f} px"
+        note += "." if found.mean.mm is None else f", or {found.mean.mm:.1f} mm."
         note += f" 95% of samples are within {found.p95.px:.0f} px."
         return _tile("Accuracy", figure, note)
-    if log.accuracy_px:
-        note = f"Mean error when it was calibrated: {log.accuracy_px:.1f} px. Not checked since."
-        return _tile("Accuracy", _angle(log, log.accuracy_px), note)
-    return _tile("Accuracy", NONE, "Not measured. Send the marker “target X Y” whenever you show a target.")
+    note = "Not measured in this log. Send the marker “target X Y” whenever you show a target."
+    if log.accuracy_px and not log.drifted.any():
+        note += f" The profile missed by {log.accuracy_px:.1f} px when it was calibrated."
+    return _tile("Accuracy", NONE, note)
+
+
+def _drift(log: GazeLog) -> str:
+    if not log.drifted.any():
+        return ""
+    first_s = log.times_s[log.drifted][0] - log.times_s[0]
+    note = f"The calibration had drifted for this share of the gaze, first at {drawings.clock(first_s)}."
+    return _tile("Drifted", f"{quality.drifted_share(log):.1%}", f"{note} That gaze is unreliable.")
 
 
 def _precision(log: GazeLog) -> str:

@@ -11,7 +11,7 @@ from gazelet.analysis.evaluation import Evaluation, evaluate
 from gazelet.errors import GazeletError
 from gazelet.records.events import Marker
 from gazelet.records.sample import STATES
-from gazelet.storage.gaze_log import GAP, GazeLog, Numbers
+from gazelet.storage.gaze_log import GazeLog, Numbers
 from gazelet.training.samples import SETTLE_S, TargetSample
 
 TARGET = re.compile(r"target (-?\d{1,6}(?:\.\d+)?) (-?\d{1,6}(?:\.\d+)?)", re.IGNORECASE)
@@ -37,9 +37,15 @@ def degrees_per_px(log: GazeLog) -> float | None:
 
 
 def spans_s(log: GazeLog) -> Numbers:
-    """The time that each sample stands for: until the next, or one usual interval before a gap."""
-    steps_s = np.append(np.diff(log.times_s), log.interval_s)
-    return np.where(steps_s > GAP * log.interval_s, log.interval_s, steps_s)
+    """The time that each sample stands for: until the next, or one local interval before a gap."""
+    steps_s = np.diff(log.times_s, append=log.times_s[-1] + log.interval_s)
+    return np.where(np.append(log.gaps, False), log.local_intervals_s, steps_s)
+
+
+def drifted_share(log: GazeLog) -> float:
+    """Of the time with gaze."""
+    spans = spans_s(log)
+    return float(spans[log.drifted].sum() / (spans[log.valid].sum() or 1))
 
 
 def time_shares(log: GazeLog) -> dict[str, float]:
@@ -81,6 +87,6 @@ def accuracy(log: GazeLog) -> Evaluation | None:
                     )
                 )
     try:
-        return evaluate(looks, log.screen, log.eye_distance_mm(), settle_s=0)
+        return evaluate(looks, log.screen, log.eye_distance_mm(), settle_s=0, lens_known=False)
     except GazeletError:  # there are no targets, or none with gaze
         return None

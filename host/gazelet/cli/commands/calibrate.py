@@ -23,10 +23,12 @@ from gazelet.cli.options import (
     choose_screen,
     one_of,
 )
+from gazelet.cli.overwrite import require_replaceable
 from gazelet.cli.results import describe_error, describe_evaluation, describe_training
 from gazelet.client.client import connect
 from gazelet.errors import GazeletError
 from gazelet.screen import Screen
+from gazelet.storage import profile_store
 from gazelet.storage.profile import (
     Profile,
     load_profile,
@@ -56,8 +58,12 @@ def command(
 ) -> None:
     if add + weak + resume > 1:
         raise GazeletError("Choose one of --add, --weak and --resume.")
-    with connect(source, method=METHODS[0], lockstep=True) as client:
-        path = client.profile_path(profile)
+    with (
+        connect(source, method=METHODS[0], lockstep=True) as client,
+        profile_store.locked(path := client.profile_path(profile)),
+    ):
+        if path.parent != profile_store.folder():  # the store keeps a backup of whatever it replaces
+            require_replaceable(path, "a profile", force)
         old = load_profile(path) if add or weak else usable_profile(path)
         draft = load_draft(path) if resume else None
         earlier = draft.sample_set if draft else _samples(path, old, weak) if old and (add or weak) else None

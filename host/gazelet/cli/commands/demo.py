@@ -15,6 +15,7 @@ from gazelet.calibration.plans import calibration_plan, validation_plan
 from gazelet.calibration.procedure import trained_places
 from gazelet.cli.open_display import ProgressDisplay, find_monitor
 from gazelet.cli.options import MethodOption, MonitorOption
+from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.cli.progress import progress
 from gazelet.cli.results import describe_error, describe_evaluation, describe_training
 from gazelet.client.client import connect
@@ -35,7 +36,9 @@ def command(
         bool, typer.Option("--window", help="Show calibration, live view and pointer on the screen instead.")
     ] = False,
     monitor: MonitorOption = None,
+    force: ForceOption = False,
 ) -> None:
+    require_replaceable(None if window or monitor else picture, "a map of errors", force)
     method = method or METHODS[0]
     moving, rig = follows_head(method), rig_for(method)
     plan_name = METHOD_TABLE[method].demo_plan

@@ -34,7 +34,7 @@ def command(
     It prints the port, which other commands take as --source.
     """
     if store:
-        store.mkdir(parents=True, exist_ok=True)
+        store.mkdir(0o700, parents=True, exist_ok=True)  # a model is made from pictures of the eyes
     camera = open_camera(source, lockstep=lockstep)
     emulator = Emulator(camera, FileStore(str(store)) if store else None, use_socket=socket)
     follow_method(emulator.device)

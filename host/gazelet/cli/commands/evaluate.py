@@ -10,8 +10,9 @@ from gazelet.analysis.error_map import save_error_map
 from gazelet.analysis.evaluation import evaluate
 from gazelet.calibration.learning import replayed
 from gazelet.calibration.playback import play, require_targets, target_samples_of
-from gazelet.cli.input_files import recording_files, require_other_file
+from gazelet.cli.input_files import recording_files
 from gazelet.cli.options import DistanceOption, ProfileOption, ScreenMmOption, choose_screen
+from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.cli.progress import counted
 from gazelet.cli.results import describe_error, describe_evaluation
 from gazelet.errors import GazeletError
@@ -32,10 +33,11 @@ def command(
     distance_mm: DistanceOption = None,
     picture: Annotated[Path | None, typer.Option(help="Save a map of the errors as this PNG.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    force: ForceOption = False,
 ) -> None:
     path = profile_store.locate(profile)
     recording, loaded = read_recording(folder), load_profile(path)
-    require_other_file(picture, [path, *recording_files(recording)])
+    require_replaceable(picture, "a map of errors", force, [path, *recording_files(recording)])
     require_targets(recording)
     require_same_screen(loaded.screen, recording.screen, str(folder))
     if steadied and recording.method:
@@ -45,7 +47,8 @@ def command(
     if recording.method:
         looks = replayed(loaded, looks)
     distance_mm = distance_mm or recording.distance_mm
-    evaluation = evaluate(looks, screen, distance_mm, settle_s=settle_s, steadied=steadied)
+    known = bool(recording.focal_px or loaded.distance_mm)  # training derives a focal length from a distance
+    evaluation = evaluate(looks, screen, distance_mm, settle_s=settle_s, steadied=steadied, lens_known=known)
     trained = {(sample.target_x, sample.target_y) for sample in load_samples(path)}
     trained_count = sum(result.target in trained for result in evaluation.targets)
     if picture:

@@ -10,10 +10,11 @@ import typer
 from gazelet.analysis import table_export
 from gazelet.analysis.bids import write_bids
 from gazelet.analysis.regions import read_regions
-from gazelet.cli.input_files import require_other_file
 from gazelet.cli.log_options import EndOption, LogArgument, RegionsOption, StartOption, open_log
 from gazelet.cli.options import DistanceOption, ScreenMmOption, ScreenOption, one_of
+from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.cli.progress import progress
+from gazelet.cli.results import describe_drift
 from gazelet.errors import GazeletError
 from gazelet.files.sample_writer import FORMATS, format_of
 from gazelet.storage.log_reader import ESSENTIAL, NUMBERS
@@ -43,11 +44,12 @@ def command(
     screen: ScreenOption = None,
     screen_mm: ScreenMmOption = None,
     distance_mm: DistanceOption = None,
+    force: ForceOption = False,
 ) -> None:
     form = form or ("regions" if regions else format_of(out))
     if (form == "regions") != bool(regions):
         raise GazeletError("--format regions and --regions FILE go together. Give both or neither.")
-    require_other_file(out, (log, regions))
+    require_replaceable(out, "an export", force, (log, regions))
     named = read_regions(regions) if regions else ()
     with progress("Exporting") if out else nullcontext():
         numbers = NUMBERS if form in FORMATS else ESSENTIAL
@@ -64,5 +66,7 @@ def command(
             table_export.write_events(gaze, out)
         else:
             (table_export.write_csv if form == "csv" else table_export.write_json_lines)(gaze, out)
+    if gaze.drifted.any():
+        print(f"gazelet: {describe_drift(int(gaze.drifted.sum()), len(gaze.drifted))}", file=sys.stderr)
     if out:
         print(f"Wrote {out}", file=sys.stderr)

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from gazelet.cli.input_files import picture_files, require_other_file, source_files
+from gazelet.cli.input_files import picture_files, source_files
 from gazelet.cli.options import SOURCES, MethodOption, SecondsOption
+from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.cli.streaming import stream_samples
 from gazelet.client.client import Client, connect
 from gazelet.files.sample_writer import COLUMNS, Cell, cells_of, write_rows
@@ -22,9 +23,10 @@ def command(
     out: Annotated[Path | None, typer.Option(help="The CSV file. Left out: standard output.")] = None,
     stills: Annotated[bool, typer.Option("--stills", help="The pictures are unrelated.")] = False,
     seconds: SecondsOption = None,
+    force: ForceOption = False,
 ) -> None:
     with connect(source, method=method or METHODS[0], stills=stills) as client:
-        require_other_file(out, source_files(client))
+        require_replaceable(out, "a table of features", force, source_files(client))
         columns = ["file", *(column for column in COLUMNS if column not in GAZE_COLUMNS)]
         write_rows(_rows(client, seconds, out), columns, out, "csv", live=client.info.live)
 

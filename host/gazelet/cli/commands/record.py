@@ -1,7 +1,6 @@
 """Record a gaze log, or frames and targets to train on."""
 
 import sys
-import threading
 from collections.abc import Generator
 from contextlib import closing, nullcontext, suppress
 from pathlib import Path
@@ -27,6 +26,8 @@ from gazelet.cli.options import (
     choose_screen,
     one_of,
 )
+from gazelet.cli.results import describe_drift
+from gazelet.cli.stamped_lines import StampedLines, stamped_input
 from gazelet.cli.streaming import stream_captures, stream_samples
 from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
@@ -109,22 +110,30 @@ def _log(
     seconds: float | None,
     markers: bool,
 ) -> None:
-    with client.log(path, screen, distance_mm) as writer, suppress(KeyboardInterrupt):
-        if markers:
-            threading.Thread(target=_mark_lines, args=(client,), daemon=True).start()
-        for sample in stream_samples(client, seconds, show_progress=not markers):
-            require_calibrated(sample)
+    lines = stamped_input() if markers else StampedLines()
+    with client.log(path, screen, distance_mm) as writer:
+        with suppress(KeyboardInterrupt):
+            for sample in stream_samples(client, seconds, show_progress=not markers):
+                require_calibrated(sample)
+                _mark(client, lines)
+        _mark(client, lines)
     print(f"Logged {writer.sample_count} samples in {path}")
+    if writer.drifted_count:
+        print(describe_drift(writer.drifted_count, writer.sample_count))
 
 
-def _mark_lines(client: Client) -> None:
-    # Unbuffered, since Python cannot exit while a thread waits inside sys.stdin.
-    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as lines:
-        for line in filter(bytes.strip, lines):
-            try:
-                client.mark(line.decode(errors="replace"))
-            except GazeletError as error:
-                print(f"gazelet: {error}", file=sys.stderr)
+def _mark(client: Client, lines: StampedLines) -> None:
+    while lines:
+        time_s, line = lines.popleft()
+        try:
+            client.mark(line.decode("utf-8-sig"), time_s if client.info.live else None)
+        except UnicodeDecodeError:
+            print(
+                f"gazelet: The marker {line[:40]!r} is not UTF-8, and is left out. Send UTF-8.",
+                file=sys.stderr,
+            )
+        except GazeletError as error:
+            print(f"gazelet: {error}", file=sys.stderr)
 
 
 def _plan(name: str, still_head: bool) -> Plan:

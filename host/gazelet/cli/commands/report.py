@@ -7,9 +7,9 @@ import typer
 
 from gazelet.analysis.regions import read_regions
 from gazelet.analysis.report.page import render_report
-from gazelet.cli.input_files import require_other_file
 from gazelet.cli.log_options import EndOption, LogArgument, RegionsOption, StartOption, open_log
 from gazelet.cli.options import DistanceOption, ScreenMmOption, ScreenOption
+from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.cli.progress import progress
 from gazelet.files.atomic import write_atomically
 
@@ -26,11 +26,12 @@ def command(
     screen: ScreenOption = None,
     screen_mm: ScreenMmOption = None,
     distance_mm: DistanceOption = None,
+    force: ForceOption = False,
 ) -> None:
     named = read_regions(regions) if regions else ()
     with progress("Reading the log"):
         gaze = open_log(log, screen, screen_mm, distance_mm)
         out = out or log.with_suffix(".html")
-        require_other_file(out, (log, regions, screenshot))
+        require_replaceable(out, "a report", force, (log, regions, screenshot))
         write_atomically(out, render_report(gaze.between(start, end), gaze, named, screenshot))
     print(f"Wrote {out}")

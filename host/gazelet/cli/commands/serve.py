@@ -58,9 +58,7 @@ def command(
     optikey: Annotated[
         int | None, typer.Option(metavar="PORT", min=1, max=65535, help="UDP to OptiKey, which expects 6666.")
     ] = None,
-    lsl: Annotated[
-        bool, typer.Option("--lsl", help="Lab Streaming Layer. Its ports open on every interface.")
-    ] = False,
+    lsl: Annotated[bool, typer.Option("--lsl", help="Lab Streaming Layer. It needs --host 0.0.0.0.")] = False,
     log: Annotated[Path | None, typer.Option(help="Also write a new gaze log, with the markers.")] = None,
     host: Annotated[
         str, typer.Option(help="The address to listen on. 0.0.0.0 lets the network in.")
@@ -91,6 +89,11 @@ def command(
         raise GazeletError(
             "Nothing to serve. Give --opengaze 4242, --websocket 4243, --optikey 6666 or --lsl."
         )
+    if lsl and _is_loopback(host):
+        raise GazeletError(
+            "LSL cannot be kept to this computer: any other on the network could read the gaze. "
+            "If you trust the network, add --host 0.0.0.0."
+        )
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         client = stack.enter_context(connect(source, profile=profile))
         if not client.info.live:
@@ -120,8 +123,9 @@ def command(
             start(web, f"WebSocket and example page: {web.page_url}")
         if optikey:
             start(OptiKeyOutput(chosen, optikey), f"OptiKey: UDP to 127.0.0.1, port {optikey}")
+            descriptions.append("  Drift stops its gaze. To go on regardless, shut your eyes for 3 seconds.")
         if lsl:
-            start(LslOutput(chosen, announce=not _is_loopback(host)), "LSL, on every network interface")
+            start(LslOutput(chosen), "LSL, on every network interface")
         if log:
             stack.enter_context(client.log(log, chosen, distance_mm))
             descriptions.append(f"Log: {log}")
@@ -152,4 +156,4 @@ def _is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
-        return host == "localhost"
+        return True  # a name could stand for anything

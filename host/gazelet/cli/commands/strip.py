@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from gazelet.cli.options import one_of
+from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.files.atomic import write_atomically
 from gazelet.printable.sheet import PAPERS, RULER_MM, make_pdf
 
@@ -16,8 +17,10 @@ def command(
         str,
         typer.Option(parser=str.lower, metavar="SIZE", callback=one_of(list(PAPERS)), help="a4 or letter."),
     ] = "a4",
+    force: ForceOption = False,
 ) -> None:
     """Write the strip as a true-scale PDF, with its raised mark, a check ruler and folding steps."""
+    require_replaceable(out, "a strip", force)
     write_atomically(out, make_pdf(paper))
     if out.is_file():
         print(f"Saved {out}. Print it at 100% on matt card, and check that its ruler measures {RULER_MM} mm.")

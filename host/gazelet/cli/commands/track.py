@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from gazelet.analysis.evaluation import require_calibrated
-from gazelet.cli.input_files import require_other_file, source_files
+from gazelet.cli.input_files import source_files
 from gazelet.cli.options import MethodOption, ProfileOption, SecondsOption, SourceOption, one_of
+from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.cli.streaming import stream_samples
 from gazelet.client.client import connect
 from gazelet.files.sample_writer import COLUMNS, FORMATS, Cell, cells_of, format_of, write_rows
@@ -28,6 +29,7 @@ def command(
     seconds: SecondsOption = None,
     stills: Annotated[bool, typer.Option("--stills", help="The pictures are unrelated.")] = False,
     lockstep: Annotated[bool, typer.Option("--lockstep", help="Run the simulator at full speed.")] = False,
+    force: ForceOption = False,
 ) -> None:
     """Stream gaze as CSV or JSON lines, one row a frame, until the source ends or Ctrl-C.
 
@@ -36,7 +38,9 @@ def command(
     form = form or format_of(out)
     with connect(source, profile=profile, stills=stills, lockstep=lockstep) as client:
         client.require_gaze(method)
-        require_other_file(out, chain([client.profile_path(profile)], source_files(client)))
+        require_replaceable(
+            out, "a track", force, chain([client.profile_path(profile)], source_files(client))
+        )
         client.stream(events=False)
         rows = _rows(stream_samples(client, seconds, show_progress=out is not None))
         first = list(islice(rows, 1))  # a wrong camera shows here, before `out` is touched

@@ -1,19 +1,24 @@
 """Make a profile from recordings."""
 
+from contextlib import nullcontext
+from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gazelet.calibration.learning import add_session, learn
+from gazelet.calibration.learning import Learned, add_session, learn
 from gazelet.calibration.playback import play, require_targets, target_samples_of
-from gazelet.cli.input_files import recording_files, require_other_file
+from gazelet.cli.input_files import recording_files
 from gazelet.cli.options import EyesOption, MethodOption
+from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.cli.progress import counted, progress
 from gazelet.cli.results import describe_training
+from gazelet.errors import GazeletError
 from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile, load_samples, require_same_method, require_same_screen
-from gazelet.storage.recording import read_recording
+from gazelet.storage.recording import Recording, read_recording
 from gazelet.training.samples import SampleSet
 from gazelet_firmware.formats.method_table import METHODS
 
@@ -28,11 +33,38 @@ def command(
         str | None, typer.Option(metavar="PROFILE", help="Also learn from this profile's samples.")
     ] = None,
     eyes: EyesOption = None,
+    force: ForceOption = False,
 ) -> None:
     recordings = [read_recording(folder) for folder in folders]
-    require_other_file(out, recording_files(*recordings))
-    path = profile_store.locate(add)
-    if add:
+    require_replaceable(out, "a profile", force, recording_files(*recordings))
+    base_path = profile_store.locate(add) if add else None
+    path = out or profile_store.locate(add)
+    in_place = base_path is not None and base_path.resolve() == path.resolve()
+    inputs = b"\0".join(bytes(each.resolve()) for each in (*folders, base_path) if each)
+    origin = "" if in_place else sha256(inputs).hexdigest()[:16]
+    with nullcontext() if out and not in_place else profile_store.locked(path, wait=True):
+        if not (force or in_place):
+            _require_derived(path, None if out else origin)
+        learned = _learn(recordings, base_path, method, eyes)
+        profile = replace(learned.profile, notes={"trained_from": origin} if origin else {})
+        profile_store.keep(path, profile, learned.samples)
+    print(describe_training(learned.training))
+    print(f"Saved {path}")
+
+
+def _require_derived(path: Path, origin: str | None) -> None:
+    """Only what `train` can make again is replaced: from the same recordings, unless the file was named."""
+    if path.is_file() and path.stat().st_size:
+        stored = profile_store.trained_from(path)
+        if not stored or origin not in (None, stored):
+            raise GazeletError(
+                f"{path} holds another calibration, which would be lost. "
+                "Name a new file with --out, add to this one with --add, or replace it with --force."
+            )
+
+
+def _learn(recordings: list[Recording], path: Path | None, method: str | None, eyes: str | None) -> Learned:
+    if path:
         base = load_profile(path)
         require_same_method(base.method, method)
         sample_set = SampleSet(base.method, base.screen, load_samples(path), base.distance_mm, base.model)
@@ -50,7 +82,4 @@ def command(
         )
         sample_set = add_session(sample_set, looks)
     with progress("Training"):
-        learned = learn(sample_set, eyes or "auto")
-    profile_store.keep(out or path, learned.profile, learned.samples)
-    print(describe_training(learned.training))
-    print(f"Saved {out or path}")
+        return learn(sample_set, eyes or "auto")

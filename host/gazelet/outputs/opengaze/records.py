@@ -34,6 +34,8 @@ class Records:
         # PsychoPy takes FPOG as the gaze position whatever FPOGV says, so it never falls back to 0,0.
         fixation_x = fixation.x_px / screen.width_px if fixation else x
         fixation_y = fixation.y_px / screen.height_px if fixation else y
+        valid = sample.valid and not sample.drifted  # the only flag that clients know
+        drift = {"DRIFTED": 1} if sample.drifted else {}
         return {
             "COUNTER": {"CNT": self._count},
             "TIME": {"TIME": sample.time_s - self._start_s},
@@ -44,11 +46,11 @@ class Records:
                 "FPOGS": fixation.start_s - self._start_s if fixation else 0.0,
                 "FPOGD": fixation.duration_s if fixation else 0.0,
                 "FPOGID": self._fixation_count,
-                "FPOGV": fixating,
+                "FPOGV": fixating and not sample.drifted,
             },
-            "POG_LEFT": {"LPOGX": x, "LPOGY": y, "LPOGV": sample.valid},
-            "POG_RIGHT": {"RPOGX": x, "RPOGY": y, "RPOGV": sample.valid},
-            "POG_BEST": {"BPOGX": x, "BPOGY": y, "BPOGV": sample.valid},
+            "POG_LEFT": {"LPOGX": x, "LPOGY": y, "LPOGV": valid},
+            "POG_RIGHT": {"RPOGX": x, "RPOGY": y, "RPOGV": valid},
+            "POG_BEST": {"BPOGX": x, "BPOGY": y, "BPOGV": valid, **drift},
             **UNMEASURED,
         }
 

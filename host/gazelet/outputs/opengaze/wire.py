@@ -17,8 +17,12 @@ UNSAFE = re.compile(r"""[\s=<>&"']|[^\x00-\x7f]""")
 
 
 def parse(line: bytes) -> tuple[str, str, dict[str, str]] | None:
-    """The verb, the ID and the other attributes, or None for what is not a command."""
-    if not (element := ELEMENT.fullmatch(line.decode(errors="replace").strip())):
+    """The verb, the ID and the other attributes, or None for what is not a command in UTF-8."""
+    try:
+        element = ELEMENT.fullmatch(line.decode().strip())
+    except UnicodeDecodeError:
+        return None
+    if not element:
         return None
     verb, name, rest = element.groups()
     attributes, at = {}, 0

@@ -36,11 +36,15 @@ def test_data_loss_counts_time_with_no_samples_too(tmp_path):
     )
 
 
-def test_without_targets_it_gives_the_calibrations_accuracy_or_none(run, tmp_path):
+def test_without_targets_it_gives_the_calibrations_accuracy_only_as_a_note(run, tmp_path):
     log = Trace().look(9, 9, 1).mark("calibrated 38.0 px").look(9, 9, 1).write(tmp_path / "gaze.csv")
-    for options, expected in ((("--end", 0.5), "Not measured"), (("--start", 1.5), "1.00°")):
+    for options, expected in (
+        (("--end", 0.5), "Not measured"),
+        (("--start", 1.5), "missed by 38.0 px when it was calibrated"),
+    ):
         run("report", log, *options)
-        assert expected in (tmp_path / "gaze.html").read_text("utf-8")
+        assert expected in (page := (tmp_path / "gaze.html").read_text("utf-8"))
+        assert "Accuracy</h2><strong>\N{EN DASH}<" in page
 
 
 def test_a_part_without_targets_gets_the_accuracy_of_the_whole(run, tmp_path):
@@ -68,4 +72,25 @@ def test_a_screenshot_that_would_misplace_gaze_is_refused(run, tmp_path):
     log = Trace().look(9, 9, 1).write(tmp_path / "gaze.csv")
     cv2.imwrite(str(tmp_path / "square.png"), np.zeros((90, 90), np.uint8))
     assert "whole screen" in run("report", log, "--screenshot", tmp_path / "square.png").err
-    assert "as a picture" in run("report", log, "--screenshot", log).err
+    assert "kind of picture" in run("report", log, "--screenshot", log).err
+
+
+def test_drift_heads_the_page_and_withdraws_the_calibrations_accuracy(run, tmp_path):
+    trace = Trace().mark("calibrated 38.0 px").look(9, 9, 3)
+    trace.drifted = True
+    run("report", trace.look(9, 9, 1).write(tmp_path / "gaze.csv"))
+    page = (tmp_path / "gaze.html").read_text("utf-8")
+    assert "Drifted</h2><strong>25.0%" in page
+    assert "missed by" not in page
+
+
+def test_a_guessed_distance_gives_no_degrees(run, tmp_path):
+    trace = Trace(noise_px=0).mark("target 900 500").look(930, 540, 1)
+    trace.lens_known = False
+    log = trace.write(tmp_path / "gaze.csv")
+    run("report", log)
+    page = (tmp_path / "gaze.html").read_text("utf-8")
+    assert ("°" in page, "cm away" in page, "50.0 px, or 13.8 mm" in page) == (False, False, True)
+    assert "--distance-mm" in run("export", log, "--format", "bids", "--out", tmp_path / "study").err
+    run("report", log, "--distance-mm", 477)
+    assert "1.66°" in (tmp_path / "gaze.html").read_text("utf-8")
