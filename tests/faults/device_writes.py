@@ -49,7 +49,7 @@ def _upload_profile(campaign: Campaign, state: Path, count: int) -> None:
     states = {}
     for name, eyes, left in (("new", "right", 0.5), ("old", "left", 0.0)):
         profile = fake_training.profile_for(shift=(left, 0), padding=20_000)
-        profile_store.keep(
+        profile_store.save(
             profile_store.path_of(name), replace(profile, eyes=eyes, notes={"area": {"area_left": left}}), ()
         )
         use(name)

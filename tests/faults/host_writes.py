@@ -46,7 +46,7 @@ def _train(campaign: Campaign, folder: Path, count: int) -> None:
     path = profile_store.locate(None)
     save_profile(path, replace(load_profile(path), notes={}), load_samples(path))  # as if it were calibrated
     for label, done in interruptions(campaign, "a profile", profile_store.home(), lambda: train(new), count):
-        kept = frames_each(path), frames_each(profile_store.beside(path, profile_store.PREVIOUS))
+        kept = frames_each(path), frames_each(profile_store.sidecar(path, profile_store.PREVIOUS))
         allowed = [(new, old)] if done else [(old, older), (new, old)] + [(old, old)] * ("kills" in label)
         campaign.require(kept in allowed, "a profile or its earlier copy was lost", (label, kept))
         command("profiles", "delete", path.stem)
@@ -80,7 +80,7 @@ def _record(campaign: Campaign, folder: Path, count: int) -> None:
 def _log(campaign: Campaign, folder: Path, count: int) -> None:
     """Its own thread writes a log, which no exception here could stop, so only the disk fills."""
     path, profile = folder / "gaze.csv", profile_store.path_of("ada")
-    profile_store.keep(profile, fake_training.profile_for(), ())
+    profile_store.save(profile, fake_training.profile_for(), ())
 
     def record() -> str:
         return command("record", path, "--source", "sim", "--profile", profile, "--seconds", 0.1)

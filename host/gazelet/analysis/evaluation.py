@@ -71,7 +71,7 @@ class _Distance(NamedTuple):
 
 
 def evaluate(
-    looks: Sequence[TargetSample],
+    collected: Sequence[TargetSample],
     screen: Screen,
     distance_mm: float | None = None,
     *,
@@ -84,32 +84,32 @@ def evaluate(
     Angles are seen from in front of the screen's middle, at `distance_mm` or else the tracker's estimate.
     That is a guess unless the camera's focal length is known, so then there are no angles.
     """
-    groups = [_settled(list(group), settle_s) for _, group in groupby(looks, lambda look: look.showing)]
-    scored = [look for group in groups for look in group]
-    tracked = [look for look in scored if look.sample.valid]
+    groups = [_settled(list(group), settle_s) for _, group in groupby(collected, lambda each: each.showing)]
+    scored = [each for group in groups for each in group]
+    tracked = [each for each in scored if each.sample.valid]
     if not tracked:
-        for look in scored:
-            require_calibrated(look.sample)
+        for each in scored:
+            require_calibrated(each.sample)
         raise GazeletError(
             f"None of the {len(scored)} frames with a target has gaze. Check that the eyes are in view."
         )
-    seen_mm = [look.sample.distance_mm for look in tracked if lens_known and look.sample.distance_mm > 0]
+    seen_mm = [each.sample.distance_mm for each in tracked if lens_known and each.sample.distance_mm > 0]
     distance_mm = distance_mm or (median(seen_mm) if seen_mm else math.nan)
 
-    def gaze(look: TargetSample) -> Point:
-        sample = look.sample
+    def gaze(each: TargetSample) -> Point:
+        sample = each.sample
         return (sample.x_px, sample.y_px) if steadied else (sample.raw_x_px, sample.raw_y_px)
 
     def distances(pairs: Iterable[tuple[Point, Point]]) -> list[_Distance]:
         return [_distance(one, other, screen, distance_mm) for one, other in pairs]
 
-    pairs = [((look.target_x_px, look.target_y_px), gaze(look)) for look in tracked]
+    pairs = [((each.target_x_px, each.target_y_px), gaze(each)) for each in tracked]
     errors = distances(pairs)
     misses_px = [max(abs(target[0] - at[0]), abs(target[1] - at[1])) for target, at in pairs]
     targets = [
         TargetResult(
             (group[0].target_x_px, group[0].target_y_px),
-            tuple(gaze(look) for look in group if look.sample.valid),
+            tuple(gaze(each) for each in group if each.sample.valid),
         )
         for group in groups
         if group
@@ -142,7 +142,7 @@ def require_calibrated(sample: Sample) -> None:
 
 def _settled(group: list[TargetSample], settle_s: float) -> list[TargetSample]:
     start_s = min(settle_s, group[-1].elapsed_s / 2)
-    return [look for look in group if look.elapsed_s >= start_s and look.sample.state != "blink"]
+    return [each for each in group if each.elapsed_s >= start_s and each.sample.state != "blink"]
 
 
 def _distance(one: Point, other: Point, screen: Screen, distance_mm: float) -> _Distance:

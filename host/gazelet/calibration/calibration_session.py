@@ -101,7 +101,7 @@ class CalibrationSession:
         if adopted:
             display.busy("Saving", lambda: adopt(client, path, learned))
         else:
-            profile_store.keep(path, learned.profile, learned.samples)
+            profile_store.save(path, learned.profile, learned.samples)
         self._discard_draft()
         return Attempt(replace(outcome, learned=learned), adopted, path)
 

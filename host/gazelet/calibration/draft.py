@@ -40,12 +40,12 @@ def save_draft(path: Path, draft: Draft) -> None:
     }
     model = learned.model or NO_MODEL
     profile = Profile(learned.method, learned.screen, model, draft.eyes, learned.distance_mm, notes=notes)
-    profile_store.make_room(path)
-    save_profile(profile_store.beside(path, profile_store.UNFINISHED), profile, learned.samples)
+    profile_store.create_home(path)
+    save_profile(profile_store.sidecar(path, profile_store.UNFINISHED), profile, learned.samples)
 
 
 def load_draft(path: Path) -> Draft:
-    file = profile_store.beside(path, profile_store.UNFINISHED)
+    file = profile_store.sidecar(path, profile_store.UNFINISHED)
     if not file.is_file():
         raise GazeletError(f"No calibration of {path.stem} was left unfinished. Leave out --resume.")
     profile = load_profile(file)
@@ -69,4 +69,4 @@ def drafted_count(path: Path) -> int:
 
 
 def discard_draft(path: Path) -> None:
-    profile_store.beside(path, profile_store.UNFINISHED).unlink(missing_ok=True)
+    profile_store.sidecar(path, profile_store.UNFINISHED).unlink(missing_ok=True)

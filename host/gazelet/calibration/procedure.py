@@ -131,7 +131,7 @@ def require_held(client: Client, path: Path, profile: Profile) -> None:
 
 def adopt(client: Client, path: Path, learned: Learned) -> None:
     """Saved first: if the upload fails, the calibration is not lost, and the device keeps its old model."""
-    profile_store.keep(path, learned.profile, learned.samples, current=not client.info.simulated_screen)
+    profile_store.save(path, learned.profile, learned.samples, current=not client.info.simulated_screen)
     client.install(learned.profile, **learned.profile.area)
 
 
@@ -155,7 +155,7 @@ def _recenter(client: Client, path: Path, show: Show, busy: Busy) -> Correction:
     if correction.adopted:
         # Uploaded first: a failure then leaves both copies as they were.
         client.install(corrected)
-        profile_store.keep(path, corrected, samples)
+        profile_store.save(path, corrected, samples)
     return correction
 
 

@@ -46,24 +46,24 @@ def current_name() -> str:
     return name if NAME.fullmatch(name) else DEFAULT_NAME
 
 
-def beside(path: Path, ending: str) -> Path:
+def sidecar(path: Path, ending: str) -> Path:
     return path.with_name(path.name + ending)
 
 
-def existing(name: str) -> Path:
+def existing_path(name: str) -> Path:
     if not path_of(name).is_file():
         raise GazeletError(f"There is no profile {name}. The profiles are: {', '.join(names()) or 'none'}.")
     return path_of(name)
 
 
-def vacant(name: str) -> Path:
+def unused_path(name: str) -> Path:
     if path_of(name).exists():
         raise GazeletError(f"There is a profile {name} already. Choose another name, or delete that one.")
     return path_of(name)
 
 
 def make_current(name: str) -> None:
-    existing(name)
+    existing_path(name)
     write_atomically(home() / "current", name + "\n")
 
 
@@ -77,14 +77,14 @@ def locate(profile: str | Path | None) -> Path:
     return Path(profile)
 
 
-def keep(path: Path, profile: Profile, samples: Sequence[TrainingSample], *, current: bool = False) -> None:
+def save(path: Path, profile: Profile, samples: Sequence[TrainingSample], *, current: bool = False) -> None:
     """Saves anywhere. In the store, the profile that it replaces stays as NAME.gazelet.previous.
 
     One that `train` can make again never pushes an earlier backup out.
     """
-    in_store, previous = path.parent == folder(), beside(path, PREVIOUS)
+    in_store, previous = path.parent == folder(), sidecar(path, PREVIOUS)
     backs_up = in_store and not (previous.exists() and trained_from(path))
-    make_room(path)
+    create_home(path)
     save_profile(path, profile, samples, previous if backs_up else None)
     if in_store and current:
         make_current(path.stem)
@@ -102,7 +102,7 @@ def locked(path: Path, *, wait: bool = False) -> Iterator[None]:
     """Held from reading a profile until saving it, so that no other program's change is lost."""
     from filelock import FileLock, Timeout  # loads asyncio, which tracking does not need
 
-    make_room(path_of(DEFAULT_NAME))
+    create_home(path_of(DEFAULT_NAME))
     lock = FileLock(home() / "locks" / sha256(bytes(path.resolve())).hexdigest()[:16])
     try:
         held = lock.acquire(blocking=wait)
@@ -112,26 +112,26 @@ def locked(path: Path, *, wait: bool = False) -> Iterator[None]:
         yield
 
 
-def make_room(path: Path) -> None:
+def create_home(path: Path) -> None:
     if path.parent == folder():
         with write_errors(home()):
             home().mkdir(mode=0o700, parents=True, exist_ok=True)  # samples show the person's eyes
 
 
 def rename(name: str, new_name: str) -> None:
-    path, new_path = existing(name), vacant(new_name)
+    path, new_path = existing_path(name), unused_path(new_name)
     for ending in (PREVIOUS, UNFINISHED, ""):
-        remove_partials(beside(path, ending))
-        if beside(path, ending).exists():
-            beside(path, ending).replace(beside(new_path, ending))
+        remove_partials(sidecar(path, ending))
+        if sidecar(path, ending).exists():
+            sidecar(path, ending).replace(sidecar(new_path, ending))
     if current_name() == name:
         make_current(new_name)
 
 
 def delete(name: str) -> None:
-    path = path_of(name) if beside(path_of(name), UNFINISHED).exists() else existing(name)
+    path = path_of(name) if sidecar(path_of(name), UNFINISHED).exists() else existing_path(name)
     for ending in (PREVIOUS, UNFINISHED, ""):
-        remove_partials(beside(path, ending))
-        beside(path, ending).unlink(missing_ok=True)
+        remove_partials(sidecar(path, ending))
+        sidecar(path, ending).unlink(missing_ok=True)
     if current_name() == name:
         (home() / "current").unlink(missing_ok=True)

@@ -73,13 +73,13 @@ def test_too_few_targets_or_nobody_there_names_the_cause(client, emulator):
 
 
 def test_recentering_corrects_the_file_and_the_device(client, tmp_path):
-    profile_store.keep(tmp_path / "ada", OLD, ())
+    profile_store.save(tmp_path / "ada", OLD, ())
     correction = recenter(client, tmp_path / "ada", shower(client))
     assert (correction.before.mean.px, correction.after.mean.px, shift_in_use(client)) == (7, 0, 0)
     assert load_profile(tmp_path / "ada").model != OLD.model
 
 
 def test_recentering_never_replaces_someone_elses_model(client, tmp_path):
-    profile_store.keep(tmp_path / "bo", profile_for(), ())
+    profile_store.save(tmp_path / "bo", profile_for(), ())
     with pytest.raises(gazelet.GazeletError, match="holds another calibration"):
         recenter(client, tmp_path / "bo", shower(client))

@@ -13,7 +13,7 @@ from gazelet.calibration.display import AGAIN, CalibrationDisplay, CancelledErro
 from gazelet.calibration.draft import Draft, load_draft
 from gazelet.client.client import connect
 from gazelet.sources.emulator import Emulator
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile, load_samples
 from gazelet.training.samples import SampleSet, TrainingSample
 from support.fake_training import SCREEN, profile_for
@@ -69,17 +69,17 @@ class Scripted(CalibrationDisplay):
 def sit(device, draft=QUICK, **script):
     with connect(device.port) as client:
         stage = Scripted(client, **script)
-        return stage, list(CalibrationSession(stage, shelf.path_of("ada")).attempts(draft))
+        return stage, list(CalibrationSession(stage, profile_store.path_of("ada")).attempts(draft))
 
 
 def test_a_false_start_does_not_replace_a_longer_unfinished_calibration(device, run):
     for stop_at in (9, 2):
         with pytest.raises(CancelledError):
             sit(device, stop_at=stop_at)
-    assert load_draft(shelf.path_of("ada")).done_count == 9
+    assert load_draft(profile_store.path_of("ada")).done_count == 9
     done = run("calibrate", "--resume", "--profile", "ada", "--source", device.port)
     assert "of 16 targets" in done.out
-    assert [path.name for path in shelf.folder().iterdir()] == ["ada.gazelet"]
+    assert [path.name for path in profile_store.folder().iterdir()] == ["ada.gazelet"]
 
 
 def test_a_long_plan_is_saved_as_it_goes_in_case_of_a_crash(device):
@@ -87,7 +87,7 @@ def test_a_long_plan_is_saved_as_it_goes_in_case_of_a_crash(device):
 
     def look_at_the_disk(cue):
         if cue.index == 119:
-            counts.append(load_draft(shelf.path_of("ada")).done_count)
+            counts.append(load_draft(profile_store.path_of("ada")).done_count)
 
     with pytest.raises(CancelledError):
         sit(device, replace(QUICK, plan_name="grid"), stop_at=120, each_cue=look_at_the_disk)
@@ -118,25 +118,27 @@ def test_a_failure_can_be_tried_again_without_hands(device):
 
 
 def test_samples_are_added_and_weak_targets_replaced(ada):
-    path = shelf.path_of("ada")
+    path = profile_store.path_of("ada")
     count = len(load_samples(path))
     assert ada("calibrate", "--add", "--plan", "quick").code == 0
     assert len(load_samples(path)) == pytest.approx(2 * count, abs=5)
-    shelf.keep(path, replace(load_profile(path), notes={"weak_places": [[0.04, 0.04]]}), load_samples(path))
+    profile_store.save(
+        path, replace(load_profile(path), notes={"weak_places": [[0.04, 0.04]]}), load_samples(path)
+    )
     assert ada("calibrate", "--weak").code == 0
     assert {each.sitting for each in load_samples(path) if each.target_x + each.target_y < 50} == {2}
 
 
 def test_recentering_by_a_stare_elsewhere_changes_nothing(ada, device):
-    before = shelf.path_of("ada").read_bytes(), device.device.store.load("model")
+    before = profile_store.path_of("ada").read_bytes(), device.device.store.load("model")
     device.device.camera.look_at = lambda x, y: None
     device.device.camera.gaze = (0.1, 0.9)
     assert "Nothing was changed" in ada("recenter").err
-    assert (shelf.path_of("ada").read_bytes(), device.device.store.load("model")) == before
+    assert (profile_store.path_of("ada").read_bytes(), device.device.store.load("model")) == before
 
 
 def test_two_people_share_a_device(ada, device, run):
-    shelf.keep(shelf.path_of("bo"), profile_for(shift=(40, 0)), ())
+    profile_store.save(profile_store.path_of("bo"), profile_for(shift=(40, 0)), ())
     assert "the device holds it" in run("profiles", "use", "bo", "--source", device.port).out
     assert [line[:5] for line in run("profiles").out.splitlines()] == ["  ada", "* bo "]
     assert re.search(r"mean error +(39|40)\.", run("validate", "--source", device.port).out)
@@ -146,8 +148,10 @@ def test_two_people_share_a_device(ada, device, run):
 
 
 def test_a_calibration_that_only_the_device_has_is_not_replaced_unasked(ada, device, run):
-    shelf.keep(
-        shelf.path_of("bo"), replace(profile_for(shift=(9, 0)), notes={"area": {"area_left": 0.5}}), ()
+    profile_store.save(
+        profile_store.path_of("bo"),
+        replace(profile_for(shift=(9, 0)), notes={"area": {"area_left": 0.5}}),
+        (),
     )
     run("profiles", "delete", "ada")
     assert "no copy" in run("profiles", "use", "bo", "--source", device.port).err
@@ -157,7 +161,7 @@ def test_a_calibration_that_only_the_device_has_is_not_replaced_unasked(ada, dev
 
 def test_a_device_forgets_only_what_has_a_copy_unless_forced(device, ada, run):
     forget = ("profiles", "forget", "--source", device.port)
-    shelf.delete("ada")
+    profile_store.delete("ada")
     assert "no copy" in run(*forget).err
     assert device.device.trackers.stored.model
     assert run(*forget, "--force").code == 0
@@ -185,16 +189,18 @@ def test_the_classic_methods_ask_for_no_head_movement(
 
 def test_profiles_are_renamed_exported_imported_and_deleted(run, tmp_path):
     for _ in range(2):
-        shelf.keep(shelf.path_of("ada"), profile_for(), [TrainingSample(0, 1, 2, b"eye")], current=True)
+        profile_store.save(
+            profile_store.path_of("ada"), profile_for(), [TrainingSample(0, 1, 2, b"eye")], current=True
+        )
     run("profiles", "rename", "ada", "Zoë B")
-    assert (shelf.names(), shelf.current_name()) == (["Zoë B"], "Zoë B")
+    assert (profile_store.names(), profile_store.current_name()) == (["Zoë B"], "Zoë B")
     run("profiles", "export", "Zoë B", tmp_path / "bare.gazelet")
     run("profiles", "export", "Zoë B", tmp_path / "full.gazelet", "--samples")
     run("profiles", "delete", "Zoë B")
-    assert not list(shelf.folder().iterdir())
+    assert not list(profile_store.folder().iterdir())
     for name in ("bare", "full"):
         run("profiles", "import", tmp_path / f"{name}.gazelet")
-    assert [len(load_samples(shelf.path_of(name))) for name in shelf.names()] == [0, 1]
+    assert [len(load_samples(profile_store.path_of(name))) for name in profile_store.names()] == [0, 1]
 
 
 @pytest.mark.parametrize(
@@ -220,8 +226,8 @@ def test_profiles_are_renamed_exported_imported_and_deleted(run, tmp_path):
 )
 def test_bad_input_gets_its_cause_and_loses_nothing(fake_tracking, run, home, monkeypatch, words, cause):
     for name in ("ada", "bo"):
-        shelf.keep(shelf.path_of(name), profile_for(), ())
-    for junk in (shelf.path_of("broken"), home / "kept"):
+        profile_store.save(profile_store.path_of(name), profile_for(), ())
+    for junk in (profile_store.path_of("broken"), home / "kept"):
         junk.write_text("kept")
     monkeypatch.chdir(home)
 

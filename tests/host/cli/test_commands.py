@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from gazelet.sources.emulator import Emulator
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile, load_samples, save_profile
 from support.fake_training import profile_for, write_recording
 from support.fakes import FakeCamera
@@ -53,7 +53,7 @@ def test_features_train_track_and_evaluate_a_recording(run, folder):
 def test_recordings_are_added_to_a_profile_as_new_sittings(run):
     run("train", "corners", "corners", "--eyes", "left")
     run("train", "corners", "--add", "default")
-    path = shelf.locate(None)
+    path = profile_store.locate(None)
     assert [sample.sitting for sample in load_samples(path)] == [0] * 12 + [1] * 12 + [2] * 12
     assert load_profile(path).eyes == "left"
 
@@ -78,7 +78,7 @@ def test_recording_without_targets_stops_on_time(run):
 
 def test_a_simulated_person_never_touches_the_current_profile(run):
     assert run("calibrate", "--source", "sim", "--plan", "quick").code == 0
-    assert (shelf.names(), shelf.current_name()) == (["fake"], "default")
+    assert (profile_store.names(), profile_store.current_name()) == (["fake"], "default")
     assert run("recenter", "--source", "sim").code == 0
     assert len(rows_of(run("track", "--source", "sim", "--lockstep", "--seconds", 1).out)) == 30
 
@@ -93,8 +93,8 @@ def test_a_worse_calibration_is_set_aside(run):
             camera, "gaze", (x + 0.03 * (camera.read_count < start + 500), y)
         )
         assert "stays in use" in run(*words).err
-        assert emulator.device.store.load("model") == load_profile(shelf.path_of("ada")).model == good
-    assert shelf.names() == ["ada", "ada-worse"]
+        assert emulator.device.store.load("model") == load_profile(profile_store.path_of("ada")).model == good
+    assert profile_store.names() == ["ada", "ada-worse"]
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def test_an_unrelated_page_is_kept(run, folder, monkeypatch, command):
 
 def test_training_never_loses_the_current_calibration_or_its_backup(run):
     path = profile_store.locate(None)
-    profile_store.keep(path, VALIDATED, ())
+    profile_store.save(path, VALIDATED, ())
     assert "another calibration" in run("train", "one").err
     assert load_profile(path) == VALIDATED
     assert run("train", "one", "--force").code == run("train", "one").code == 0

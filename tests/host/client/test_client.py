@@ -160,7 +160,7 @@ def test_talking_to_a_device_loads_nothing_heavy():
 
 
 def test_the_tracker_takes_grey_and_colour_with_the_current_profile():
-    profile_store.keep(profile_store.path_of("ada"), profile_for(), (), current=True)
+    profile_store.save(profile_store.path_of("ada"), profile_for(), (), current=True)
     tracker, grey = gazelet.Tracker(), picture_for((0.25, 0.5))
     for image in (grey, grey[..., None].repeat(3, axis=2)):
         sample = tracker.process(image, 1.5)

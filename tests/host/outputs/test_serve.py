@@ -5,7 +5,7 @@ import socket
 import pytest
 
 import gazelet
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from support.serving import GazeClient, fake_device, serving, until
 
 pytestmark = pytest.mark.usefixtures("fake_tracking")
@@ -44,7 +44,7 @@ def test_a_client_that_draws_its_own_targets_calibrates_without_touching_the_sto
         for profile, x_px in ((None, 352), ("opengaze", 320)):
             with gazelet.connect(device.port, profile=profile) as direct:
                 assert until(lambda: (sample := direct.latest()).valid and sample).x_px == x_px
-    assert shelf.current_name() == "default"
+    assert profile_store.current_name() == "default"
 
 
 def test_the_brief_plan_announces_its_targets_and_answers_with_fresh_ones():
@@ -76,7 +76,7 @@ def test_a_failed_cancelled_or_abandoned_calibration_changes_nothing():
             until(lambda: not device.device.calibrating())
             await_gaze(device, client, 0.55)
     assert (server.err.count("nothing has changed"), server.err.count("cancelled")) == (3, 2)
-    assert shelf.names() == []
+    assert profile_store.names() == []
 
 
 def test_it_says_what_is_missing(run):

@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from gazelet.errors import GazeletError
-from gazelet.storage import profile_store as shelf
+from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile, load_samples, save_profile
 from gazelet.training.samples import TrainingSample
 from support.fake_training import profile_for
@@ -51,10 +51,10 @@ def test_a_full_disk_keeps_the_old_profile(path, monkeypatch):
     assert list(path.parent.iterdir()) == [path]
 
 
-def test_the_shelf_keeps_the_previous_profile_and_knows_the_current():
-    shelf.keep(shelf.locate("ada"), PROFILE, SAMPLES, current=True)
-    shelf.keep(shelf.locate(None), profile_for("face"), ())
-    assert (shelf.names(), load_profile(shelf.locate("ada")).method) == (["ada"], "face")
-    assert load_profile(shelf.folder() / "ada.gazelet.previous") == PROFILE
+def test_the_store_keeps_the_previous_profile_and_knows_the_current():
+    profile_store.save(profile_store.locate("ada"), PROFILE, SAMPLES, current=True)
+    profile_store.save(profile_store.locate(None), profile_for("face"), ())
+    assert (profile_store.names(), load_profile(profile_store.locate("ada")).method) == (["ada"], "face")
+    assert load_profile(profile_store.folder() / "ada.gazelet.previous") == PROFILE
     with pytest.raises(GazeletError, match="cannot name a profile"):
-        shelf.path_of("../ada")
+        profile_store.path_of("../ada")

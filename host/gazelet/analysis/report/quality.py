@@ -73,7 +73,7 @@ def precision(log: GazeLog) -> Precision | None:
 
 def accuracy(log: GazeLog) -> Evaluation | None:
     """On the targets that `target X Y` markers announce. Each lasts until the next marker."""
-    looks = []
+    collected = []
     for showing, (marker, after) in enumerate(pairwise((*log.markers, Marker(math.inf, "")))):
         if target := TARGET.fullmatch(marker.text):
             length_s = min(after.time_s - marker.time_s, LONGEST_TARGET_S)
@@ -81,12 +81,12 @@ def accuracy(log: GazeLog) -> Evaluation | None:
                 log.times_s, marker.time_s + np.array([min(SETTLE_S, length_s / 2), length_s])
             )
             for sample in log.samples(slice(first, end, (end - first) // SCORED_FRAMES + 1)):
-                looks.append(
+                collected.append(
                     TargetSample(
                         showing, sample.time_s - marker.time_s, float(target[1]), float(target[2]), sample
                     )
                 )
     try:
-        return evaluate(looks, log.screen, log.eye_distance_mm(), settle_s=0, lens_known=False)
+        return evaluate(collected, log.screen, log.eye_distance_mm(), settle_s=0, lens_known=False)
     except GazeletError:  # there are no targets, or none with gaze
         return None

@@ -65,8 +65,8 @@ def command(
         _say(describe_training(learned.training))
         client.install(learned.profile)
         _say(f"Uploaded the model ({len(learned.profile.model)} bytes). Streaming its gaze on fresh targets.")
-        looks = display.show(validation_plan(trained_places(learned)), rig.screen)
-    evaluation = evaluate(looks, rig.screen, rig.distance_mm)
+        collected = display.show(validation_plan(trained_places(learned)), rig.screen)
+    evaluation = evaluate(collected, rig.screen, rig.distance_mm)
     heading = f"Simulated person, fresh targets: mean error {describe_error(evaluation.mean)}"
     save_error_map(picture, evaluation, heading)
     _say(f"\n{describe_evaluation(evaluation)}\n\n{heading}. Saved {picture}")

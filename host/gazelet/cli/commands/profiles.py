@@ -42,7 +42,7 @@ def list_profiles() -> None:
 @command.command()
 def use(name: Name, source: SourceOption = None, force: Force = False) -> None:
     """Make a profile the current one, and store it on the device if one is plugged in."""
-    profile = load_profile(profile_store.existing(name))
+    profile = load_profile(profile_store.existing_path(name))
     stored = False
     if source or find_ports():
         with connect(source, method=profile.method) as client:
@@ -82,7 +82,7 @@ def export(
     ] = False,
 ) -> None:
     """Copy a profile to a file, for another computer. Only with --samples can it be added to there."""
-    path = profile_store.existing(name)
+    path = profile_store.existing_path(name)
     if file.is_file():
         raise GazeletError(f"{file} exists already. Choose another name, or remove it.")
     profile = load_profile(path)
@@ -98,8 +98,8 @@ def import_profile(
 ) -> None:
     """Add a profile from a file."""
     profile, samples = load_profile(file), load_samples(file)
-    path = profile_store.vacant(name or file.stem)
-    profile_store.keep(path, profile, samples)
+    path = profile_store.unused_path(name or file.stem)
+    profile_store.save(path, profile, samples)
     print(f"Imported {path.stem}. Choose it with `gazelet profiles use`.")
 
 

@@ -143,8 +143,8 @@ def _plan(name: str, still_head: bool) -> Plan:
 
 
 def _planned(display: CalibrationDisplay, plan: Plan, screen: Screen) -> Generator[Shot, None, None]:
-    for look in display.perform(plan, screen):
-        yield Capture(look.sample, look.observation), (look.target_x_px, look.target_y_px)
+    for each in display.perform(plan, screen):
+        yield Capture(each.sample, each.observation), (each.target_x_px, each.target_y_px)
 
 
 def _free(client: Client, seconds: float | None) -> Generator[Shot, None, None]:

@@ -47,7 +47,7 @@ def command(
             _require_derived(path, None if out else origin)
         learned = _learn(recordings, base_path, method, eyes)
         profile = replace(learned.profile, notes={"trained_from": origin} if origin else {})
-        profile_store.keep(path, profile, learned.samples)
+        profile_store.save(path, profile, learned.samples)
     print(describe_training(learned.training))
     print(f"Saved {path}")
 
@@ -77,9 +77,9 @@ def _learn(recordings: list[Recording], path: Path | None, method: str | None, e
         require_same_screen(sample_set.screen, recording.screen, str(recording.folder))
     for recording in recordings:
         captures = play(recording, sample_set.method, eyes or "auto")
-        looks = target_samples_of(
+        collected = target_samples_of(
             recording, counted(captures, f"Measuring {recording.folder}", len(recording.rows))
         )
-        sample_set = add_session(sample_set, looks)
+        sample_set = add_session(sample_set, collected)
     with progress("Training"):
         return learn(sample_set, eyes or "auto")

@@ -80,7 +80,7 @@ class Calibrator:
                 f"The old calibration stays: it misses by {before.mean.px:.1f} px, the new by {error_px:.1f}."
             )
             return before.targets, before.mean.px, verdict
-        profile_store.keep(profile_store.path_of(PROFILE_NAME), learned.profile, learned.samples)
+        profile_store.save(profile_store.path_of(PROFILE_NAME), learned.profile, learned.samples)
         self.client.try_profile(learned.profile)
         verdict = (
             f"Calibrated to {error_px:.1f} px. To use this in a later run, give --profile {PROFILE_NAME}."
@@ -116,19 +116,19 @@ class Calibrator:
             USUAL_POINTS if request.points is None else request.points, math.inf
         )  # until `advance`
         start_s = request.made_s if self.client.info.live else self.client.now_s()
-        looks: list[TargetSample] = []
+        collected: list[TargetSample] = []
 
         def show(plan: Plan, screen: Screen) -> list[TargetSample]:
             if plan is not chosen and self.client.profile:
-                return replayed(self.client.profile, looks)
+                return replayed(self.client.profile, collected)
             choreography = Choreography(plan, screen)
-            for look in perform(self.client, choreography, _announcer(request, screen, True)):
-                elapsed_s = look.sample.time_s - start_s - look.showing * period_s - request.delay_s
+            for each in perform(self.client, choreography, _announcer(request, screen, True)):
+                elapsed_s = each.sample.time_s - start_s - each.showing * period_s - request.delay_s
                 if elapsed_s >= request.duration_s:
                     choreography.advance()
                 elif elapsed_s >= 0:
-                    looks.append(replace(look, elapsed_s=elapsed_s))
-            return looks
+                    collected.append(replace(each, elapsed_s=elapsed_s))
+            return collected
 
         outcome = self._learn(self.screen, chosen, show, old, lambda _, work: work())
         mean = Extent(outcome.learned.training.held_out_px, None, None)
