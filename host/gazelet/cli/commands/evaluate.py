@@ -43,16 +43,12 @@ def command(
     if steadied and recording.method:
         raise GazeletError(f"{folder} holds no pictures, so it has only raw gaze. Leave out --steadied.")
     screen = choose_screen(None, screen_mm, recording.screen if recording.screen.width_mm else loaded.screen)
-    collected = target_samples_of(
-        recording, counted(play(recording, loaded), "Tracking", len(recording.rows))
-    )
+    shown = target_samples_of(recording, counted(play(recording, loaded), "Tracking", len(recording.rows)))
     if recording.method:
-        collected = replayed(loaded, collected)
+        shown = replayed(loaded, shown)
     distance_mm = distance_mm or recording.distance_mm
     known = bool(recording.focal_px or loaded.distance_mm)  # training derives a focal length from a distance
-    evaluation = evaluate(
-        collected, screen, distance_mm, settle_s=settle_s, steadied=steadied, lens_known=known
-    )
+    evaluation = evaluate(shown, screen, distance_mm, settle_s=settle_s, steadied=steadied, lens_known=known)
     trained = {(sample.target_x, sample.target_y) for sample in load_samples(path)}
     trained_count = sum(result.target in trained for result in evaluation.targets)
     if picture:

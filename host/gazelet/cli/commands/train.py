@@ -77,9 +77,9 @@ def _learn(recordings: list[Recording], path: Path | None, method: str | None, e
         require_same_screen(sample_set.screen, recording.screen, str(recording.folder))
     for recording in recordings:
         captures = play(recording, sample_set.method, eyes or "auto")
-        collected = target_samples_of(
+        shown = target_samples_of(
             recording, counted(captures, f"Measuring {recording.folder}", len(recording.rows))
         )
-        sample_set = add_session(sample_set, collected)
+        sample_set = add_session(sample_set, shown)
     with progress("Training"):
         return learn(sample_set, eyes or "auto")
