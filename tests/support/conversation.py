@@ -47,6 +47,13 @@ def converse():
     talk(bench, messages.UploadChunk(20, model[20:]))
     talk(bench, messages.UploadCommit())
     talk(bench, messages.Target(0.25, 0.75), 3)
+    for x in (200, 205, 400, 195):  # its last digits may differ between interpreters
+        reply = bench.ask(messages.Confirm(x, 350, bench.clock.now_ns(), 60, 0), messages.CorrectionReply)
+        terms = bench.device.trackers.stored.correction.terms
+        print(reply.outcome, len(reply.correction), [round(1000 * term) for term in terms])
+    bench.ask(messages.SetCorrection(reply.correction), messages.CorrectionReply)
+    print([round(100 * term) for term in bench.device.trackers.stored.correction.terms])
+    talk(bench, messages.SetCorrection(b""))
     talk(bench, messages.Configure({"eyes": "both"}))
     bench.ask(messages.Configure({"eyes": "left"}), messages.Configuration)
     bench.camera.error = RuntimeError("unplugged")

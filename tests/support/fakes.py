@@ -10,6 +10,7 @@ from gazelet_firmware.device.loop import Device
 from gazelet_firmware.formats.reading import OTHER_CAMERA, TRACKING, UNCALIBRATED, Reading
 from gazelet_firmware.imaging.frame import Frame
 from gazelet_firmware.protocol import framing
+from gazelet_firmware.tracking.correction import Correction
 
 WIDTH, HEIGHT = 32, 16
 DARKEST, GREY_RANGE = 20, 200
@@ -48,6 +49,7 @@ class FakeTracker:
     def __init__(self, method, model):
         self.method, self.model, self.eyes = method, model, "auto"
         self.forget_count = 0
+        self.correction = model and Correction(model.screen_width_px, model.screen_height_px)
         self._observation = b""
 
     def process(self, frame):
@@ -65,7 +67,10 @@ class FakeTracker:
             reading.state = OTHER_CAMERA
         elif self.model:
             reading.state = TRACKING
-            reading.x, reading.y = reading.raw_x, reading.raw_y = self.model.gaze(self._observation)
+            x, y = self.model.gaze(self._observation)
+            reading.x, reading.y = reading.raw_x, reading.raw_y = self.correction.apply(
+                x, y, frame.captured_ns, 0
+            )
         return reading
 
     def observation(self):

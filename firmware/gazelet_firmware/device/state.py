@@ -1,6 +1,7 @@
 """What the device loop and its services share. Both import this, and no service imports the loop."""
 
 from ..protocol.messages import CALIBRATING
+from .corrections import Corrections
 from .host_link import HostLink
 from .interfaces import Camera, Clock, Link, Service, Store
 from .settings import Settings
@@ -22,6 +23,7 @@ class DeviceState:
         self.host = HostLink(link, clock, camera.live, self.report)
         self.uploads = Uploads()
         self.trackers = Trackers(store, self.settings, self.host, self.uploads)
+        self.corrections = Corrections(store, self.host, self.trackers)
         self._reported = ""
 
     def add(self, service: Service) -> None:

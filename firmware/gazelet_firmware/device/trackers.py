@@ -69,7 +69,7 @@ class Trackers(Service):
         model = self.stored.model
         return {
             "method": self.stored.method,
-            "model_id": self._model_id,
+            "model_id": self.model_id,
             "model_problem": self._model_problem,
             "screen_px": [model.screen_width_px, model.screen_height_px] if model else None,
         }
@@ -79,7 +79,7 @@ class Trackers(Service):
 
     def _adopt(self, tracker: "Tracker", blob: bytes) -> None:
         self.stored = tracker
-        self._model_id = model_id(blob) if blob else ""
+        self.model_id = model_id(blob) if blob else ""
         self._model_problem = ""
 
     def _install(self, profile: bytes) -> None:
@@ -91,6 +91,7 @@ class Trackers(Service):
     def _forget(self, _: ForgetModel) -> Done:
         self._replace(b"", {})
         self._store.save("model", b"")  # again, so that the store's spare copy goes too
+        self._store.save("correction", b"")
         return Done()
 
     def _replace(self, blob: bytes, changes: "dict[str, Any]") -> None:
@@ -113,4 +114,6 @@ class Trackers(Service):
         tracker = build_tracker(self.stored.method, blob)
         if self.trial:
             tracker.eyes = self.trial.eyes
+        if model_id(blob) == self.model_id:
+            tracker.correction = self.stored.correction
         self.trial = tracker

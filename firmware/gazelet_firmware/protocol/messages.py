@@ -36,6 +36,7 @@ TRIAL = 16  # track with the trial method or model instead of the stored one
 OWN_POINTER = 32  # the device's pointer logic is suspended, and the host may send MouseReports
 POINTER_STATES = 64  # stream a PointerState for each frame
 EVENTS = 128
+CORRECTIONS = 256  # stream a CorrectionReport for each change
 
 MOUSE_FORMAT = "<hhBb"  # x, y, buttons, wheel
 MOUSE_BYTES = 6
@@ -189,6 +190,45 @@ class UploadCommit(Message):
 
 class ForgetModel(Message):
     KIND = 0x12
+
+
+class Confirm(Message):
+    """The eyes rested on this point, in screen pixels, up to this time. CorrectionReply answers it."""
+
+    KIND = 0x13
+    LAYOUT = Layout("x:f y:f time_ns:q duration_ms:H deliberate:B")
+    x: float
+    y: float
+    time_ns: int
+    duration_ms: int
+    deliberate: int
+
+
+class ReadCorrection(Message):
+    KIND = 0x14
+
+
+class SetCorrection(Message):
+    """Puts back what a CorrectionReply gave. Empty, it undoes all that was learned."""
+
+    KIND = 0x15
+    LAYOUT = Layout("correction:bytes")
+    correction: bytes
+
+
+class CorrectionReply(Message):
+    KIND = 0x16
+    LAYOUT = Layout("outcome:B correction:bytes")
+    outcome: int  # of a Confirm, and otherwise 0
+    correction: bytes
+
+
+class CorrectionReport(Message):
+    """The correction has changed, whoever confirmed the look. It comes before the first Gaze to have it."""
+
+    KIND = 0x31
+    LAYOUT = Layout("correction:bytes")
+    correction: bytes
 
 
 class EventReport(Message):

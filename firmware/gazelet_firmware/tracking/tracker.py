@@ -9,6 +9,7 @@ from ..formats.observation import CENTRE_X, CENTRE_Y, EYE_SIZE, EYES, FOCAL, HEA
 from ..formats.parameters import NOISE_PX, default_parameters
 from ..formats.reading import BLINK, OTHER_CAMERA, TRACKING, UNCALIBRATED, Reading
 from ..imaging.frame import Frame
+from .correction import Correction
 from .gaze.fixation_filter import FixationFilter
 from .methods import make_mapper, make_observer
 from .stages import Gaze
@@ -25,6 +26,7 @@ class Tracker:
         self.method = method
         self.model = model
         self.eyes = "auto"
+        self.correction = Correction(model.screen_width_px, model.screen_height_px) if model else None
         self._observer = make_observer(method, calibrated=model is not None)
         self._mapper = make_mapper(model) if model else None
         self._filter = FixationFilter(model.params[NOISE_PX] if model else 1.0)
@@ -38,6 +40,8 @@ class Tracker:
         """The next frame has nothing to do with the last."""
         self._observer.reset()
         self._filter.reset()
+        if self.correction:
+            self.correction.forget_gaze()
         self._both_open_ns = None
 
     def observation(self) -> bytes:
@@ -97,6 +101,8 @@ class Tracker:
 
     def _report_gaze(self, gaze: Gaze, reading: Reading) -> None:
         time_ns = reading.captured_ns  # A board's single-precision floats could not hold a day in seconds.
+        correction = self.correction
+        assert correction
         reading.state = gaze.state
         if not any(self._observer.shut):
             if not math.isnan(reading.left_x + reading.right_x):
@@ -104,15 +110,15 @@ class Tracker:
         elif self._both_open_ns is not None and 0 < time_ns - self._both_open_ns < _BLINK_LAG_NS:
             reading.state = BLINK
         if reading.state == TRACKING:
-            reading.raw_x, reading.raw_y = gaze.x, gaze.y
-            reading.x, reading.y = self._filter.update(gaze.x, gaze.y, time_ns)
+            reading.raw_x, reading.raw_y = x, y = correction.apply(gaze.x, gaze.y, time_ns, self._drift_score)
+            reading.x, reading.y = self._filter.update(x, y, time_ns)
             reading.confidence *= gaze.confidence
         else:
             reading.confidence = 0.0
         elapsed_s, self._time_ns = (time_ns - self._time_ns) / 1e9, time_ns
         elapsed_s = 0.0 if elapsed_s < 0 else 0.25 if elapsed_s > 0.25 else elapsed_s
         self._drift_score += (gaze.drift_score - self._drift_score) * elapsed_s / _DRIFT_MEMORY_S
-        self._drifted = self._drift_score > (0.8 if self._drifted else 1.0)
+        self._drifted = self._drift_score > correction.drift_limit - 0.2 * self._drifted
 
 
 def _report_eyes(numbers: "array[float]", reading: Reading) -> None:

@@ -10,13 +10,15 @@ from gazelet.client.receiver import Receiver
 from gazelet.errors import GazeletError
 from gazelet.link.identity import identify
 from gazelet.link.transport import DeviceLostError, Transport
+from gazelet.records.looks import LOOK_S, Look, describe_correction
 from gazelet.screen import Screen
 from gazelet.sources.open_source import Source, open_transport
-from gazelet.storage import profile_store
+from gazelet.storage import correction_store, profile_store
 from gazelet.storage.log_writer import LogWriter
 from gazelet.storage.profile import Profile, load_profile, require_same_method
 from gazelet_firmware.protocol import messages
-from gazelet_firmware.protocol.messages import TRIAL, Done
+from gazelet_firmware.protocol.messages import TRIAL, CorrectionReply, Done
+from gazelet_firmware.tracking.correction import USED
 
 INSTALL_TIMEOUT_S = 180.0  # a new method may have to be compiled
 
@@ -28,6 +30,7 @@ class Client(Receiver):
         self.profile: Profile | None = None  # in use, where this client supplied it
         self._trial_method, self._trial_eyes = "", "auto"
         super().__init__(transport, reconnect=reconnect)
+        self.connection.listen(messages.CorrectionReport, self._mark_correction)
 
     @property
     def method(self) -> str:
@@ -66,6 +69,41 @@ class Client(Receiver):
         )
         with closing(writer), self.listening(writer.send):
             yield writer
+
+    @property
+    def learns(self) -> bool:
+        """Whether the device's firmware takes confirmed looks."""
+        return "confirm" in self.info.capabilities
+
+    def confirm(
+        self,
+        x_px: float,
+        y_px: float,
+        time_s: float | None = None,
+        *,
+        duration_s: float = LOOK_S,
+        deliberate: bool = False,
+    ) -> bool:
+        """Teaches the tracker that the eyes rested on this point up to `time_s`, by default until now.
+
+        Returns whether the look was used: one without gaze is not, nor a lone odd one unless `deliberate`.
+        """
+        look = Look(x_px, y_px, self.now_s() if time_s is None else time_s, duration_s, deliberate)
+        look.check()
+        time_ns = round(look.time_s * 1e9) + self.connection.clock.offset_ns * self.info.live
+        request = messages.Confirm(x_px, y_px, time_ns, round(duration_s * 1e3), bool(deliberate))
+        return self._correct(request).outcome == USED
+
+    @property
+    def correction(self) -> bytes:
+        """All that confirmed looks have taught. Set it to an earlier value, or to b"", to undo them."""
+        if not (self.learns and self.screen):
+            return b""
+        return self.connection.request(messages.ReadCorrection(), CorrectionReply).correction
+
+    @correction.setter
+    def correction(self, correction: bytes) -> None:
+        self._correct(messages.SetCorrection(correction))
 
     def show_target(self, x: float, y: float) -> None:
         """Directs a simulated person to these fractions of the screen. A real device ignores it."""
@@ -148,11 +186,38 @@ class Client(Receiver):
     def _use(self, trial_method: str, profile: Profile | None) -> None:
         self._trial_method, self.profile = trial_method, profile
         self._restart()
+        self._recall_correction()
 
     def _resume(self) -> None:
         if self._trial_method:
             self._ready_trial(self._trial_method, self._trial_eyes, self.profile)
         super()._resume()
+        self._recall_correction()
+
+    def _correct(self, request: messages.Confirm | messages.SetCorrection) -> CorrectionReply:
+        if not self.learns:
+            name = self.connection.transport.name
+            raise GazeletError(f"The firmware of {name} cannot learn from looks. Run `gazelet update`.")
+        reply = self.connection.request(request, CorrectionReply)
+        if model := self._unstored_model():
+            correction_store.save(model, reply.correction)
+        return reply
+
+    def _unstored_model(self) -> bytes:
+        """The one in use, if this computer must keep its correction. A file's gaze is of another day."""
+        if not self.profile or self.info.plays_file:
+            return b""
+        model = self.profile.model
+        return model if self.local or messages.model_id(model) != self.info.model_id else b""
+
+    def _recall_correction(self) -> None:
+        if self.learns and (model := self._unstored_model()) and (saved := correction_store.load(model)):
+            with suppress(GazeletError):  # a damaged one is only a few looks lost
+                self.connection.request(messages.SetCorrection(saved), CorrectionReply)
+
+    def _mark_correction(self, report: messages.CorrectionReport) -> None:
+        if self.screen and (self.info.live or self._feed.latest):
+            self.mark(f"corrected {describe_correction(report.correction, self.screen)}")
 
     def _restart(self, extra_flags: int = 0) -> None:
         super()._restart(extra_flags | TRIAL * bool(self._trial_method))

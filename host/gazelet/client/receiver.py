@@ -17,7 +17,7 @@ from gazelet.records.events import Event, Marker, marker_text
 from gazelet.records.preview import Preview
 from gazelet.records.sample import DISCONNECTED, Sample
 from gazelet_firmware.protocol import messages
-from gazelet_firmware.protocol.messages import CALIBRATING, EVENTS, GAZE, OBSERVATIONS, PREVIEW
+from gazelet_firmware.protocol.messages import CALIBRATING, CORRECTIONS, EVENTS, GAZE, OBSERVATIONS, PREVIEW
 
 CLOCK_EXCHANGES = 2
 
@@ -174,7 +174,7 @@ class Receiver:
         if not 0 <= preview_px <= messages.MAX_PREVIEW_PX:
             raise GazeletError(f"A preview is at most {messages.MAX_PREVIEW_PX} px, not {preview_px}.")
         flags = OBSERVATIONS * observations | PREVIEW * bool(preview_px) | CALIBRATING * calibrating
-        self._subscriptions, self._preview_px = GAZE | EVENTS * events | flags, preview_px
+        self._subscriptions, self._preview_px = GAZE | CORRECTIONS | EVENTS * events | flags, preview_px
         if self._reconnects and self.info.live and not self._reconnector:
             self._reconnector = Reconnector(self.connection, self._restore, self._feed.note_absence)
         self._restart()
