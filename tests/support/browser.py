@@ -1,4 +1,4 @@
-"""Headless Chromium, driven over its debugging pipe."""
+"""Chromium, as a rule headless, driven over its debugging pipe."""
 
 import base64
 import json
@@ -61,12 +61,12 @@ class Page:
 
 
 @contextmanager
-def browser(folder, inside):
+def browser(folder, inside, window=("--headless",), env=None):
     """`inside` is from loopback_only. The user is root there, for whom Chromium has no sandbox."""
-    words = [require("chromium"), "--headless", "--no-sandbox", *QUIET.split(), f"--user-data-dir={folder}"]
+    words = [require("chromium"), *window, "--no-sandbox", *QUIET.split(), f"--user-data-dir={folder}"]
     piped = ["sh", "-c", 'exec "$@" --remote-debugging-pipe 3<&0 4>&1 >/dev/null 2>&1', "sh"]
     with subprocess.Popen(
-        [*inside, *piped, *words], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        [*inside, *piped, *words], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env
     ) as process:
         try:
             yield Page(process)

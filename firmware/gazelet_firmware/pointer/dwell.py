@@ -11,7 +11,8 @@ REARM_RADII = 1.5
 class Dwell:
     """`x`, `y` is the mean of the current fixation and `held_s` its length."""
 
-    def __init__(self) -> None:
+    def __init__(self, outlier_s: float = OUTLIER_S) -> None:
+        self._tolerated_s = outlier_s
         self.x = self.y = self.held_s = 0.0
         self.strayed = False
         self._weight = 0
@@ -58,7 +59,7 @@ class Dwell:
         self.strayed = True
         self._outliers.append((x, y))
         self._outlier_s += step_s
-        if self._outlier_s <= OUTLIER_S and len(self._outliers) < 64:
+        if self._outlier_s <= self._tolerated_s and len(self._outliers) < 64:
             return
         near = [(at_x, at_y) for at_x, at_y in self._outliers if _within(at_x - x, at_y - y, radius_px)]
         self.held_s = self._outlier_s * (len(near) - 1) / len(self._outliers)

@@ -1,0 +1,1 @@
+"""Typing and speaking by eye, apart from the window."""
