@@ -16,6 +16,7 @@ from gazelet_firmware.formats.method_table import METHODS
 from support.fixture_gaze import FOLDERS, PINNED, gaze_by_source
 
 ROUNDING_PX = 1e-6  # Machines differ in the last bits of a float.
+SINGLE_ROUNDING_PX = 0.01  # The face is aligned in single precision, by sums in the processor's own order.
 WORST_PX = {"strip": 25, "face": 25, "strip-classic": 250, "face-classic": 100}
 # The paper's method missed this target by 456 px when the fixture was made.
 KNOWN_MISSES_PX = {("version-1", "strip-classic", 614, 19): 457}
@@ -56,8 +57,9 @@ def test_a_profile_opens_with_its_samples(folder, method):
 @each_method
 def test_a_profile_gives_exactly_its_pinned_gaze(folder, method):
     pinned = json.loads((folder / PINNED).read_text())[method]
+    rounding_px = SINGLE_ROUNDING_PX if method == "face" else ROUNDING_PX
     assert gaze_by_source(folder, method) == {
-        source: [gaze and pytest.approx(tuple(gaze), abs=ROUNDING_PX) for gaze in gazes]
+        source: [gaze and pytest.approx(tuple(gaze), abs=rounding_px) for gaze in gazes]
         for source, gazes in pinned.items()
     }
 

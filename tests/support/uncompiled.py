@@ -7,10 +7,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from gazelet_firmware.kernels.viper import Floats, ptr8, ptr16, ptr32
+from gazelet_firmware.kernels.viper import Floats, Singles, ptr8, ptr16, ptr32
 from gazelet_firmware.tracking import tracker  # noqa: F401  (a later import would keep its checks for ever)
 
-_CODES = {ptr8: "B", ptr16: "H", ptr32: "I", Floats: "d"}
+_CODES = {ptr8: "B", ptr16: "H", ptr32: "I", Floats: "d", Singles: "f"}
 
 
 class Checked:
@@ -47,6 +47,8 @@ def both_ways(kernel, *arguments):
     for buffer, checked in buffers.values():
         if checked.items.typecode == "d":
             assert np.allclose(np.frombuffer(buffer), checked.items, rtol=1e-7, equal_nan=True), name
+        elif checked.items.typecode == "f":  # Plain Python rounds to single precision only as it stores.
+            assert np.allclose(np.ravel(buffer), checked.items, rtol=1e-4, atol=1e-4, equal_nan=True), name
         else:
             assert bytes(buffer) == bytes(checked.items), name
     return compiled

@@ -54,7 +54,7 @@ class Observer:
     def observe(self, frame: Frame, eyes: str) -> Detection:
         raise NotImplementedError
 
-    def choose(self, frame: Frame, eyes: str, index: int, drift_score: float) -> Detection:
+    def choose(self, frame: Frame, eyes: str, index: int, mismatch: float) -> Detection:
         """Go on with this one of the candidates that were just offered."""
         raise NotImplementedError
 
@@ -64,6 +64,10 @@ class Observer:
 
 class GazeMapper:
     """Turns an observation and a head pose into one calibrated person's gaze."""
+
+    def mismatch(self, observation: Observation, head: "array[float]") -> float:
+        """How unlike the calibrated person this one looks, for choosing among candidates."""
+        return self.map(observation, head).drift_score
 
     def map(self, observation: Observation, head: "array[float]") -> Gaze:
         raise NotImplementedError

@@ -96,7 +96,7 @@ class Tracker:
 
     def _candidate_score(self, frame: Frame, candidate: "Observation | None") -> float:
         if candidate and self._mapper and self._fits_camera:
-            return self._mapper.map(candidate, self._head_pose(frame, candidate)).drift_score
+            return self._mapper.mismatch(candidate, self._head_pose(frame, candidate))
         return 0.0 if candidate else float("inf")
 
     def _report_gaze(self, gaze: Gaze, reading: Reading) -> None:

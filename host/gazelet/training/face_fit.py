@@ -107,8 +107,9 @@ class FaceModel(EyeModel):
         eye_counts = dataset.usable.sum(axis=1)
         dataset = dataset.take(eye_counts >= np.median(eye_counts))
         dataset = dataset.take(dataset.spread(MOST_CROPS))
-        crops = [seen.crops[2] for seen in dataset.observations]
-        surface, poses = learn_surface(crops, _rough_heads(dataset.observations, self.params))
+        surface, poses = learn_surface(
+            list(dataset.observations), _rough_heads(dataset.observations, self.params)
+        )
         self.params[[parameters.REST_YAW, parameters.REST_PITCH]] = np.median(
             poses[:, [head_pose.YAW, head_pose.PITCH]], axis=0
         )

@@ -13,7 +13,7 @@ from gazelet_firmware.formats import head_pose
 from gazelet_firmware.formats.model import POINT_SIZE
 from gazelet_firmware.formats.observation import FACE_COLUMNS, FACE_ROWS, FACE_SIZE
 from gazelet_firmware.kernels.buffers import floats
-from gazelet_firmware.tracking.face import alignment, bandpass
+from gazelet_firmware.tracking.face import bandpass, cholesky, surface_sampling
 from support.patches import pictures, seeds
 
 SHAPE = (FACE_ROWS, FACE_COLUMNS)
@@ -44,18 +44,32 @@ def test_bands_are_differences_of_ever_wider_blurs(picture):
 def test_no_surface_or_head_reads_outside_the_picture(seed, spread_mm, distance_mm, band):
     random = np.random.default_rng(seed)
     tones = random.integers(0, 2**16, 3 * FACE_SIZE, np.uint16)
-    points, samples = random.normal(0, spread_mm, (POINTS, POINT_SIZE)), np.empty((POINTS, 8))
-    alignment.sample_surface(
-        tones, band, head_ahead(500), head_ahead(distance_mm), points, 0, POINTS, samples
-    )
-    assert not samples[samples[:, alignment.IN_VIEW] == 0].any()
+    points = random.normal(0, spread_mm, (POINT_SIZE, POINTS)).astype(np.float32)
+    samples = np.empty((surface_sampling.SAMPLE_SIZE, POINTS), np.float32)
+    view = head_ahead(500) + array("d", [-1e9, 1e9, -1e9, 1e9])
+    surface_sampling.sample_surface(tones, band, view, head_ahead(distance_mm), points, POINTS, samples)
+    assert not samples[:, samples[surface_sampling.IN_VIEW] == 0].any()
+
+
+@settings(max_examples=25)
+@given(seeds, st.integers(1, 31))
+def test_normal_equations_are_solved_with_their_prior(seed, size):
+    random = np.random.default_rng(seed)
+    system = random.normal(size=(size + 1, 20)).astype(np.float32)
+    normal, precisions, factor = system @ system.T, random.uniform(0.1, 2, size), np.zeros((size, size))
+    vector = random.normal(size=size)
+    wanted = np.linalg.solve(normal[:-1, :-1] + np.diag(precisions), vector)
+    cholesky.factorise(normal, size, precisions, factor)
+    assert cholesky.whiten(factor, size, vector.copy()) == pytest.approx(vector @ wanted, rel=1e-4)
+    cholesky.solve(factor, size, vector)
+    assert vector == pytest.approx(wanted, abs=1e-4)
 
 
 @settings(max_examples=25)
 @given(seeds)
 def test_a_move_is_a_shift_and_a_rotation_about_the_cameras_axes(seed):
     move, pose = np.random.default_rng(seed).uniform(-0.1, 0.1, 6).tolist(), head_ahead(500)
-    alignment.move_head(pose, *move)
+    surface_sampling.move_head(pose, *move)
     axes = np.reshape(pose[:9], (3, 3))
     assert axes @ axes.T == pytest.approx(np.eye(3), abs=1e-12)
     assert Rotation.from_matrix(axes).as_rotvec() == pytest.approx(move[3:], abs=1e-3)

@@ -1,223 +1,217 @@
-"""Head pose by direct image alignment: Lucas-Kanade (Baker and Matthews 2004) with a Cauchy loss.
+"""Head pose by direct image alignment: simultaneous Lucas-Kanade (Baker, Gross and Matthews 2003).
 
-Gauss-Newton minimises sum log(1 + weight * (image(project(pose @ point)) - intensity)**2 / OUTLIER) over
-the face surface's points, from the coarse band to the fine. Each frame starts afresh, so nothing drifts.
+Gauss-Newton fits the pose and the coefficients of face_modes.py to one band of the face's crop. A point's
+variance grows with the mean square residual around it, so a shadow, a mask or a hand counts for little.
 """
 
 import math
 
-from ...formats import head_pose
-from ...formats.head_pose import (
-    ORIGIN_X,
-    ORIGIN_Y,
-    ORIGIN_Z,
-    STEP_X,
-    STEP_Y,
-    XX,
-    XY,
-    XZ,
-    YX,
-    YY,
-    YZ,
-    ZX,
-    ZY,
-    ZZ,
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...formats.head_pose import XX, YX, ZX
+from ...kernels.viper import Floats, Singles, compiled, ptr16
+from . import cholesky
+from .face_modes import EXPRESSION_MODES, MODES, SIDEWAYS_MODES, Field, expression_modes, shading_modes
+from .surface_sampling import (
+    IN_VIEW,
+    INTENSITY,
+    SAMPLE_INTENSITY,
+    SAMPLE_SIZE,
+    WEIGHT,
+    X,
+    Y,
+    move_head,
+    sample_surface,
 )
-from ...formats.model import POINT_SIZE, SURFACE_POINTS
-from ...formats.observation import FACE_BELOW_MM, FACE_COLUMNS, FACE_ROWS, FACE_SIZE, FACE_STEP_MM
-from ...kernels.viper import Floats, compiled, ptr16
-from .bandpass import COARSE, FINE, MIDDLE, STEPS_PER_LEVEL, ZERO
 
-# A point: x, y, z in mm from between the eye centres; its mean intensity; that intensity's inverse variance.
-INTENSITY, WEIGHT = 3, 4
-# A sample: the Jacobian by 3 translations (mm) and 3 rotations (radians); the intensity; 1 if in view.
-SAMPLE_INTENSITY, IN_VIEW, SAMPLE_SIZE = 6, 7, 8
-OUTLIER = 9.0  # the Cauchy scale: a residual of this many variances has half weight
+POSE_UNKNOWNS = 6
 # Levenberg damping, for a featureless face: the inverse squares of a long step in mm and radians.
-DAMPING = (1.0, 1.0, 0.05, 1e3, 1e3, 5e3)
+DAMPING = (0.1, 0.1, 0.02, 500.0, 500.0, 2000.0)
 
-_STEP_GAIN = 1.2  # Noise in the Jacobian makes a plain step fall short.
-_IRIS_AHEAD_MM = 11.0
-_FINE_POINTS, _MIDDLE_POINTS, _COARSE_POINTS = SURFACE_POINTS
-SCRATCH_SIZE = SAMPLE_SIZE * max(SURFACE_POINTS) + 6 * 7  # the samples, then the normal equations
+_SETTLED_MM = (0.04, 0.15, 0.5)  # by band: a step that ends the descent
+_CELL_MM, _POOLED_GAIN = 12.0, 2.0  # Residuals are pooled over squares of this size, and count this much.
+# An expression mode's prior variance: at rest, then shares of its own square and of all the modes' mean.
+_RESTING_VARIANCE, _OWN_SHARE, _MEAN_SHARE = 0.01, 0.3, 0.1
+_ENOUGH_IN_VIEW = 0.4  # With a smaller share of its points in view, a surface's correlation is scaled down.
 
 
 @compiled
-def sample_surface(
-    bands: ptr16, band: int, rough: Floats, pose: Floats, points: Floats, first: int, count: int, out: Floats
+def _apply_modes(
+    points: Singles, count: int, modes: Singles, mode_count: int, coefficients: Singles, out: Singles
 ) -> None:
-    """`rough` is the head record by which the crop was cut."""
-    per_px = 1 / (rough[STEP_X] ** 2 + rough[STEP_Y] ** 2) / FACE_STEP_MM
-    a, b = rough[STEP_X] * per_px, rough[STEP_Y] * per_px
-    x, y = rough[ORIGIN_X] / rough[ORIGIN_Z], rough[ORIGIN_Y] / rough[ORIGIN_Z]
-    left = (FACE_COLUMNS - 1) / 2 - x * a - y * b
-    top = (FACE_ROWS - 1) / 2 - FACE_BELOW_MM / FACE_STEP_MM - y * a + x * b
-    xu, xv, xw, yu, yv, yw = pose[XX], pose[XY], pose[XZ], pose[YX], pose[YY], pose[YZ]
-    zu, zv, zw = pose[ZX], pose[ZY], pose[ZZ]
-    origin_x, origin_y, origin_z = pose[ORIGIN_X], pose[ORIGIN_Y], pose[ORIGIN_Z]
-    for i in range(count):
-        point, at = (first + i) * POINT_SIZE, i * SAMPLE_SIZE
-        u, v, w = points[point], points[point + 1], points[point + 2]
-        x, y, z = xu * u + xv * v + xw * w, yu * u + yv * v + yw * w, zu * u + zv * v + zw * w
-        near = 1 / (z + origin_z)
-        ray_x, ray_y = (x + origin_x) * near, (y + origin_y) * near
-        column, row = left + ray_x * a + ray_y * b, top + ray_y * a - ray_x * b
-        if not (0 <= column < FACE_COLUMNS - 1 and 0 <= row < FACE_ROWS - 1):
-            for field in range(SAMPLE_SIZE):
-                out[at + field] = 0.0
-            continue
-        pixel = band * FACE_SIZE + int(row) * FACE_COLUMNS + int(column)
-        column, row = column - int(column), row - int(row)
-        above, below = bands[pixel], bands[pixel + FACE_COLUMNS]
-        along_above, along_below = bands[pixel + 1] - above, bands[pixel + FACE_COLUMNS + 1] - below
-        along = along_above + row * (along_below - along_above)
-        down = below - above + column * (along_below - along_above)
-        near /= STEPS_PER_LEVEL
-        by_x, by_y = (along * a - down * b) * near, (along * b + down * a) * near
-        by_z = -(by_x * ray_x + by_y * ray_y)
-        out[at], out[at + 1], out[at + 2] = by_x, by_y, by_z
-        out[at + 3], out[at + 4], out[at + 5] = y * by_z - z * by_y, z * by_x - x * by_z, x * by_y - y * by_x
-        out[at + SAMPLE_INTENSITY] = (above - ZERO + column * along_above + row * down) / STEPS_PER_LEVEL
-        out[at + IN_VIEW] = 1.0
+    for i in range(WEIGHT * count):
+        out[i] = points[i]
+    for mode in range(mode_count):
+        changed = X if mode < SIDEWAYS_MODES else Y if mode < EXPRESSION_MODES else INTENSITY
+        coefficient = coefficients[mode]
+        for i in range(count):
+            out[changed * count + i] += coefficient * modes[mode * count + i]
 
 
 @compiled
-def move_head(pose: Floats, x: float, y: float, z: float, tilt: float, pan: float, roll: float) -> None:
-    """Translate in mm along the camera's axes, and rotate in radians about them."""
-    pose[ORIGIN_X] += x
-    pose[ORIGIN_Y] += y
-    pose[ORIGIN_Z] += z
-    gain = 1 / (1 + (tilt * tilt + pan * pan + roll * roll) / 4)  # Cayley's form of a rotation
-    for axis in range(3):
-        x, y, z = pose[XX + axis], pose[YX + axis], pose[ZX + axis]
-        dx, dy, dz = pan * z - roll * y, roll * x - tilt * z, tilt * y - pan * x
-        pose[XX + axis] += gain * (dx + (pan * dz - roll * dy) / 2)
-        pose[YX + axis] += gain * (dy + (roll * dx - tilt * dz) / 2)
-        pose[ZX + axis] += gain * (dz + (tilt * dy - pan * dx) / 2)
+def _weigh(
+    points: Singles, count: int, samples: Singles, cells: ptr16, sums: Floats, cell_count: int, out: Singles
+) -> None:
+    """Each point's inverse standard deviation in this frame."""
+    for i in range(2 * cell_count):
+        sums[i] = 0.0
+    for i in range(count):
+        residual = samples[SAMPLE_INTENSITY * count + i] - points[INTENSITY * count + i]
+        in_view = samples[IN_VIEW * count + i]
+        sums[2 * cells[i]] += in_view * points[WEIGHT * count + i] * residual * residual
+        sums[2 * cells[i] + 1] += in_view
+    for i in range(cell_count):
+        sums[i] = sums[2 * i] / (sums[2 * i + 1] + 1e-9)
+    for i in range(count):
+        weight = points[WEIGHT * count + i] / (1 + _POOLED_GAIN * sums[cells[i]])
+        out[i] = samples[IN_VIEW * count + i] * math.sqrt(weight)
 
 
 @compiled
-def _gather(points: Floats, first: int, count: int, scratch: Floats, with_hessian: int) -> float:
-    """Write the normal equations, 6 rows of 7. Returns the normalised cross-correlation with the surface."""
-    sums = count * SAMPLE_SIZE
-    b0 = b1 = b2 = b3 = b4 = b5 = shared = seen = usual = 0.0
+def _linearise(
+    points: Singles,
+    count: int,
+    samples: Singles,
+    modes: Singles,
+    mode_count: int,
+    pose: Floats,
+    scales: Singles,
+    out: Singles,
+) -> None:
+    """The weighted Jacobian, one row for each unknown, and then a row of weighted residuals."""
+    for row in range(POSE_UNKNOWNS):
+        for i in range(count):
+            out[row * count + i] = scales[i] * samples[row * count + i]
+    last = (POSE_UNKNOWNS + mode_count) * count
+    for mode in range(mode_count):
+        row = (POSE_UNKNOWNS + mode) * count
+        if mode in (0, SIDEWAYS_MODES):  # The last row lends its room to the slope along a head's axis.
+            axis = X if mode == 0 else Y
+            x, y, z = pose[XX + axis], pose[YX + axis], pose[ZX + axis]
+            for i in range(count):
+                out[last + i] = x * out[i] + y * out[count + i] + z * out[2 * count + i]
+        elif mode == EXPRESSION_MODES:
+            for i in range(count):
+                out[last + i] = -scales[i]
+        for i in range(count):
+            out[row + i] = out[last + i] * modes[mode * count + i]
     for i in range(count):
-        at, point = i * SAMPLE_SIZE, (first + i) * POINT_SIZE
-        intensity, wanted, weight = (
-            scratch[at + SAMPLE_INTENSITY],
-            points[point + INTENSITY],
-            points[point + WEIGHT],
-        )
-        residual = intensity - wanted
-        robust = weight / (1 + weight * residual * residual * (1 / OUTLIER))
-        scratch[at + IN_VIEW] = robust
+        out[last + i] = scales[i] * (samples[SAMPLE_INTENSITY * count + i] - points[INTENSITY * count + i])
+
+
+@compiled
+def _take_step(
+    factor: Floats,
+    size: int,
+    gradient: Singles,
+    precisions: Floats,
+    step: Floats,
+    pose: Floats,
+    coefficients: Singles,
+) -> float:
+    """Returns how far the head moved across the view, in mm."""
+    for row in range(size):
+        step[row] = -gradient[row]
+    for row in range(POSE_UNKNOWNS, size):
+        step[row] -= precisions[row] * coefficients[row - POSE_UNKNOWNS]
+    cholesky.solve(factor, size, step)
+    for row in range(POSE_UNKNOWNS, size):
+        coefficients[row - POSE_UNKNOWNS] += step[row]
+    move_head(pose, step[0], step[1], step[2], step[3], step[4], step[5])
+    return abs(step[0]) + abs(step[1])
+
+
+@compiled
+def expression_strength(coefficients: Singles) -> float:
+    """The mean square of the expression's coefficients."""
+    total = 0.0
+    for mode in range(EXPRESSION_MODES):
+        total += coefficients[mode] ** 2
+    return total / EXPRESSION_MODES
+
+
+@compiled
+def _shrink(coefficients: Singles, precisions: Floats) -> None:
+    """A reweighted sparse prior. It holds a resting face nearly rigid, so that the modes cost it little."""
+    shared = _RESTING_VARIANCE + _MEAN_SHARE * expression_strength(coefficients)
+    for mode in range(EXPRESSION_MODES):
+        precisions[POSE_UNKNOWNS + mode] = 1 / (shared + _OWN_SHARE * coefficients[mode] ** 2)
+
+
+@compiled
+def _correlate(points: Singles, fitted: Singles, count: int, samples: Singles) -> float:
+    shared = seen = usual = in_view = 0.0
+    for i in range(count):
+        wanted = points[INTENSITY * count + i]
+        shading = fitted[INTENSITY * count + i] - wanted
+        intensity = samples[SAMPLE_INTENSITY * count + i] - shading
+        weight = points[WEIGHT * count + i] * samples[IN_VIEW * count + i]
         shared += weight * intensity * wanted
         seen, usual = seen + weight * intensity * intensity, usual + weight * wanted * wanted
-        residual *= robust
-        b0, b1, b2 = (
-            b0 + residual * scratch[at],
-            b1 + residual * scratch[at + 1],
-            b2 + residual * scratch[at + 2],
-        )
-        b3, b4, b5 = (
-            b3 + residual * scratch[at + 3],
-            b4 + residual * scratch[at + 4],
-            b5 + residual * scratch[at + 5],
-        )
-    for row, gradient in enumerate((b0, b1, b2, b3, b4, b5)):
-        scratch[sums + 7 * row + 6] = gradient
-    for row in range(6 * with_hessian):
-        b0 = b1 = b2 = b3 = b4 = b5 = 0.0
-        for at in range(0, sums, SAMPLE_SIZE):
-            robust = scratch[at + IN_VIEW] * scratch[at + row]
-            b0, b1, b2 = (
-                b0 + robust * scratch[at],
-                b1 + robust * scratch[at + 1],
-                b2 + robust * scratch[at + 2],
-            )
-            b3, b4, b5 = (
-                b3 + robust * scratch[at + 3],
-                b4 + robust * scratch[at + 4],
-                b5 + robust * scratch[at + 5],
-            )
-        for column, total in enumerate((b0, b1, b2, b3, b4, b5)):
-            scratch[sums + 7 * row + column] = total + DAMPING[row] * (row == column)
-    return shared / math.sqrt(seen * usual + 1e-9)
+        in_view += samples[IN_VIEW * count + i]
+    return shared / math.sqrt(seen * usual + 1e-9) * min(in_view / count / _ENOUGH_IN_VIEW, 1.0)
 
 
-@compiled
-def _solve(scratch: Floats, sums: int) -> None:
-    """Gauss-Jordan on a copy of the normal equations at the start of `scratch`."""
-    for i in range(6 * 7):
-        scratch[i] = scratch[sums + i]
-    for pivot in range(6):
-        scale = 1 / scratch[8 * pivot]
-        for column in range(7):
-            scratch[7 * pivot + column] *= scale
-        for row in range(6):
-            share = scratch[7 * row + pivot] * (row != pivot)
-            for column in range(7):
-                scratch[7 * row + column] -= share * scratch[7 * pivot + column]
+class BandAligner:
+    """For one band's share of a surface. `points` has a row for each point. A `rigid` face has no modes."""
 
+    def __init__(self, band: int, points: ArrayLike, *, rigid: bool = False) -> None:
+        self._band, self._points = band, np.array(np.transpose(points), np.float32, order="C")
+        x, y, _, intensity, _ = self._points
+        self._count = count = len(x)
+        modes = np.vstack([expression_modes(x, y), shading_modes(x, y) * np.sqrt(np.mean(intensity**2))])
+        self._modes = modes[: 0 if rigid else MODES].astype(np.float32)
+        _, cells = np.unique(np.round(x / _CELL_MM) + 1j * np.floor(y / _CELL_MM), return_inverse=True)
+        self._cells = cells.astype(np.uint16), np.zeros(2 * count), int(cells.max()) + 1
+        self._size = size = POSE_UNKNOWNS + len(self._modes)
+        self._fitted, self._scales = self._points.copy(), np.zeros(count, np.float32)
+        self._samples = np.zeros((SAMPLE_SIZE, count), np.float32)
+        self._system = np.zeros((size + 1, count), np.float32)
+        self._normal = np.zeros((size + 1, size + 1), np.float32)
+        self._precisions = np.array(DAMPING + (1.0,) * MODES)
+        self._factor, self._step = np.zeros((size, size)), np.zeros(size)
 
-@compiled
-def _step(solved: Floats, unknown: int) -> float:
-    return -_STEP_GAIN * solved[7 * unknown + 6]
+    def descend(
+        self,
+        bands: ptr16,
+        view: Floats,
+        pose: Floats,
+        coefficients: Field,
+        steps: int,
+        *,
+        shrink_from: int = 0,
+    ) -> None:
+        """Improve the pose and the coefficients. Before step `shrink_from`, expression is free to start."""
+        band, count, size, precisions = self._band, self._count, self._size, self._precisions
+        fitted, samples, system, gradient = self._fitted, self._samples, self._system, self._normal[-1]
+        modes, mode_count = self._modes, len(self._modes)
+        coefficients[EXPRESSION_MODES:] = 0  # Each band has its own shading.
+        precisions[POSE_UNKNOWNS:] = 1
+        for step in range(steps):
+            afresh = step % 2 == 0  # The steps between keep the weights and the Hessian.
+            _apply_modes(self._points, count, modes, mode_count, coefficients, fitted)
+            sample_surface(bands, band, view, pose, fitted, count, samples)
+            if afresh:
+                _weigh(fitted, count, samples, *self._cells, self._scales)
+            _linearise(fitted, count, samples, modes, mode_count, pose, self._scales, system)
+            if afresh:
+                np.dot(system, system.T, self._normal)
+                if step >= shrink_from:
+                    _shrink(coefficients, precisions)
+                cholesky.factorise(self._normal, size, precisions, self._factor)
+            else:
+                np.dot(system, system[-1], gradient)
+            moved_mm = _take_step(self._factor, size, gradient, precisions, self._step, pose, coefficients)
+            if moved_mm < _SETTLED_MM[band]:
+                break
 
+    def correlation(self) -> float:
+        """Of the crop with the surface, before the last step, with the fitted shading taken out."""
+        return _correlate(self._points, self._fitted, self._count, self._samples)
 
-@compiled
-def descend(
-    bands: ptr16,
-    band: int,
-    rough: Floats,
-    pose: Floats,
-    points: Floats,
-    first: int,
-    count: int,
-    steps: int,
-    scratch: Floats,
-) -> float:
-    """Up to so many steps in one band. Returns the correlation before the last."""
-    correlation = 0.0
-    for step in range(steps):
-        sample_surface(bands, band, rough, pose, points, first, count, scratch)
-        correlation = _gather(points, first, count, scratch, step % 2 == 0)
-        _solve(scratch, count * SAMPLE_SIZE)
-        x, y, z = _step(scratch, 0), _step(scratch, 1), _step(scratch, 2)
-        tilt, pan, roll = _step(scratch, 3), _step(scratch, 4), _step(scratch, 5)
-        move_head(pose, x, y, z, tilt, pan, roll)
-        if abs(x) + abs(y) < (0.04, 0.3, 0.6)[band]:
-            break
-    return correlation
-
-
-@compiled
-def start_head(rough: Floats, yaw: float, pitch: float, pose: Floats) -> None:
-    for i in range(head_pose.SIZE):
-        pose[i] = rough[i]
-    x, y, z = rough[ORIGIN_X], rough[ORIGIN_Y], rough[ORIGIN_Z]
-    back = math.cos(yaw) - 1 + _IRIS_AHEAD_MM / z
-    tilt, pan = pitch * rough[XX] - yaw * rough[XY], pitch * rough[YX] - yaw * rough[YY]
-    move_head(pose, back * x, back * y, back * z, tilt, pan, 0.0)
-
-
-@compiled
-def note_angles(pose: Floats) -> None:
-    x, y, z = pose[ORIGIN_X], pose[ORIGIN_Y], pose[ORIGIN_Z]
-    u = x * pose[XX] + y * pose[YX] + z * pose[ZX]
-    v = x * pose[XY] + y * pose[YY] + z * pose[ZY]
-    w = x * pose[XZ] + y * pose[YZ] + z * pose[ZZ]
-    pose[head_pose.YAW], pose[head_pose.PITCH] = math.atan2(u, math.sqrt(v * v + w * w)), math.atan2(v, w)
-
-
-@compiled
-def align(
-    bands: ptr16, rough: Floats, yaw: float, pitch: float, surface: Floats, pose: Floats, scratch: Floats
-) -> float:
-    """From one guess to a head record in `pose`. Returns the crop's correlation to the surface, up to 1."""
-    start_head(rough, yaw, pitch, pose)
-    descend(bands, COARSE, rough, pose, surface, _FINE_POINTS + _MIDDLE_POINTS, _COARSE_POINTS, 5, scratch)
-    descend(bands, MIDDLE, rough, pose, surface, _FINE_POINTS, _MIDDLE_POINTS, 4, scratch)
-    correlation = descend(bands, FINE, rough, pose, surface, 0, _FINE_POINTS, 6, scratch)
-    note_angles(pose)
-    return correlation if correlation > 0 and pose[ORIGIN_Z] > 1 else 0.0
+    def turn_variance(self, pose: Floats, axis: int) -> float:
+        """Of the turn about one of the head's axes, if the residuals were independent."""
+        self._step[:] = 0
+        self._step[3], self._step[4], self._step[5] = pose[XX + axis], pose[YX + axis], pose[ZX + axis]
+        return cholesky.whiten(self._factor, self._size, self._step)

@@ -32,3 +32,6 @@ class FaceMapper(Mapper):
             gaze.state, gaze.x, gaze.y = EYES_LOST, NAN, NAN
         gaze.drift_score = max(gaze.drift_score, (1 - correlation) / (1 - _DRIFTED))
         return gaze
+
+    def mismatch(self, observation: Observation, head: "array[float]") -> float:
+        return self._aligner.mismatch(observation, head)

@@ -33,7 +33,7 @@ _LEAST = (4.0, 2.0, 0.5, -1.5)  # for a face with one hit of the detector, two..
 # In frames: between asking the slow detector again, and the longest blink.
 _RETRY_FRAMES, _LONGEST_BLINK = 4, 90
 _LONG_GAP_NS = 120_000_000  # With frames this far apart, every uncertain frame is searched.
-_STRANGER_DRIFT_SCORE, _STRANGER_FRAMES = 0.5, 30
+_STRANGER_MISMATCH, _STRANGER_FRAMES = 0.5, 30
 
 
 class FaceObserver(Observer):
@@ -78,10 +78,10 @@ class FaceObserver(Observer):
         self._unsure_frames += 1
         return detection
 
-    def choose(self, frame: Frame, eyes: str, index: int, drift_score: float) -> Detection:
+    def choose(self, frame: Frame, eyes: str, index: int, mismatch: float) -> Detection:
         if self._offered:
             return self._end_search(frame, eyes, self._offered[index])
-        if drift_score > _STRANGER_DRIFT_SCORE:
+        if mismatch > _STRANGER_MISMATCH:
             return self._search(frame, eyes, following=True, everyone=True)
         return self._detection(frame, eyes, found=True)
 
