@@ -91,6 +91,7 @@ def test_the_backend_of_windows_and_macos_types_through_pynputs_x11_one(desktop,
         missing("pynput from .ci/install-desktop")
     program = """from gazelet.keyboard.editor import Stroke
 from gazelet.keyboard.pynput_backend import PynputKeys
-PynputKeys().send([*map(Stroke, "A b1"), Stroke("left", frozenset({"shift"})), Stroke("delete"), Stroke("enter")])"""
+select = Stroke("left", frozenset({"shift"}))
+PynputKeys().send([*map(Stroke, "A b1"), select, Stroke("delete"), Stroke("enter")])"""
     subprocess.run([sys.executable, "-c", program], env=desktop.variables, check=True)
     assert sent_to(page) == "A b"
