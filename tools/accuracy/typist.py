@@ -7,6 +7,7 @@
   as it would have on the right one.
 - It notices a wrong text when it appears, and corrects it. It spells a word that it twice fails to find.
 - If a key other than the one it looks at lights up, it shifts its gaze after 0.3 s to make up for that.
+  It remembers the shift for a key that it dwells on, and lets it fade.
 """
 
 import cmath
@@ -36,6 +37,7 @@ LANDING_DEG = 0.25  # on each axis: nobody looks at the very middle of a key
 
 REACH_S, READ_S, SLIP = 0.3, 0.15, 1 / 20
 SHORTEST_LOOK_S, REACT_S, PATIENCE_S = 0.1, 0.3, 1.5
+SHIFT_PX, LEAN_KEPT = 0.75 * PITCH_PX, 0.8
 LEGIBLE_PX = 95  # 2.5 degrees from the gaze
 REOPEN_S = 2 * (REACH_S + 1.0)  # the tab, then the palette's key
 GIVE_UP_S = 180.0  # on one phrase, whose errors then count
@@ -121,6 +123,7 @@ class Typist:
         self._chance = random.Random(seed)
         self._keyboard = keyboard
         keyboard.open(SCREEN, Vocabulary())
+        self._leans: dict[str, complex] = {}
         self.eyes = Eyes(keyboard, error_deg, self._chance)
 
     def copy(self, phrase: str) -> tuple[str, float]:
@@ -243,7 +246,9 @@ class Typist:
             key = self._chance.choice(
                 [other for other in others if _gap(key, other) < 0.25 * PITCH_PX] or [key]
             )
-        self.eyes.reach(centre_of(key), REACH_S)
+        lean = 0j if self._shows("Accept") and len(key.command) == 1 else self._leans.get(key.command, 0j)
+        self._leans[key.command] = LEAN_KEPT * lean
+        self.eyes.reach(centre_of(key) + lean, REACH_S)
         return key
 
     def _press(self, label: str) -> None:
@@ -296,7 +301,9 @@ class Typist:
         away = (
             centre_of(key) - centre_of(view.lit) if view.lit else centre_of(view.frame) + 60j - centre_of(key)
         )
-        self.eyes.reach(self.eyes.at + away / abs(away) * PITCH_PX / 2, FRAME_S)
+        self.eyes.reach(self.eyes.at + away / abs(away) * SHIFT_PX, FRAME_S)
+        lean = self.eyes.at - centre_of(key)
+        self._leans[key.command] = lean * min(1, 2 * SHIFT_PX / abs(lean))
 
 
 def _gap(key: Key, other: Key) -> float:

@@ -28,10 +28,11 @@ from gazelet_firmware.pointer.options import PointerOptions
 WORDS = "words"
 # Times as shares of the pointer's `dwell_s`.
 KEY_DWELL, WEIGHTY_DWELL, QUICKEST_DWELL = 0.6, 1.0, 0.25
-WEIGHTY = ("close", "call", "move")
+WEIGHTY = ("close", "call", "move", "enter")
 ABANDONED = 3.0  # without a look at a key, after which a trace and any modifier are dropped
 # The decoder's scores up to which Accept is as slow as any key, and from which it is quickest.
 DOUBTFUL, CERTAIN = -4.0, 2.0
+CLEAR_DEPTH = 0.5  # and how far inside it the gaze must be for that, in key widths
 GLANCE_S = 0.03  # two frames at the least: one may be in the middle of a saccade
 FLASH_S = 0.2
 # How far outside a key a look still counts, in key widths. Less so on the line of text, which is for reading.
@@ -98,8 +99,7 @@ class Keyboard:
                 Cap(key, self._label(key.command), self._is_live(key), key.command in composer.in_force)
                 for key in layout.keys
             )
-        key, best = fixation.key, self._candidate_on("accept")
-        lit = key and (self._traced == fixation.number if self._is_glanced(key) else self._is_live(key))
+        best = self._candidate_on("accept")
         text, word = composer.editor.text[-SHOWN_TEXT:], composer.cased(best.word) if best else ""
         hint = composer.message or ("" if text or word else HINTS.get(self._page, DWELL_HINT))
         flashing = self._chosen if self._time_s - self._chosen_s < FLASH_S else None
@@ -111,7 +111,7 @@ class Keyboard:
             text,
             word,
             hint,
-            key if lit else None,
+            self._lit(),
             progress,
             flashing,
         )
@@ -147,7 +147,7 @@ class Keyboard:
 
     def _look(self, gaze: complex, step_s: float, switched: bool) -> None:
         fixation, first = self._fixation, not self._fixation.number
-        fixation.add(gaze, self._time_s, step_s, self._options.dwell_s)
+        fixation.add(gaze, self._time_s, step_s)
         fixation.place(key := self._key_at(fixation.point))
         if first:  # the keyboard has appeared under a gaze that was resting on something else
             fixation.disarm(key)
@@ -175,6 +175,16 @@ class Keyboard:
         key = min(layout.keys, key=lambda key: distance_to(key, point))
         reach = TEXT_LINE_REACH if layout.text_line.holds(point.real, point.imag) else REACH
         return key if distance_to(key, point) <= reach * layout.pitch_px else None
+
+    def _lit(self) -> Key | None:
+        """Of the letters, the one that the best word takes the look for: it knows better than the gaze."""
+        key = self._fixation.key
+        if key is None or not self._is_glanced(key):
+            return key
+        if self._traced != self._fixation.number:
+            return None
+        letter = self._glancing.last_letter
+        return next((each for each in self._layout.middle if each.command == letter), key)
 
     def _is_glanced(self, key: Key) -> bool:
         return self._page == WORDS and len(key.command) == 1
@@ -210,7 +220,11 @@ class Keyboard:
         if key.command in WEIGHTY:
             dwell = WEIGHTY_DWELL
         elif key.command == "accept" and (score := self._glancing.certainty) is not None:
-            dwell += (QUICKEST_DWELL - KEY_DWELL) * min(max((score - DOUBTFUL) / (CERTAIN - DOUBTFUL), 0), 1)
+            # Quick only for a likely word, and a look that cannot be one at the letter beside it.
+            point = self._glancing.offset.correct(self._fixation.point)[0]
+            depth = (point.real - key.left / self._layout.pitch_px) / CLEAR_DEPTH
+            haste = min((score - DOUBTFUL) / (CERTAIN - DOUBTFUL), depth, 1)
+            dwell += (QUICKEST_DWELL - KEY_DWELL) * max(haste, 0)
         return self._fixation.key_s / (dwell * self._options.dwell_s)
 
     def _choose(self, key: Key) -> None:

@@ -5,6 +5,7 @@ from gazelet_firmware.pointer.keys import Key
 
 RADIUS = 0.55  # in key widths
 OUTLIER_S = 0.05  # the tracker's filter has already held back single strays
+MEMORY_S = 0.3  # short, so that a gaze that is on the wrong key can be nudged off it in time
 
 
 class Fixation:
@@ -30,9 +31,9 @@ class Fixation:
     def armed(self) -> bool:
         return self._dwell.armed and self._spent is None
 
-    def add(self, gaze: complex, time_s: float, step_s: float, memory_s: float) -> None:
+    def add(self, gaze: complex, time_s: float, step_s: float) -> None:
         before, held_s = self.point, self.held_s
-        self._dwell.add(gaze.real, gaze.imag, step_s, RADIUS, memory_s)
+        self._dwell.add(gaze.real, gaze.imag, step_s, RADIUS, MEMORY_S)
         # A sample that joins a fixation moves its mean by half the radius at most.
         if abs(self.point - before) > RADIUS / 2 or not (held_s or self.held_s):
             self.number += 1

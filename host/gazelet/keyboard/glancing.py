@@ -52,6 +52,12 @@ class Glancing:
         """The best candidate's score. None for what is left of a word that was undone."""
         return self._trace.candidates[0].score if self._trace.candidates else None
 
+    @property
+    def last_letter(self) -> str:
+        """What the best candidate takes the last look for, if for any."""
+        matches = dict(self._trace.candidates[0].matches) if self._trace.candidates else {}
+        return matches.get(len(self._trace.glances) - 1, "")
+
     def start_over(self, refused: str = "") -> None:
         self._trace = Trace(self._lexicon, self._centres, self.offset, refused)
         self._undone: Trace | None = None

@@ -24,7 +24,7 @@ def paint_keyboard(view: View, screen: Screen, canvas: Canvas) -> None:
 def _paint_cap(canvas: Canvas, view: View, cap: Cap, box: QRectF) -> None:
     command, lit = cap.key.command, cap.key is view.lit
     fill = {"accept": GOOD, "call": CALL_CAP}.get(command, LETTER_CAP if len(command) == 1 else DUSK)
-    fill, ink = (ACCENT if lit else fill, CARD) if cap.live else (IDLE_CAP, MUTED)
+    fill, ink = (ACCENT if lit else fill, CARD) if cap.live else (DUSK if lit else IDLE_CAP, MUTED)
     fill, ink = (CARD, INK) if cap.key is view.flashing else (fill, ink)
     canvas.box(box, fill, GLOW if cap.in_force else "", 5, RADIUS)
     if len(command) > 1 and command[-1].isdigit():  # a suggestion or a phrase
