@@ -18,7 +18,17 @@ from pathlib import Path
 
 from gazelet import GazeletError
 from gazelet_firmware.formats.method_table import METHODS
-from tools.benchmark import files, frames, latency, micropython, outputs, simulator, starting, training
+from tools.benchmark import (
+    files,
+    frames,
+    keyboard,
+    latency,
+    micropython,
+    outputs,
+    simulator,
+    starting,
+    training,
+)
 from tools.benchmark.footage import SIZES, Studio
 from tools.benchmark.job import MAIN_METHODS, Job
 
@@ -32,6 +42,7 @@ PARTS = {
     "files": files.measure,
     "training": training.measure,
     "simulator": simulator.measure,
+    "keyboard": keyboard.measure,
 }
 
 

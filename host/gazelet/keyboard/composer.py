@@ -78,9 +78,12 @@ class Composer:
             return self.editor.text[-1:].isalpha() and "hide" not in self.in_force
         return self.phrase_on(command) != ""
 
-    def type_word(self, word: str) -> None:
-        self.editor.type_word(self.cased(word))
+    def type_word(self, word: str) -> str:
+        """Returns the form to learn: with its capital where that did not start a sentence, as in a name."""
+        typed, is_first = self.cased(word), self.editor.starts_sentence or not self.editor.text
+        self.editor.type_word(typed)
         self.release_modifiers()
+        return word if is_first else typed
 
     def run(self, command: str) -> None:
         editor = self.editor

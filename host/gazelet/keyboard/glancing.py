@@ -19,6 +19,7 @@ class _Typed:
     """A word that Undo may yet take back."""
 
     word: str
+    learned: str
     previous: str
     misses: list[Miss]
     trace: Trace
@@ -36,6 +37,7 @@ class Glancing:
         self._centres = centres
         self._typed: _Typed | None = None
         self._previous = ""
+        lexicon.condition(composer.vocabulary, "")  # slow the first time, so not during the first word
         self.start_over()
 
     @property
@@ -85,9 +87,9 @@ class Glancing:
         trace = self._undone or self._trace
         misses = trace.misses(candidate)
         self.keep()
-        self._composer.type_word(candidate.word)
-        self._typed = _Typed(candidate.word, self._previous, misses, trace, self.offset)
-        self.offset, self._previous = self.offset.after(misses), candidate.word
+        learned = self._composer.type_word(candidate.word)
+        self._typed = _Typed(candidate.word, learned, self._previous, misses, trace, self.offset)
+        self.offset, self._previous = self.offset.after(misses), learned
         self.start_over()
 
     def undo(self) -> None:
@@ -107,7 +109,7 @@ class Glancing:
     def keep(self) -> None:
         typed, self._typed = self._typed, None
         if typed:
-            self._composer.keep(typed.word, typed.previous)
+            self._composer.keep(typed.learned, typed.previous)
             self.confirmed += typed.misses
 
     def disown(self) -> None:

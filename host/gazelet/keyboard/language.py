@@ -1,5 +1,6 @@
 """Reads a language's layout from layouts.toml, and its words from wordfreq. Both are installed files."""
 
+import gzip
 import tomllib
 from dataclasses import dataclass
 from functools import cache
@@ -49,12 +50,17 @@ def _layouts() -> dict[str, Any]:
 
 
 def _frequencies(code: str) -> dict[str, float]:
+    """Reads only the start of the file that wordfreq.read_cBpack describes. All of it would take 50 MB."""
+    import msgpack
     import wordfreq
 
     frequencies: dict[str, float] = {}
-    # Its other calls would keep the whole list in memory, ten times what is used.
-    for centibels, words in enumerate(wordfreq.read_cBpack(wordfreq.available_languages()[code])):
-        if len(frequencies) >= MAX_WORDS:
-            break
-        frequencies |= dict.fromkeys(words, wordfreq.cB_to_freq(-centibels))
+    with gzip.open(wordfreq.available_languages()[code]) as file:
+        unpacker = msgpack.Unpacker(file)
+        unpacker.read_array_header()
+        unpacker.skip()
+        for centibels, words in enumerate(unpacker):
+            frequencies |= dict.fromkeys(words, wordfreq.cB_to_freq(-centibels))
+            if len(frequencies) >= MAX_WORDS:
+                break
     return frequencies

@@ -7,7 +7,7 @@ words under a prefix are a range, and their probability is a difference of cumul
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -52,7 +52,7 @@ class Lexicon:
 
     def condition(self, vocabulary: Vocabulary, previous: str) -> None:
         """Sets each word's probability, for this person and after this word."""
-        self._include(vocabulary.added)
+        self._include({*vocabulary.added, *vocabulary.words})
         self.probabilities = self._general.copy()
         for word in vocabulary.added:
             if (place := self._place(word)) is not None:
@@ -99,14 +99,16 @@ class Lexicon:
             self._places[word] = next((place for place in places if self.words[place] == word), None)
         return self._places[word]
 
-    def _include(self, added: set[str]) -> None:
-        """Inserts the added words that the list lacks. One that is erased again keeps a probability of 0."""
-        missing = [word for word in added if self._place(word) is None]
-        for path, word in zip(paths_of(missing), missing, strict=False):
-            if path:
-                place = bisect_left(self._paths, path)
-                self._paths.insert(place, path)
-                self.words.insert(place, word)
-                self._general = np.insert(self._general, place, 0.0)
-                self._places.clear()
-                self.branches.cache_clear()
+    def _include(self, words: Iterable[str]) -> None:
+        """Inserts those that the list lacks. One that is erased again keeps a probability of 0."""
+        missing = [word for word in words if self._place(word) is None]
+        entries = sorted(entry for entry in zip(paths_of(missing), missing, strict=False) if entry[0])
+        if not entries:
+            return
+        places = [bisect_left(self._paths, path) for path, _ in entries]
+        self._general = np.insert(self._general, places, 0.0)
+        for earlier, (place, (path, word)) in enumerate(zip(places, entries, strict=True)):
+            self._paths.insert(place + earlier, path)
+            self.words.insert(place + earlier, word)
+        self._places.clear()
+        self.branches.cache_clear()

@@ -177,6 +177,15 @@ def test_a_learned_pair_comes_at_the_first_letter(person):
     assert person.keyboard.view().word == "marmalade"
 
 
+def test_a_capital_is_learned_within_a_sentence_but_not_at_its_start():
+    person = Glancer(open_keyboard("de"))
+    for word in ("Mein", "Garten"):
+        person.press("shift")
+        person.write(word)
+    person.write("ist mein Garten")
+    assert set(person.keyboard.composer.news.words) == {"mein", "Garten", "ist"}
+
+
 def test_an_added_word_can_be_glanced_until_it_is_erased():
     language, _ = words_of("en")
     person = Glancer(Keyboard(SCREEN, PointerOptions(), language, Lexicon({"queen": 1e-4})))

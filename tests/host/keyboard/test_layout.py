@@ -45,6 +45,12 @@ def test_the_languages_are_all_of_wordfreqs_in_latin_script():
         assert (language_code(code) == code) == is_latin, code
 
 
+@pytest.mark.parametrize(("code", "word"), [("en", "window"), ("vi", "nhà")])
+def test_frequencies_are_wordfreqs_own(code, word):
+    wanted = wordfreq.word_frequency(word, code, "small")
+    assert load_language(code).frequencies[word] == pytest.approx(wanted, rel=0.01)
+
+
 def test_a_locale_names_its_language_and_an_unknown_one_lists_the_others():
     assert [language_code(name) for name in ("pt_BR", "EN-gb", "hr_HR", "C")] == ["pt", "en", "sh", None]
     with pytest.raises(GazeletError, match=r"'ru'.*Choose from ca, cs"):
