@@ -93,7 +93,7 @@ class Keyboard:
         return self._take_events()
 
     def view(self) -> View:
-        layout, composer, fixation = self._layout, self.composer, self._fixation
+        layout, composer = self._layout, self.composer
         if self._caps is None:
             self._caps = tuple(
                 Cap(key, self._label(key.command), self._is_live(key), key.command in composer.in_force)
