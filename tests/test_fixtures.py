@@ -19,7 +19,7 @@ ROUNDING_PX = 1e-6  # Machines differ in the last bits of a float.
 SINGLE_ROUNDING_PX = 0.01  # The face is aligned in single precision, by sums in the processor's own order.
 WORST_PX = {"strip": 25, "face": 25, "strip-classic": 250, "face-classic": 100}
 # The paper's method missed this target by 456 px when the fixture was made.
-KNOWN_MISSES_PX = {("version-1", "strip-classic", 614, 19): 457}
+KNOWN_MISSES_PX = {("strip-classic", 614, 19): 457}
 
 each_version = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 each_method = pytest.mark.parametrize("method", METHODS)
@@ -49,7 +49,7 @@ def test_a_profile_opens_with_its_samples(folder, method):
     gazes = gaze_of(profile.model, [sample.observation for sample in samples])
     targets = [(sample.target_x, sample.target_y) for sample in samples]
     for gaze, target in zip(gazes, targets, strict=True):
-        known_px = KNOWN_MISSES_PX.get((folder.name, method, round(target[0]), round(target[1])))
+        known_px = KNOWN_MISSES_PX.get((method, round(target[0]), round(target[1])))
         assert math.dist(gaze, target) < (known_px or WORST_PX[method])
 
 

@@ -82,5 +82,5 @@ def recenter(model, samples):
     return model_for(old.method, (x, y), (old.screen_width_px, old.screen_height_px))
 
 
-def gaze_of(model, observations):
+def gaze_of(model, observations, times_s=None):
     return [FakeModel(model).gaze(observation) if observation else None for observation in observations]

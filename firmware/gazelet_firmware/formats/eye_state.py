@@ -5,6 +5,14 @@
 IRIS_X, IRIS_Y, SHIFT_X, SHIFT_Y, ANCHOR_X, ANCHOR_Y = range(6)
 GAZE_X, GAZE_Y = 6, 7  # screen pixels
 TURN_X, TURN_Y = 8, 9  # the eye's direction in the head's frame: sines to the image's right, and down
-WEIGHT = 10  # 0 for an eye that is not to be used, about 1 for one that appears as it did in calibration
-IRIS_CORRELATION, ANCHOR_CORRELATION = 11, 12  # with their templates
-APPEARANCE_RESIDUAL, SIZE = 13, 17  # screen pixels to add to the gaze: x, y with both eyes, then x, y alone
+WEIGHT = 10  # 0 for an eye that is not to be used
+SLIP_X, SLIP_Y = 11, 12  # the estimate of the true shift, by which the eyeball is moved
+
+# From the personal regressors.
+IRIS_CORRELATION, ANCHOR_CORRELATION = 13, 14  # with their templates
+APPEARANCE_RESIDUAL = 15  # screen pixels to add to the gaze: x, y with both eyes, then x, y alone
+
+# From the general networks. The lids' distances from the iris and the expected errors are in mm.
+REGION_X, REGION_Y = 19, 20  # where the template's centre lies in the crop
+UPPER_LID, LOWER_LID, IRIS_ERROR, REGION_ERROR = range(21, 25)
+VISIBLE, MATCH, SIZE = range(25, 28)  # logits: an iris shows; the region is the template's

@@ -69,5 +69,6 @@ class GazeMapper:
         """How unlike the calibrated person this one looks, for choosing among candidates."""
         return self.map(observation, head).drift_score
 
-    def map(self, observation: Observation, head: "array[float]") -> Gaze:
+    def map(self, observation: Observation, head: "array[float]", time_ns: "int | None" = None) -> Gaze:
+        """Without a time, the frame stands alone: it neither uses nor changes what earlier ones left."""
         raise NotImplementedError

@@ -65,7 +65,7 @@ class Tracker:
             head = self._head_pose(frame, observation)
             _report_eyes(observation.numbers, reading)
             if self._mapper and self._fits_camera:
-                gaze = self._mapper.map(observation, head)
+                gaze = self._mapper.map(observation, head, frame.captured_ns)
                 self._report_gaze(gaze, reading)
                 head = gaze.head
             else:

@@ -46,7 +46,11 @@ def replayed(profile: Profile, collected: Sequence[TargetSample]) -> list[Target
         state = "tracking" if gaze else "eyes_lost"
         return replace(each, sample=replace(each.sample, state=state, x_px=x, y_px=y, raw_x_px=x, raw_y_px=y))
 
-    return list(map(redo, collected, gaze_of(profile.model, [each.observation for each in collected])))
+    observations, times_s = (
+        [each.observation for each in collected],
+        [each.sample.time_s for each in collected],
+    )
+    return list(map(redo, collected, gaze_of(profile.model, observations, times_s)))
 
 
 def _training_samples(collected: Iterable[TargetSample], session: int) -> tuple[TrainingSample, ...]:

@@ -10,7 +10,12 @@ def describe_training(training: Training) -> str:
         f"Trained on {training.used_count} frames of {training.target_count} targets"
         + (f" (left out, {dropped})." if dropped else "."),
         f"Held-out targets are missed by {training.held_out_px:.1f} px. "
-        f"The integer network is within {training.quantization_px:.2f} px of the float one.",
+        + (
+            f"In other light or on another day, expect about {training.later_px:.0f} px. "
+            if training.later_px
+            else ""
+        )
+        + f"The integer network is within {training.quantization_px:.2f} px of the float one.",
         *training.advice,
     ]
     return "\n".join(lines)

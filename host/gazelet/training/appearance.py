@@ -1,25 +1,27 @@
-"""The appearance-based residual: ridge regression of target - model gaze on the eye patches' PCA."""
+"""The personal path: its regressors, then ridge regression of target - model gaze on the patches' PCA."""
 
+from array import array
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gazelet.screen import Screen
-from gazelet.training.arrays import GAZE_XY, Reals
+from gazelet.training.arrays import GAZE_XY, IRIS_XY, Reals
 from gazelet.training.dataset import Dataset
-from gazelet.training.eye_fit import Fit
-from gazelet.training.landmark_regressors import APPEARANCE_SIZE, IRIS_SIZE, HeldOutLandmarks, as_inputs
-from gazelet.training.network_fit import Inputs
+from gazelet.training.eye_fit import Fit, only
+from gazelet.training.landmark_regressors import APPEARANCE_SIZE, IRIS_SIZE, LandmarkTrainer, as_inputs
 from gazelet.training.quantize import Layer
 from gazelet.training.ridge import Ridge
 from gazelet_firmware.formats import eye_state, parameters
-from gazelet_firmware.tracking.gaze.network_inputs import CORRECTION, MODEL_GAZE, SPREADS, gather_inputs
+from gazelet_firmware.tracking.gaze import eye_model
+from gazelet_firmware.tracking.gaze.network_inputs import CORRECTION, MODEL_GAZE, gather_inputs
 
 _APPEARANCE_ALPHAS = (0.0003, 0.001, 0.004, 0.02, 0.1, 0.3, 1.0, 5.0, 1e7)
 _IRIS_SCALE = 0.25  # The iris's patch is sharper than the lids', and noisier.
 _MODEL_SCALE = 120.0  # Scaled up, so that the ridge penalty hardly shrinks the gaze and turn weights.
 _COMPONENTS, _MOST_ROWS = 150, 1500  # An eye's patches vary in far fewer ways than they have pixels.
-_LINE_ALPHAS = (0.03, 0.3, 1e3)
+_ANCHOR_GAINS = (0.3, 0.5, 0.7, 0.9)
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,10 @@ def _components(patches: Reals) -> Reals:
     return np.asarray(scales[:, None] * np.linalg.eigh(centred.T @ centred)[1][:, -_COMPONENTS:])
 
 
-def _fit_appearance(fit: Fit, eyes: Reals, left_share: float, width_px: int) -> _AppearanceFit:
+def _fit_appearance(
+    dataset: Dataset, patches: NDArray[np.uint16], eyes: Reals, left_share: float, width_px: int
+) -> _AppearanceFit:
     """One regression for both eyes and one for each alone."""
-    dataset, patches = fit.dataset, fit.held_out.patches
     bases = [_components(as_inputs(patches[dataset.spread(_MOST_ROWS), side])) for side in (0, 1)]
     reduced = np.stack([as_inputs(patches[:, side]) @ bases[side] for side in (0, 1)], axis=1)
     scales = _MODEL_SCALE / np.repeat([width_px, 1], 2)
@@ -63,14 +66,14 @@ def _fit_appearance(fit: Fit, eyes: Reals, left_share: float, width_px: int) -> 
     return _AppearanceFit(layers, (scales * weights[:, _COMPONENTS:].transpose(0, 2, 1)).ravel(), held_out)
 
 
-def _fit_baselines(dataset: Dataset, held_out: HeldOutLandmarks, eyes: Reals, params: Reals) -> None:
+def _fit_baselines(dataset: Dataset, eyes: Reals, params: Reals) -> None:
     for side in np.flatnonzero(dataset.usable.any(axis=0)):
         rows, baseline = (
             dataset.usable[:, side],
             params[parameters.EYE_BASELINES + side * parameters.BASELINE_SIZE :],
         )
         baseline[[parameters.USUAL_IRIS, parameters.USUAL_ANCHOR]] = np.median(
-            held_out.correlations[rows, side], axis=0
+            eyes[rows, side, eye_state.IRIS_CORRELATION : eye_state.ANCHOR_CORRELATION + 1], axis=0
         )
         ridge = Ridge(
             eyes[rows, side, eye_state.GAZE_Y, None], dataset.lids_mm[rows, side, None], dataset.folds[rows]
@@ -79,34 +82,28 @@ def _fit_baselines(dataset: Dataset, held_out: HeldOutLandmarks, eyes: Reals, pa
         baseline[parameters.LID], baseline[parameters.LID_SLOPE] = line.biases[0], line.weights[0, 0]
 
 
-def prepare_appearance(fit: Fit, screen: Screen) -> Inputs:
-    dataset, model, held_out = fit.dataset, fit.model, fit.held_out
-    params, heads = model.params.copy(), model.heads(dataset)
-    eyes = model.eyes(dataset, held_out.landmarks, heads)
+def fit_personal_path(fit: Fit, screen: Screen) -> tuple["list[array[int]]", Reals]:
+    """Both eyes' networks, and the path's gaze on targets that it was not trained on. Sets its parameters."""
+    dataset, model, params = only(fit.dataset, fit.eyes), fit.model, fit.model.params
+    heads = model.heads(dataset)
+    eyes = model.eyes(dataset, heads)
+    eyes[..., IRIS_XY] = model.on_target(dataset, eyes)
+    trainer = LandmarkTrainer(dataset, eyes)
+    eyes, patches = trainer.cross_validate(dataset, eyes)
     params[parameters.LEFT_SHARE] = model.noise_px[1] ** 2 / (model.noise_px @ model.noise_px)
-    _fit_baselines(dataset, held_out, eyes, params)
-    appearance = _fit_appearance(fit, eyes, params[parameters.LEFT_SHARE], screen.width_px)
+
+    def miss_with(gain: float) -> float:
+        params[parameters.ANCHOR_GAIN] = gain
+        eye_model.blend_shifts(len(dataset), heads, params, eyes)
+        eye_model.cast_gaze_rays(len(dataset), heads, params, eyes)
+        return float(np.abs(eyes[..., GAZE_XY] - dataset.targets[:, None])[dataset.usable].mean())
+
+    miss_with(min(_ANCHOR_GAINS, key=miss_with))
+    _fit_baselines(dataset, eyes, params)
+    appearance = _fit_appearance(dataset, patches, eyes, params[parameters.LEFT_SHARE], screen.width_px)
     eyes[..., eye_state.APPEARANCE_RESIDUAL : eye_state.APPEARANCE_RESIDUAL + 4] = appearance.held_out
     values = np.empty((len(dataset), parameters.INPUTS))
     gather_inputs(len(dataset), heads, eyes, params, values)
     params[parameters.TURN_WEIGHTS : parameters.INPUT_MEANS] = appearance.turn_weights
-
-    means, expected = values.mean(axis=0), np.zeros((parameters.INPUTS, 2))
-    means[: CORRECTION + 2] = screen.width_px / 2, screen.height_px / 2, 0, 0
-    expected[MODEL_GAZE : MODEL_GAZE + 2] = expected[CORRECTION : CORRECTION + 2] = np.eye(2)
-    scales = 1 / np.array([max(screen.width_px, screen.height_px) / 2] * 4 + list(SPREADS))
-    networks = fit.trainer.networks(0, appearance.patches[0]) + fit.trainer.networks(1, appearance.patches[1])
-    return Inputs(
-        dataset,
-        fit.dropped_counts,
-        values,
-        means,
-        scales,
-        expected,
-        _LINE_ALPHAS,
-        params,
-        heads,
-        fit.eyes,
-        networks,
-        fit.surface,
-    )
+    networks = trainer.networks(0, appearance.patches[0]) + trainer.networks(1, appearance.patches[1])
+    return networks, values[:, MODEL_GAZE:CORRECTION] + values[:, CORRECTION : CORRECTION + 2]

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from gazelet.errors import GazeletError
 from gazelet.screen import Screen
-from gazelet.training.arrays import Flags, Indices, Reals
+from gazelet.training.arrays import REGION_XY, Flags, Indices, Reals
 from gazelet.training.samples import SampleSet
-from gazelet_firmware.formats import observation
+from gazelet_firmware.formats import eye_state, observation
 from gazelet_firmware.formats.observation import Observation
 
 FEWEST_TARGETS = 5
@@ -32,6 +32,7 @@ class Dataset:
     session_indices: Indices
     jump_px: Reals  # how far the target has just jumped; 0 once the eye has had time to follow
     usable: Flags  # by eye
+    eyes: Reals  # the firmware's eye records, as far as the general networks have filled them
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -72,6 +73,10 @@ class Dataset:
         """How far each upper lid is above its pupil."""
         px = np.hypot(self.numbers[:, observation.STEP_X], self.numbers[:, observation.STEP_Y])
         return np.asarray(self.eye(observation.UPPER) / px[:, None])
+
+    @property
+    def regions_mm(self) -> Reals:
+        return self.eyes[..., REGION_XY]
 
     def group_medians(self, values: Reals) -> Reals:
         """For each row, the median of its group's settled rows."""
@@ -127,7 +132,14 @@ def build_dataset(sample_set: SampleSet) -> Dataset:
         raise GazeletError(f"The samples come from different cameras: {sizes} px. Train on one camera's.")
     usable = np.array([[each.has_eye(0), each.has_eye(1)] for each in seen])
     dataset = Dataset(
-        seen, numbers, targets, groups, np.unique(session_indices, return_inverse=True)[1], jumps, usable
+        seen,
+        numbers,
+        targets,
+        groups,
+        np.unique(session_indices, return_inverse=True)[1],
+        jumps,
+        usable,
+        np.zeros((*usable.shape, eye_state.SIZE)),
     )
     # Pictures picked one to a target show no arrival to wait for.
     return replace(dataset, jump_px=np.where(dataset.settled, 0.0, jumps))

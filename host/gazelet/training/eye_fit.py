@@ -1,32 +1,32 @@
-"""What the fits of `strip` and `face` share: which eyes to use, and fitting them to the targets.
+"""What the fits of `strip` and `face` share: the eye model, the templates, and which eyes to rely on.
 
-The head's pose places the anchors, so the targets can place the irises.
+The head's pose and the irises fit a rigid model. That places the templates, which then refine it.
 """
 
 from array import array
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from gazelet.errors import GazeletError
-from gazelet.training.arrays import IRIS_XY
 from gazelet.training.dataset import Dataset, require_enough
+from gazelet.training.general_landmarks import find_regions, make_templates
 from gazelet.training.geometry_fit import EyeModel
-from gazelet.training.landmark_regressors import HeldOutLandmarks, LandmarkTrainer
 from gazelet.training.outliers import drop_off_target
 from gazelet.training.samples import SampleSet
 from gazelet_firmware.formats.reading import eyes_in_use
 
-_WORSE_EYE = 2.5  # An eye that misses by this many times the other's error is left out.
+_WORSE_EYE = 2.5  # An eye that misses by this many times the other's error is only a stand-by.
 _RARELY = 0.4  # So is one that is seen in less than this share of the frames.
 
 
 @dataclass(frozen=True)
 class Fit:
-    dataset: Dataset  # those that were kept
+    dataset: Dataset  # those that were kept, with a stand-by eye still usable
     dropped_counts: dict[str, int]
-    eyes: str
+    eyes: str  # that the model was fitted to
     model: EyeModel
-    trainer: LandmarkTrainer
-    held_out: HeldOutLandmarks
+    templates: bytes
     surface: "array[float] | None" = None
 
 
@@ -48,22 +48,22 @@ def _choose_eyes(dataset: Dataset, model: EyeModel) -> str:
 
 
 def fit_eyes(dataset: Dataset, model: EyeModel, sample_set: SampleSet, eyes: str) -> Fit:
-    """From a rough fit of `model` to its last, with the landmark regressors."""
+    """From a rough fit of `model` to its last."""
     if eyes == "auto":
         eyes = _choose_eyes(dataset, model)
-        dataset = only(dataset, eyes)
-    kept, dropped = drop_off_target(dataset, model.gaze(dataset, None), sample_set.screen)
+    dataset = dataset.take(np.flatnonzero((dataset.usable & eyes_in_use(eyes)).any(axis=1)))
+    kept, dropped = drop_off_target(only(dataset, eyes), model.gaze(only(dataset, eyes)), sample_set.screen)
     dataset = dataset.take(kept)
     require_enough(dataset, sample_set.screen)
 
-    model.fit(dataset, None)
-    landmarks = None
-    for last in (False, True):
-        marks = model.eyes(dataset, landmarks)
-        marks[..., IRIS_XY] = model.on_target(dataset, marks)
-        trainer = LandmarkTrainer(dataset, marks)
-        held_out = trainer.cross_validate(dataset, marks)
-        # Anchors learned from a rough model would bias the next fit toward it.
-        landmarks = held_out.landmarks if last else replace(held_out.landmarks, anchors=None)
-        model.fit(dataset, landmarks)
-    return Fit(dataset, dropped, eyes, model, trainer, held_out)
+    model.fit(only(dataset, eyes))
+    regions_mm = model.init_regions(dataset)
+    for _ in range(2):  # The second template is the sharper for the first one's registration.
+        templates = make_templates(dataset, regions_mm, model.heads(dataset))
+        dataset = find_regions(dataset, regions_mm, templates)
+        regions_mm = dataset.regions_mm
+    for _ in range(2):
+        model.fit(only(dataset, eyes), registered=True)
+    for side in np.flatnonzero(np.logical_not(eyes_in_use(eyes))).tolist():
+        model.fit_stand_by(dataset, side)
+    return Fit(dataset, dropped, eyes, model, templates)

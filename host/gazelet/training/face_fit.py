@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from gazelet.errors import GazeletError
 from gazelet.training.arrays import Reals
@@ -74,7 +75,7 @@ class FaceModel(EyeModel):
         params = self.params
         params[parameters.EYES_Y], params[parameters.EYES_Z] = 0, _EYES_Z_MM
         self.prior_sigma[parameters.EYES_Z] = _EYES_Z_SIGMA_MM
-        self.prior_sigma.pop(parameters.FOCAL_PX, None)
+        self._posed_focal_px = 0.0
         self.prior_sigma[parameters.PX_PER_MM] = max(
             self.prior_sigma[parameters.PX_PER_MM], _SIZE_SIGMA * params[parameters.PX_PER_MM]
         )
@@ -87,6 +88,7 @@ class FaceModel(EyeModel):
         params, pictured = self.params, np.array([shows_face(seen) for seen in dataset.observations])
         surface = None
         if earlier and not pictured.all():
+            self.prior_sigma.pop(parameters.FOCAL_PX, None)
             params[_OF_SURFACE] = np.array(earlier.params)[_OF_SURFACE]
             heads, correlations = _place(list(dataset.observations), earlier.surface, params)
             if not pictured.any() or np.median(correlations[pictured]) > head_aligner.GOOD_CORRELATION:
@@ -96,6 +98,7 @@ class FaceModel(EyeModel):
             heads, correlations = _place(list(dataset.observations), surface, params)
             params[parameters.FACE_CORRELATION] = usual = max(np.median(correlations[pictured]), 0.5)
             correlations[pictured] /= usual
+        self._posed_focal_px = params[parameters.FOCAL_PX]
         fitting = correlations > head_aligner.MIN_CORRELATION
         if not fitting.any():
             raise GazeletError("The face could not be followed from frame to frame. Light it, and try again.")
@@ -117,7 +120,17 @@ class FaceModel(EyeModel):
         return surface
 
     def estimate_head_pose(self, numbers: Reals, heads: Reals) -> None:
-        heads[:] = numbers[:, -head_pose.SIZE :]
+        heads[:] = posed = numbers[:, -head_pose.SIZE :]
+        zoom = self.params[parameters.FOCAL_PX] / self._posed_focal_px
+        if zoom == 1:
+            return
+        # Through a longer lens the same picture is a head further off, turned alike from its own ray.
+        heads[:, head_pose.ORIGIN_Z] *= zoom
+        heads[:, head_pose.IRISES : head_pose.STEP_Y + 1] /= zoom
+        old, new = (each[:, head_pose.ORIGIN_X : head_pose.ORIGIN_Z + 1] for each in (posed, heads))
+        turn = np.cross(old, new) / (np.linalg.norm(old, axis=1) * np.linalg.norm(new, axis=1))[:, None]
+        axes = Rotation.from_rotvec(turn).as_matrix() @ posed[:, : head_pose.ORIGIN_X].reshape(-1, 3, 3)
+        heads[:, : head_pose.ORIGIN_X] = axes.reshape(len(heads), -1)
 
 
 def fit_face(dataset: Dataset, sample_set: SampleSet, eyes: str) -> Fit:
@@ -126,8 +139,13 @@ def fit_face(dataset: Dataset, sample_set: SampleSet, eyes: str) -> Fit:
     earlier = read_model(sample_set.model) if sample_set.model else None
     posed, surface = model.pose(dataset, earlier if earlier and earlier.surface else None)
     model.init_eye_centres(posed)
+    model.orient_camera(posed)
     for _ in range(2):
-        model.fit(posed.take(posed.settled), None)
+        model.fit(posed.take(posed.settled))
     fit = fit_eyes(posed, model, sample_set, eyes)
-    dropped = fit.dropped_counts | {"face hidden": len(dataset) - len(posed)}
-    return replace(fit, dropped_counts=dropped, surface=surface)
+    kept = fit.dataset
+    if model.prior_sigma.pop(parameters.FOCAL_PX, None):  # The surface is learned again, with the fitted one.
+        kept, surface = model.pose(kept, None)
+        model.fit(only(kept, fit.eyes), registered=True)
+    dropped = fit.dropped_counts | {"face hidden": len(dataset) - len(posed) + len(fit.dataset) - len(kept)}
+    return replace(fit, dataset=kept, dropped_counts=dropped, surface=surface)

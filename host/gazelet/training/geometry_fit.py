@@ -4,13 +4,12 @@ cost = sum rho((gaze - target) / noise) + sum ((parameter - prior_mean) / prior_
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from itertools import product
 
 import numpy as np
 from scipy.optimize import least_squares
 
-from gazelet.training.arrays import ANCHOR_XY, GAZE_XY, IRIS_XY, SHIFT_XY, Flags, Indices, Reals
+from gazelet.training.arrays import ANCHOR_XY, GAZE_XY, IRIS_XY, REGION_XY, SHIFT_XY, SLIP_XY, Reals
 from gazelet.training.dataset import Dataset
 from gazelet.training.samples import SampleSet
 from gazelet_firmware.formats import eye_state, head_pose, observation, parameters
@@ -30,8 +29,8 @@ _PRIOR_SIGMA = {
     parameters.EYES_APART: 2.5,
     parameters.EYES_SKEW: 2.0,
     parameters.EYES_TWIST: 1.5,
-    parameters.ANCHOR_GAIN: 0.3,
     parameters.RADIUS: 1.0,
+    parameters.VERTICAL_GAIN: 0.08,
     parameters.KAPPA_X: 0.04,
     parameters.KAPPA_Y: 0.06,
     parameters.KAPPA_APART: 0.04,
@@ -41,17 +40,14 @@ _PRIOR_SIGMA = {
     parameters.ROLL: 0.03,
     parameters.CAMERA_Z: 25.0,
 }
-
-
-@dataclass(frozen=True)
-class Landmarks:
-    """Each iris and anchor: rows, by eye, in mm from its crop's centre."""
-
-    irises: Reals
-    anchors: Reals | None
-
-    def take(self, rows: Flags | Indices) -> "Landmarks":
-        return Landmarks(self.irises[rows], None if self.anchors is None else self.anchors[rows])
+_REGION_OFFSETS = slice(parameters.REGION_OFFSET, parameters.REGION_AHEAD)
+_REGION_SIGMA = dict.fromkeys(range(parameters.REGION_OFFSET, parameters.REGION_AHEAD), 3.0) | {
+    parameters.REGION_AHEAD: 1.2,
+    parameters.REGION_AHEAD + 1: 1.2,
+    parameters.REGION_DRAG: 0.03,
+    parameters.REGION_DRAG + 1: 0.07,
+}
+_USUAL_IRIS_MM = np.array([1.5, 0.0])  # outward and down from between the eye's corners
 
 
 class EyeModel:
@@ -64,7 +60,7 @@ class EyeModel:
         self.prior_sigma = dict(_PRIOR_SIGMA)
         # Errors of measurement repeat with the pose and the gaze, so they never average away.
         self._least_noise_px = _LEAST_NOISE * sample_set.screen.width_px
-        self._prior_mean: Reals | None = None
+        self._prior_mean: Reals = np.empty(0)  # the parameters before the first fit
         self._guess_camera(dataset, sample_set)
         self._guess_screen(sample_set)
 
@@ -76,28 +72,72 @@ class EyeModel:
         self.estimate_head_pose(dataset.numbers, heads)
         return self._slipped(heads, dataset, self.slips_mm)
 
-    def eyes(self, dataset: Dataset, landmarks: Landmarks | None, heads: Reals | None = None) -> Reals:
-        """The firmware's eye records: rows, by eye."""
-        heads = self.heads(dataset) if heads is None else heads
-        eyes = np.zeros((len(heads), 2, eye_state.SIZE))
+    def eyes(self, dataset: Dataset, heads: Reals | None = None, *, registered: bool = False) -> Reals:
+        """The firmware's eye records: rows, by eye. Unless `registered`, the pose alone places them."""
+        heads, eyes = self.heads(dataset) if heads is None else heads, dataset.eyes.copy()
         eyes[..., eye_state.WEIGHT] = dataset.usable
         eye_model.project_anchors(len(heads), heads, self.params, eyes)
-        if landmarks:
-            eyes[..., IRIS_XY] = landmarks.irises
-        if landmarks and landmarks.anchors is not None:
-            eyes[..., SHIFT_XY] = landmarks.anchors - eyes[..., ANCHOR_XY]
+        if registered:
+            eye_model.measure_shifts(len(heads), heads, self.params, eyes)
+            eyes[..., SLIP_XY] = eyes[..., SHIFT_XY]
         eye_model.cast_gaze_rays(len(heads), heads, self.params, eyes)
         return eyes
 
     def init_eye_centres(self, dataset: Dataset) -> None:
         """Put the anchors under the irises, as a start."""
-        anchors = self.eyes(dataset, None)[..., ANCHOR_XY]
+        anchors = self.eyes(dataset)[..., ANCHOR_XY]
         self.params[[parameters.EYES_X, parameters.EYES_Y]] -= np.median(anchors[dataset.usable], axis=0)
 
-    def gaze(self, dataset: Dataset, landmarks: Landmarks | None) -> Reals:
+    def orient_camera(self, dataset: Dataset) -> None:
+        """Find which side of the camera is up, and whether it mirrors, by which way follows the targets."""
+        params = self.params
+        tall, tilt = params[parameters.PX_TALL], params[parameters.TILT]
+        targets = dataset.targets - dataset.targets.mean(axis=0)
+
+        def agreement(way: tuple[int, int]) -> float:
+            roll, mirror = way[0] * np.pi / 2, way[1]
+            params[[parameters.ROLL, parameters.PX_TALL]] = roll, mirror * tall
+            # The camera looks down at the user, whichever of its own axes that is about.
+            params[[parameters.TILT, parameters.PAN]] = mirror * tilt * np.array([np.cos(roll), np.sin(roll)])
+            gaze = self.gaze(dataset)
+            return float(
+                np.sum((gaze - gaze.mean(axis=0)) / gaze.std(axis=0) * targets / targets.std(axis=0))
+            )
+
+        best = max(product(range(4), (1, -1)), key=agreement)
+        agreement(best)
+        if best[0] % 2:
+            sigma = self.prior_sigma
+            sigma[parameters.TILT], sigma[parameters.PAN] = sigma[parameters.PAN], sigma[parameters.TILT]
+
+    def init_regions(self, dataset: Dataset) -> Reals:
+        """Centre each template between the eye's corners, as far as the irises tell. Returns the regions."""
+        heads = self.heads(dataset)
+        eyes = self.eyes(dataset, heads)
+        for side in np.flatnonzero(dataset.usable.any(axis=0)).tolist():
+            eye_model.predict_regions(len(heads), heads, self.params, eyes)
+            irises = np.median(
+                (eyes[..., IRIS_XY] - eyes[..., REGION_XY])[dataset.usable[:, side], side], axis=0
+            )
+            self._region_offset(side)[:] += irises - _USUAL_IRIS_MM * [2 * side - 1, 1]
+        self._prior_mean[_REGION_OFFSETS] = self.params[_REGION_OFFSETS]
+        eye_model.predict_regions(len(heads), heads, self.params, eyes)
+        return eyes[..., REGION_XY]
+
+    def fit_stand_by(self, dataset: Dataset, side: int) -> None:
+        """Aim an eye that the fit left out at the targets, or, if it never showed, mirror the other."""
+        self._region_offset(side)[:] = self._region_offset(1 - side) * [-1, 1]
+        if dataset.usable[:, side].any():
+            eyes = self.eyes(dataset, registered=True)
+            misses_mm = (self.on_target(dataset, eyes) - eyes[..., IRIS_XY])[dataset.usable[:, side], side]
+            self._region_offset(side)[:] += np.median(misses_mm, axis=0)
+
+    def gaze(self, dataset: Dataset) -> Reals:
         weights = (dataset.usable / self.noise_px**2)[..., None]
-        by_eye = self.eyes(dataset, landmarks)[..., GAZE_XY]
-        return np.asarray((by_eye * weights).sum(axis=1) / weights.sum(axis=1))
+        return np.asarray((self.eyes(dataset)[..., GAZE_XY] * weights).sum(axis=1) / weights.sum(axis=1))
+
+    def _region_offset(self, side: int) -> Reals:
+        return self.params[_REGION_OFFSETS][2 * side : 2 * side + 2]
 
     def on_target(self, dataset: Dataset, eyes: Reals) -> Reals:
         """Where each iris must be if it is on the target, by Newton's method."""
@@ -118,14 +158,15 @@ class EyeModel:
             irises += np.clip(step[..., 0], -2, 2)
         return irises
 
-    def fit(self, dataset: Dataset, landmarks: Landmarks | None) -> None:
+    def fit(self, dataset: Dataset, *, registered: bool = False) -> None:
         """Update `params` and `noise_px`. The loss is robust, so outliers count for little."""
-        prior_mean = self._prior_mean = self.params.copy() if self._prior_mean is None else self._prior_mean
+        prior_mean = self._prior_mean = self._prior_mean if len(self._prior_mean) else self.params.copy()
         rows = dataset.spread(MOST_ROWS)
         dataset = dataset.take(rows)
-        landmarks = landmarks and landmarks.take(rows)
-        free, prior_sigma = np.array(list(self.prior_sigma)), np.array(list(self.prior_sigma.values()))
-        weights = dataset.usable[..., None] * np.sqrt(
+        sigmas = self.prior_sigma | (_REGION_SIGMA if registered else {})
+        free, prior_sigma = np.array(list(sigmas)), np.array(list(sigmas.values()))
+        heavy_tailed = np.flatnonzero(np.isin(free, (parameters.CAMERA_X, parameters.CAMERA_Y)))
+        weights = np.repeat(dataset.usable, 4) * np.sqrt(
             _SAMPLES_PER_TARGET * dataset.target_count / len(rows) / 2
         )
         noise_px = np.maximum(self.noise_px, self._least_noise_px)
@@ -141,18 +182,33 @@ class EyeModel:
                 self.slips_mm[:] = 0
                 placed[key] = self.heads(dataset)
             self.slips_mm[:-1] = _SESSION_SLIP_MM * z_scores[len(free) :].reshape(-1, 3)
-            eyes = self.eyes(dataset, landmarks, self._slipped(placed[key], dataset, self.slips_mm))
+            eyes = self.eyes(
+                dataset, self._slipped(placed[key], dataset, self.slips_mm), registered=registered
+            )
             misses = (eyes[..., GAZE_XY] - dataset.targets[:, None]) / noise_px[:, None]
             return np.concatenate([misses, eyes[..., SHIFT_XY] / _SHIFT_MM], axis=-1)
 
+        def plain(z_scores: Reals) -> Reals:
+            return np.append(errors(z_scores), z_scores)
+
+        def robust(values: Reals) -> Reals:
+            misses, priors = np.split(values.copy(), [-len(start)])
+            priors[heavy_tailed] = _soften(priors[heavy_tailed])
+            return np.append(weights * _soften(misses), priors)
+
         def residuals(z_scores: Reals) -> Reals:
-            misses = errors(z_scores)
-            return np.concatenate([(weights * misses / (1 + misses**2 / 4) ** 0.25).ravel(), z_scores])
+            return robust(plain(z_scores))
+
+        def jacobian(z_scores: Reals) -> Reals:
+            """By the chain rule: a wide step through the loss's bend would push the fit along its valleys."""
+            values = plain(z_scores)
+            slopes = (robust(values + 1e-5) - robust(values)) / 1e-5
+            return np.asarray(slopes[:, None] * jacobian_of(plain, z_scores))
 
         start = np.concatenate(
             [(self.params - prior_mean)[free] / prior_sigma, self.slips_mm[:-1].ravel() / _SESSION_SLIP_MM]
         )
-        best = least_squares(residuals, start, jac=partial(jacobian_of, residuals), ftol=2e-3, max_nfev=14).x
+        best = least_squares(residuals, start, jacobian, ftol=1e-3, max_nfev=14).x
         misses = np.linalg.norm(errors(best)[..., :2], axis=-1)
         for side in np.flatnonzero(dataset.usable.any(axis=0)):
             self.noise_px[side] = noise_px[side] * max(
@@ -195,9 +251,15 @@ class EyeModel:
         self.prior_sigma |= {
             parameters.PX_PER_MM: params[parameters.PX_PER_MM] * (0.02 if screen.width_mm else 1.0),
             parameters.PX_TALL: 0.03,
-            parameters.CAMERA_X: 0.15 * screen.width_px,
-            parameters.CAMERA_Y: 0.3 * screen.height_px,
+            # Most cameras sit at the top of the screen, in its middle. These priors have heavy tails.
+            parameters.CAMERA_X: 0.03 * screen.width_px,
+            parameters.CAMERA_Y: 0.06 * screen.height_px,
         }
+
+
+def _soften(z_scores: Reals) -> Reals:
+    """A residual whose square grows only linearly beyond two standard deviations."""
+    return np.asarray(z_scores / (1 + z_scores**2 / 4) ** 0.25)
 
 
 def jacobian_of(function: Callable[[Reals], Reals], at: Reals) -> Reals:

@@ -9,13 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gazelet.training.arrays import ANCHOR_XY, IRIS_XY, SHIFT_XY, Indices, Reals
+from gazelet.training.arrays import ANCHOR_XY, IRIS_XY, Indices, Reals
 from gazelet.training.dataset import Dataset
-from gazelet.training.geometry_fit import Landmarks
 from gazelet.training.quantize import Layer, quantize
 from gazelet.training.ridge import Ridge
 from gazelet.training.shading import shading_filter
-from gazelet_firmware.formats import eye_state
 from gazelet_firmware.formats.method_table import ANCHOR_PATCH, COARSE_PATCH, IRIS_PATCH, LIDS_PATCH, RESIDUAL
 from gazelet_firmware.formats.observation import CROP_COLUMNS, CROP_ROWS, CROP_SIZE, CROP_STEP_MM
 from gazelet_firmware.formats.quantized_network import PATCH_BITS, ZERO16
@@ -45,15 +43,6 @@ _KINDS = (
     _Kind(ANCHOR_PATCH, ANCHOR_XY, 0.5, 0.04, 300.0),
     _Kind(IRIS_PATCH, IRIS_XY, 0.3, 0.05, 30.0),
 )
-
-
-@dataclass(frozen=True)
-class HeldOutLandmarks:
-    """Out-of-fold predictions: rows, by eye."""
-
-    landmarks: Landmarks
-    correlations: Reals  # of iris and anchor
-    patches: NDArray[np.uint16]  # for the appearance residual: the iris's, then the lids'
 
 
 def as_inputs(values: NDArray[np.uint16]) -> Reals:
@@ -128,7 +117,8 @@ class LandmarkTrainer:
         lids = Layer(np.pad(by_lids, ((0, 0), (RESIDUAL, 0))), np.zeros(RESIDUAL + 4))
         return [quantize([layer], patch_inputs=True) for layer in (coarse, anchor, iris, lids)]
 
-    def cross_validate(self, dataset: Dataset, eyes: Reals) -> HeldOutLandmarks:
+    def cross_validate(self, dataset: Dataset, eyes: Reals) -> tuple[Reals, NDArray[np.uint16]]:
+        """Out of fold: the eye records, and the iris's and the lids' patches, by row and eye."""
         eyes, folds, regressors = eyes.copy(), dataset.folds, EyeLandmarks()
         iris, lids = regressors.appearance_patches
         values = np.full((len(dataset), 2, APPEARANCE_SIZE), ZERO16, np.uint16)
@@ -141,9 +131,4 @@ class LandmarkTrainer:
                     eyes[row, side] = record
                     normalise(iris, IRIS_SIZE, values[row, side])
                     normalise(lids, APPEARANCE_SIZE - IRIS_SIZE, values[row, side, IRIS_SIZE:])
-        anchors = eyes[..., ANCHOR_XY] + eyes[..., SHIFT_XY]
-        return HeldOutLandmarks(
-            Landmarks(eyes[..., IRIS_XY], anchors),
-            eyes[..., eye_state.IRIS_CORRELATION : eye_state.ANCHOR_CORRELATION + 1],
-            values,
-        )
+        return eyes, values

@@ -36,6 +36,11 @@ class Inputs:
     eyes: str = "auto"
     networks: "list[array[int]]" = field(default_factory=list)
     surface: "array[float] | None" = None
+    templates: bytes = b""
+    drifts: Reals | None = None  # how far each input may move on another day with no change of gaze
+    personal: Reals | None = (
+        None  # the gaze with the personal path's share, on targets that it was not trained on
+    )
 
 
 @dataclass(frozen=True)

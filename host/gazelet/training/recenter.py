@@ -5,37 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from gazelet.errors import GazeletError
-from gazelet.training.arrays import SHIFT_XY
 from gazelet.training.dataset import read_observation
 from gazelet.training.replay import Replay, read_model
 from gazelet.training.samples import SETTLE_S, TrainingSample
 from gazelet_firmware.formats import parameters
-from gazelet_firmware.formats.method_table import METHOD_TABLE
-from gazelet_firmware.formats.model import Model
-from gazelet_firmware.formats.observation import Observation
-from gazelet_firmware.formats.reading import eyes_in_use
-from gazelet_firmware.tracking.gaze.gaze_mapper import Mapper
 
 _FEWEST_FRAMES = 3
-_NOSE_SLOPE = 0.5  # Spectacles that slide down a nose also move forward, by about half as much.
 _WIDEST_SCATTER = 0.08  # of the screen's width
-
-
-def _reseat(model: Model, observations: Sequence[Observation]) -> None:
-    """Move the eyeballs in the head's frame to where the anchors are seen."""
-    replay, params, in_use = Replay(model), model.params, eyes_in_use(model.eyes)
-    assert isinstance(replay.mapper, Mapper)
-    eyes = np.frombuffer(replay.mapper.eyes).reshape(2, -1)
-    for _ in range(3):
-        shifts = []
-        for seen in observations:
-            replay.gaze(seen)
-            sides = [side for side in (0, 1) if in_use[side] and seen.has_eye(side)]
-            shifts += eyes[sides, SHIFT_XY].tolist()
-        across, down = np.median(shifts or [(0, 0)], axis=0)
-        params[parameters.EYES_X] += across
-        params[parameters.EYES_Y] += down
-        params[parameters.EYES_Z] -= _NOSE_SLOPE * down
 
 
 def recenter(model: bytes, samples: Sequence[TrainingSample]) -> bytes:
@@ -46,9 +22,6 @@ def recenter(model: bytes, samples: Sequence[TrainingSample]) -> bytes:
         for sample in settled
         if sample.observation
     ]
-    method = METHOD_TABLE[corrected.method]
-    if method.wears_strip and not method.baseline:
-        _reseat(corrected, [seen for _, seen in observed])
     replay = Replay(corrected)
     misses = [
         (sample.target_x - gaze[0], sample.target_y - gaze[1])

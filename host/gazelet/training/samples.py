@@ -50,4 +50,5 @@ class Training:
     quantization_px: float  # the widest gap between the integer network and the float one
     weak_targets: tuple[tuple[float, float], ...]  # worth showing again
     advice: tuple[str, ...]  # whole sentences on screen areas and head poses that lack samples
+    later_px: float | None = None  # the mean error to expect on other days, if the method holds on them
     samples: tuple[TrainingSample, ...] = ()  # to keep in the profile, if not those that were given

@@ -30,8 +30,7 @@ class StripModel(EyeModel):
         )
         self.init_eye_centres(dataset)
         params[parameters.POSE_GAIN] = pose_gain
-        if not pose_gain:  # Without the strip's yaw and pitch, the anchors have to be believed.
-            self.prior_sigma[parameters.ANCHOR_GAIN] = 0.1
+        self.orient_camera(dataset)
 
     def estimate_head_pose(self, numbers: Reals, heads: Reals) -> None:
         strip_pose.estimate_head_pose(
@@ -62,7 +61,7 @@ class StripModel(EyeModel):
 def _first_fit(dataset: Dataset, sample_set: SampleSet) -> StripModel:
     rigid, loose = (StripModel(dataset, sample_set, pose_gain) for pose_gain in (1.0, 0.0))
     for model in (rigid, loose) * 2:
-        model.fit(dataset.take(dataset.settled), None)
+        model.fit(dataset.take(dataset.settled))
     is_loose = (
         not rigid.params[parameters.MARK_USED] and loose.noise_px.min() < _LOOSE_STRIP * rigid.noise_px.min()
     )

@@ -61,8 +61,9 @@ def test_any_flipped_bit_or_lost_tail_is_refused(packed, data):
     ("at", "value", "cause"),
     [
         (0, b"PK", "not a gazelet model"),
-        (4, b"\x02", "version 2"),
+        (4, b"\x03", "version 3"),
         (5, b"\x09", "method"),
+        (20, b"\x02", "CAME is missing, or from a later"),
         (8, b"\0\0", "sizes"),
     ],
 )

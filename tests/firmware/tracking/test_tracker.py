@@ -55,9 +55,11 @@ def test_open_eyes_are_tracked_and_nothing_has_drifted(fresh):
 
 def test_the_host_replays_exactly_what_the_tracker_gave(fresh):
     calibration, moments = fresh
-    tracked = [moment for moment in moments if moment.reading.state == TRACKING]
-    replayed = gaze_of(calibration.training.model, [moment.sample.observation for moment in tracked])
-    assert replayed == [(moment.reading.raw_x, moment.reading.raw_y) for moment in tracked]
+    observations, times_s = zip(
+        *((each.sample.observation, each.sample.time_s) for each in moments), strict=True
+    )
+    for gaze, moment in zip(gaze_of(calibration.training.model, observations, times_s), moments, strict=True):
+        assert moment.reading.state != TRACKING or gaze == (moment.reading.raw_x, moment.reading.raw_y)
 
 
 def test_an_observation_is_small_and_survives_the_wire(calibration):

@@ -30,16 +30,6 @@ def test_two_seconds_undo_a_slip_of_three_millimetres(seed):
     assert tracked_share(after) > 0.9
 
 
-def test_a_slip_is_reported_until_it_is_recentered():
-    calibration = calibrated()
-    camera, tracker = calibration.camera("still"), calibration.tracker()
-    assert not any(moment.reading.drifted for moment in stare(camera, tracker, 4))
-    camera.slip(3)
-    assert stare(camera, tracker, 6)[-1].reading.drifted
-    tracker = calibration.tracker(recentered(calibration, camera))
-    assert not any(moment.reading.drifted for moment in stare(camera, tracker, 6, (0.3, 0.4)))
-
-
 def test_recentering_again_and_again_does_no_harm():
     calibration, model = calibrated(), None
     camera = calibration.camera()

@@ -109,6 +109,6 @@ class ClassicMapper(GazeMapper):
         self._network = GazeNetwork(model)
         self._inputs = floats(INPUTS)
 
-    def map(self, observation: Observation, head: "array[float]") -> Gaze:
+    def map(self, observation: Observation, head: "array[float]", time_ns: "int | None" = None) -> Gaze:
         classic_inputs(observation.numbers, self._inputs)
         return Gaze(head, TRACKING, *self._network.gaze(self._inputs))

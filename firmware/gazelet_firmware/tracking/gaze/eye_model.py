@@ -18,6 +18,8 @@ from ...formats.eye_state import (
     SHIFT_X,
     SHIFT_Y,
     SIZE,
+    SLIP_X,
+    SLIP_Y,
     WEIGHT,
 )
 from ...formats.head_pose import (
@@ -101,8 +103,45 @@ def _blended_shift(heads: Floats, at: int, params: Floats, eyes: Floats, left: i
 
 
 @compiled
+def blend_shifts(count: int, heads: Floats, params: Floats, eyes: Floats) -> None:
+    """SLIP, from the personal regressors' SHIFT and WEIGHT."""
+    for index in range(2 * count):
+        u, v = _blended_shift(heads, index // 2 * head_pose.SIZE, params, eyes, index // 2 * 2 * SIZE)
+        eyes[index * SIZE + SLIP_X], eyes[index * SIZE + SLIP_Y] = u, v
+
+
+@compiled
+def _unslipped_region(heads: Floats, params: Floats, eyes: Floats, index: int, axis: int) -> float:
+    """The template's centre has its own place and depth, and is dragged a little by the iris."""
+    at, turn = index * SIZE + axis, heads[index // 2 * head_pose.SIZE + head_pose.YAW + axis]
+    place = eyes[at + ANCHOR_X] + params[parameters.REGION_OFFSET + index % 2 * 2 + axis]
+    place += params[parameters.REGION_AHEAD + axis] * math.sin(turn)
+    return place + params[parameters.REGION_DRAG + axis] * eyes[at + IRIS_X]
+
+
+@compiled
+def predict_regions(count: int, heads: Floats, params: Floats, eyes: Floats) -> None:
+    """REGION, from ANCHOR, IRIS and SLIP."""
+    for index in range(2 * count):
+        for axis in range(2):
+            at = index * SIZE + axis
+            place = _unslipped_region(heads, params, eyes, index, axis) + eyes[at + SLIP_X]
+            eyes[at + eye_state.REGION_X] = place / (1 + params[parameters.REGION_DRAG + axis])
+
+
+@compiled
+def measure_shifts(count: int, heads: Floats, params: Floats, eyes: Floats) -> None:
+    """SHIFT, from ANCHOR, IRIS and REGION: the inverse of `predict_regions`."""
+    for index in range(2 * count):
+        for axis in range(2):
+            at = index * SIZE + axis
+            place = eyes[at + eye_state.REGION_X] * (1 + params[parameters.REGION_DRAG + axis])
+            eyes[at + SHIFT_X] = place - _unslipped_region(heads, params, eyes, index, axis)
+
+
+@compiled
 def cast_gaze_rays(count: int, heads: Floats, params: Floats, eyes: Floats) -> None:
-    """GAZE and TURN, from IRIS, SHIFT and WEIGHT."""
+    """GAZE and TURN, from IRIS and SLIP."""
     cos_t, sin_t = math.cos(params[parameters.TILT]), math.sin(params[parameters.TILT])
     cos_p, sin_p = math.cos(params[parameters.PAN]), math.sin(params[parameters.PAN])
     cos_r, sin_r = math.cos(params[parameters.ROLL]), math.sin(params[parameters.ROLL])
@@ -110,8 +149,7 @@ def cast_gaze_rays(count: int, heads: Floats, params: Floats, eyes: Floats) -> N
         at, out, side = index // 2 * head_pose.SIZE, index * SIZE, index % 2 * 2 - 1.0
         step_x, step_y = heads[at + STEP_X], heads[at + STEP_Y]
         x, y, z = _centre(heads, at, params, side, 0.0)
-        u, v = _blended_shift(heads, at, params, eyes, index // 2 * 2 * SIZE)
-        u, v = u * z, v * z
+        u, v = eyes[out + SLIP_X] * z, eyes[out + SLIP_Y] * z
         x, y = x + u * step_x - v * step_y, y + u * step_y + v * step_x
 
         # The camera's ray through the iris meets the ball on its near side.
@@ -127,6 +165,7 @@ def cast_gaze_rays(count: int, heads: Floats, params: Floats, eyes: Floats) -> N
         u = heads[at + XX] * dx + heads[at + YX] * dy + heads[at + ZX] * dz
         v = heads[at + XY] * dx + heads[at + YY] * dy + heads[at + ZY] * dz
         w = heads[at + XZ] * dx + heads[at + YZ] * dy + heads[at + ZZ] * dz
+        v *= params[parameters.VERTICAL_GAIN]
         off_u, off_v = (
             params[parameters.KAPPA_X] + side * params[parameters.KAPPA_APART],
             params[parameters.KAPPA_Y] + side * params[parameters.KAPPA_SKEW],

@@ -1,49 +1,81 @@
-"""From an observation and a head's pose to a point on the screen, or to a reason why there is none."""
+"""From an observation and a head's pose to a point on the screen, or to a reason why there is none.
 
+gaze = general + share * (personal - general). The share is 1 while the two paths differ no more than they did
+in calibration, which is by the general path's noise, and falls to 0 as the personal path goes wrong.
+"""
+
+import math
 from array import array
 
-from ...formats import eye_state, parameters
-from ...formats.eye_state import WEIGHT
 from ...formats.model import Model
 from ...formats.observation import Observation
-from ...formats.reading import TRACKING, eyes_in_use
-from ...kernels.buffers import floats
+from ...formats.parameters import PATH_GAP, PERSONAL_NOISE
+from ...formats.reading import EYES_LOST, TRACKING
+from ..eyes.general_networks import GeneralNetworks
 from ..stages import Gaze, GazeMapper
-from . import eye_model
-from .landmarks import EyeLandmarks
-from .network_inputs import gather_inputs
+from .expected_error import pixels_per_radian
+from .general_path import GeneralPath
 from .output_network import GazeNetwork
-from .validity import check_validity
+from .personal_path import PersonalPath
+from .validity import MAX_DRIFT_SCORE
+
+_GAP_MEMORY_S, _FORGOTTEN_S = 2.0, 10.0
+# Squared gaps, as multiples of the calibration's: at which the share is a half, and the most that counts.
+_HALF_SHARE_GAP, _WIDEST_GAP = 5.0, 16.0
+_HALF_SHARE_DRIFT = 1.5
+_HALF_CONFIDENCE, _WITHHELD = math.radians(2.5), math.radians(4.0)  # expected errors
+_DRIFTED = 0.8  # of the error at which gaze is withheld
+
+
+def personal_share(gap: float, drift_score: float) -> float:
+    return 1 / (1 + (gap / _HALF_SHARE_GAP) ** 4 + (drift_score / _HALF_SHARE_DRIFT) ** 4)
 
 
 class Mapper(GazeMapper):
     def __init__(self, model: Model) -> None:
-        self._params = model.params
-        self._network = GazeNetwork(model)
-        self._landmarks, self._networks = EyeLandmarks(), (model.networks[1:5], model.networks[5:])
-        self._rows = float(model.screen_height_px)
-        self._sides = [side for side in (0, 1) if eyes_in_use(model.eyes)[side]]
-        self._inputs = floats(parameters.INPUTS)
-        self.eyes = floats(2 * eye_state.SIZE)
+        self._model, self._output = model, GazeNetwork(model)
+        self._personal = PersonalPath(model)
+        self._networks = GeneralNetworks(model.templates)
+        self._general = GeneralPath(model, self._networks, self._output)
+        self._time_ns: int | None = None
+        self._gap = 1.0
 
-    def eye_features(self, observation: Observation, head: "array[float]") -> "array[float]":
-        """Two eye_state records, with the landmarks and appearance residuals of the eyes in use."""
-        params, eyes = self._params, self.eyes
-        eye_model.project_anchors(1, head, params, eyes)
-        eyes[WEIGHT] = eyes[eye_state.SIZE + WEIGHT] = 0.0
-        for side in self._sides:
-            if observation.has_eye(side):
-                at = side * eye_state.SIZE
-                self._landmarks.measure(self._networks[side], observation.crops[side], eyes, at)
-                eyes[at + WEIGHT] = 1.0
-        return eyes
+    def map(self, observation: Observation, head: "array[float]", time_ns: "int | None" = None) -> Gaze:
+        personal = self._personal_gaze(observation, head)
+        if not self._model.templates:  # A model of version 1 has only this path, which ends in the network.
+            if personal.state == TRACKING:
+                personal.x, personal.y = self._output.gaze(self._personal.inputs)
+            return personal
+        general, elapsed_s = self._general, _FORGOTTEN_S
+        if time_ns is None:
+            general = GeneralPath(self._model, self._networks, self._output)
+        else:
+            if self._time_ns is not None and time_ns > self._time_ns:
+                elapsed_s = min((time_ns - self._time_ns) / 1e9, _FORGOTTEN_S)
+            self._time_ns = time_ns
+        gaze = general.map(observation, head, elapsed_s)
+        if gaze.state != TRACKING:
+            return gaze
+        variance = general.error**2
+        if personal.state == TRACKING:
+            share = self._personal_share(gaze, personal, 0.0 if time_ns is None else elapsed_s)
+            gaze.x, gaze.y = gaze.x + share * (personal.x - gaze.x), gaze.y + share * (personal.y - gaze.y)
+            variance += share * (self._model.params[PERSONAL_NOISE] ** 2 - variance)
+        # Someone whose calibration was poor, as through a coarse camera, must not lose all gaze for it.
+        strain = variance / max(_WITHHELD, 2 * self._model.params[PERSONAL_NOISE]) ** 2
+        gaze.drift_score = min(max(gaze.drift_score, strain / _DRIFTED**2), MAX_DRIFT_SCORE)
+        gaze.confidence = 1 / (1 + variance / _HALF_CONFIDENCE**2)
+        return gaze if strain < 1 else Gaze(head, EYES_LOST, drift_score=gaze.drift_score)
 
-    def map(self, observation: Observation, head: "array[float]") -> Gaze:
-        params, eyes, gaze = self._params, self.eye_features(observation, head), Gaze(head)
-        gaze.state, gaze.drift_score, gaze.confidence = check_validity(
-            observation.numbers, head, params, eyes, self._rows
+    def _personal_share(self, general: Gaze, personal: Gaze, elapsed_s: float) -> float:
+        params, x, y = self._model.params, personal.x - general.x, personal.y - general.y
+        gap = usual = min(
+            (x * x + y * y) / (params[PATH_GAP] * pixels_per_radian(general.head, params)) ** 2, 1e4
         )
-        if gaze.state == TRACKING:
-            gather_inputs(1, head, eyes, params, self._inputs)
-            gaze.x, gaze.y = self._network.gaze(self._inputs)
-        return gaze
+        if elapsed_s:
+            self._gap += (min(gap, _WIDEST_GAP) - self._gap) * min(elapsed_s / _GAP_MEMORY_S, 0.25)
+            usual = self._gap
+        return personal_share(max(usual, gap / 4), personal.drift_score)
+
+    def _personal_gaze(self, observation: Observation, head: "array[float]") -> Gaze:
+        return self._personal.map(observation, head)

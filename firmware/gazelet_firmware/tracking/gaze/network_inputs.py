@@ -8,8 +8,16 @@ from ...kernels.viper import Floats, compiled
 
 # The eye model's gaze and the learned correction of it, in screen pixels, each x and y.
 MODEL_GAZE, CORRECTION, EYE_TURN, HEAD_POSITION, HEAD_YAW, HEAD_PITCH, HEAD_ROLL = 0, 2, 4, 6, 9, 10, 11
-# How far the other eight vary in use: the eyes' turn; the head's place in mm; its yaw, pitch and roll.
-SPREADS = (0.3, 0.3, 100.0, 100.0, 100.0, 0.3, 0.3, 0.3)
+LIDS = CORRECTION
+
+
+@compiled
+def _gather_head(heads: Floats, at: int, inputs: Floats, out: int) -> None:
+    for i in range(3):
+        inputs[out + HEAD_POSITION + i] = heads[at + ORIGIN_X + i]
+    inputs[out + HEAD_YAW] = heads[at + head_pose.YAW]
+    inputs[out + HEAD_PITCH] = heads[at + head_pose.PITCH]
+    inputs[out + HEAD_ROLL] = heads[at + YX]  # the sine of the roll
 
 
 @compiled
@@ -35,10 +43,17 @@ def gather_inputs(count: int, heads: Floats, eyes: Floats, params: Floats, input
                 inputs[out + MODEL_GAZE + axis] += share * eyes[eye + GAZE_X + axis]
                 inputs[out + CORRECTION + axis] += eyes[eye + APPEARANCE_RESIDUAL + mode + axis] + by_turn
                 inputs[out + EYE_TURN + axis] += share * eyes[eye + TURN_X + axis]
-        for i in range(3):
-            inputs[out + HEAD_POSITION + i] = heads[at + ORIGIN_X + i]
-        inputs[out + HEAD_YAW], inputs[out + HEAD_PITCH] = (
-            heads[at + head_pose.YAW],
-            heads[at + head_pose.PITCH],
-        )
-        inputs[out + HEAD_ROLL] = heads[at + YX]  # the sine of the roll
+        _gather_head(heads, at, inputs, out)
+
+
+@compiled
+def gather_general_inputs(count: int, heads: Floats, eyes: Floats, inputs: Floats) -> None:
+    """The eyes' mean by WEIGHT. The lids' distances from the iris take the correction's place."""
+    for index in range(count):
+        left, right, out = 2 * index * eye_state.SIZE, (2 * index + 1) * eye_state.SIZE, index * INPUTS
+        share = eyes[left + WEIGHT] / (eyes[left + WEIGHT] + eyes[right + WEIGHT])
+        for slot, field in ((MODEL_GAZE, GAZE_X), (LIDS, eye_state.UPPER_LID), (EYE_TURN, TURN_X)):
+            for axis in range(2):
+                mean = share * eyes[left + field + axis] + (1 - share) * eyes[right + field + axis]
+                inputs[out + slot + axis] = mean
+        _gather_head(heads, index * head_pose.SIZE, inputs, out)

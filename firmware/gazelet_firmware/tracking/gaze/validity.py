@@ -1,12 +1,12 @@
-"""Threshold checks on a frame's eyes. drift score = max(anchor slip, lost correlation, disagreement)."""
+"""Threshold checks on the personal path. drift score = max(slip, lost correlation, disagreement)."""
 
 import math
 
 from ...formats import eye_state, observation, parameters
-from ...formats.head_pose import ORIGIN_Z
 from ...formats.reading import BLINK, EYES_LOST, TRACKING
 from ...kernels.viper import Floats, compiled
-from .eye_model import cast_gaze_rays
+from .expected_error import disagreement
+from .eye_model import blend_shifts, cast_gaze_rays
 
 MAX_DRIFT_SCORE = 2.0
 _FARTHEST_ANCHOR_MM, _FARTHEST_SHIFT_MM, _FARTHEST_IRIS_MM = 16.0, 9.0, 3.0
@@ -39,17 +39,6 @@ def _weigh_eye(params: Floats, eyes: Floats, side: int) -> None:
 
 
 @compiled
-def _disagreement(pose: Floats, params: Floats, eyes: Floats) -> float:
-    if min(eyes[eye_state.WEIGHT], eyes[eye_state.SIZE + eye_state.WEIGHT]) <= 0:
-        return 0.0
-    x, y = (
-        eyes[eye_state.GAZE_X] - eyes[eye_state.SIZE + eye_state.GAZE_X],
-        eyes[eye_state.GAZE_Y] - eyes[eye_state.SIZE + eye_state.GAZE_Y],
-    )
-    return math.sqrt(x * x + y * y) / max(params[parameters.PX_PER_MM] * pose[ORIGIN_Z], 1.0)
-
-
-@compiled
 def check_validity(
     seen: Floats, pose: Floats, params: Floats, eyes: Floats, rows: float
 ) -> "tuple[int, float, float]":
@@ -61,16 +50,17 @@ def check_validity(
     for side in range(2):
         if eyes[side * eye_state.SIZE + eye_state.WEIGHT] > 0:
             _weigh_eye(params, eyes, side)
+    blend_shifts(1, pose, params, eyes)
     cast_gaze_rays(1, pose, params, eyes)
-    if _disagreement(pose, params, eyes) > _DISAGREEMENT:
+    if disagreement(pose, params, eyes) > _DISAGREEMENT:
         for side in range(2):
             if (
                 eyes[side * eye_state.SIZE + eye_state.IRIS_CORRELATION]
                 < _CLEARLY_WORSE * eyes[(1 - side) * eye_state.SIZE + eye_state.IRIS_CORRELATION]
             ):
-                eyes[side * eye_state.SIZE + eye_state.WEIGHT] = (
-                    0.0  # Its iris was missed, as can happen in the eye's corner.
-                )
+                # Its iris was missed, as can happen in the eye's corner.
+                eyes[side * eye_state.SIZE + eye_state.WEIGHT] = 0.0
+                blend_shifts(1, pose, params, eyes)
                 cast_gaze_rays(1, pose, params, eyes)
     left, right = eyes[eye_state.WEIGHT], eyes[eye_state.SIZE + eye_state.WEIGHT]
     if left + right <= 0:
@@ -90,13 +80,13 @@ def check_validity(
     if lids_mm < 0:
         return BLINK, 0.0, 0.0
 
-    disagreement = _disagreement(pose, params, eyes)
+    apart = disagreement(pose, params, eyes)
     if min(left, right) > 0:
         x, y = (
             eyes[eye_state.SHIFT_X] - eyes[eye_state.SIZE + eye_state.SHIFT_X],
             eyes[eye_state.SHIFT_Y] - eyes[eye_state.SIZE + eye_state.SHIFT_Y],
         )
-        if not (disagreement < _WIDEST_DISAGREEMENT and x * x + y * y < _STRETCH_MM**2):
+        if not (apart < _WIDEST_DISAGREEMENT and x * x + y * y < _STRETCH_MM**2):
             return EYES_LOST, MAX_DRIFT_SCORE, 0.0
     x = left * eyes[eye_state.SHIFT_X] + right * eyes[eye_state.SIZE + eye_state.SHIFT_X]
     y = left * eyes[eye_state.SHIFT_Y] + right * eyes[eye_state.SIZE + eye_state.SHIFT_Y]
@@ -104,5 +94,5 @@ def check_validity(
     other_rejected = both_measured and (correlation < _LONE_CORRELATION or slip_mm > _SLIP_MM)
     if min(left, right) <= 0 and (slip_mm > _LONE_SLIP_MM or other_rejected):
         return EYES_LOST, MAX_DRIFT_SCORE, 0.0
-    drift_score = max(slip_mm / _SLIP_MM, (1 - correlation) / _CORRELATION_DROP, disagreement / _DISAGREEMENT)
+    drift_score = max(slip_mm / _SLIP_MM, (1 - correlation) / _CORRELATION_DROP, apart / _DISAGREEMENT)
     return TRACKING, min(drift_score, MAX_DRIFT_SCORE), correlation

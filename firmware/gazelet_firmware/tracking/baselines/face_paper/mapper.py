@@ -32,7 +32,7 @@ class ClassicFaceMapper(GazeMapper):
         self._values = np.zeros(MAX_WIDTH, np.uint16)
         self._sums = np.zeros(MAX_WIDTH, np.uint32)
 
-    def map(self, observation: Observation, head: "array[float]") -> Gaze:
+    def map(self, observation: Observation, head: "array[float]", time_ns: "int | None" = None) -> Gaze:
         if len(observation.crops) != 2 or not (observation.has_eye(0) and observation.has_eye(1)):
             return Gaze(head, EYES_LOST)
         return Gaze(head, TRACKING, *self.gaze(self.patches(observation)))
