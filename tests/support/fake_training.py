@@ -34,7 +34,7 @@ def person_camera(live):
 def install(monkeypatch):
     """Stands in for the tracker, training and the source `sim`."""
     monkeypatch.setattr("gazelet_firmware.device.trackers.build_tracker", build_tracker)
-    for name in ("train", "recenter", "replay"):
+    for name in ("train", "replay"):
         monkeypatch.setitem(sys.modules, f"gazelet.training.{name}", sys.modules[__name__])
     source = SimpleNamespace(from_seed=lambda seed, live: person_camera(live))
     monkeypatch.setitem(sys.modules, "gazelet.sources.simulated", SimpleNamespace(SimulatedSource=source))
@@ -68,13 +68,13 @@ def train(sample_set, eyes="auto"):
     if len(targets) < 4:
         raise GazeletError(f"Only {len(targets)} targets were seen.")
     screen = (sample_set.screen.width_px, sample_set.screen.height_px)
-    model = recenter(model_for(sample_set.method, screen=screen), used)
+    model = _shifted(model_for(sample_set.method, screen=screen), used)
     return Training(
         model, len(used), {"no eye": len(sample_set.samples) - len(used)}, len(targets), 1, 0, (), ()
     )
 
 
-def recenter(model, samples):
+def _shifted(model, samples):
     old = FakeModel(model)
     pairs = [(sample, old.gaze(sample.observation)) for sample in samples if sample.observation]
     x = old.shift[0] + median(sample.target_x - gaze[0] for sample, gaze in pairs)

@@ -22,7 +22,7 @@ WITH_FAKE_TRAINING = f"""
 import sys
 sys.path.append({str(Path(__file__).parents[1])!r})
 from support import fake_training
-for name in ("train", "recenter", "replay"):
+for name in ("train", "replay"):
     sys.modules["gazelet.training." + name] = fake_training
 from gazelet.cli.main import main
 main()

@@ -18,9 +18,10 @@ import numpy as np
 
 import gazelet
 from gazelet.calibration.display import CalibrationDisplay
-from gazelet.calibration.learning import add_session, learn, recentered
-from gazelet.calibration.plans import RECENTER, calibration_plan, validation_plan
+from gazelet.calibration.learning import add_session, learn
+from gazelet.calibration.plans import calibration_plan, validation_plan
 from gazelet.calibration.procedure import trained_places
+from gazelet.calibration.recentering import recenter
 from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import Rig
@@ -84,7 +85,7 @@ def measure(method: str, spectacles: bool, minutes: float, seed: int) -> tuple[S
             return Score(*np.mean(scores[:tenth], axis=0)), Score(*np.mean(scores[-tenth:], axis=0))
         before = source.score(show(fresh))
         simulator.slip(SLIP_MM)
-        client.install(recentered(learned.profile, show(RECENTER)))
+        recenter(client, CalibrationDisplay(client, screen).show)
         return before, source.score(show(fresh))
 
 

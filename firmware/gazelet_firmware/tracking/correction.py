@@ -61,6 +61,15 @@ class Correction:
         across, down = x - self._centre_x, y - self._centre_y
         return x + offset_x + xx * across + xy * down, y + offset_y + yx * across + yy * down
 
+    def uncorrected(self, x: float, y: float) -> "tuple[float, float]":
+        offset_x, xx, xy, offset_y, yx, yy = self.terms
+        across, down = x - self._centre_x - offset_x, y - self._centre_y - offset_y
+        determinant = (1 + xx) * (1 + yy) - xy * yx  # at least 0.2, since the gains are bounded
+        return (
+            self._centre_x + ((1 + yy) * across - xy * down) / determinant,
+            self._centre_y + ((1 + xx) * down - yx * across) / determinant,
+        )
+
     def confirm(
         self, x_px: float, y_px: float, time_ns: int, duration_ns: int = LOOK_NS, deliberate: bool = False
     ) -> int:

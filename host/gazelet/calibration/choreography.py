@@ -9,7 +9,6 @@ from gazelet.link.feed import Capture
 from gazelet.screen import Screen
 from gazelet.training.samples import SETTLE_S, TargetSample
 
-EYES_UNSEEN = ("blink", "eyes_lost", "no_head")
 MAX_EXTRA_S = 3.0  # how much longer a target waits for eyes that are hidden or restless
 MAX_FRAME_S = 0.25  # a longer gap is missing frames, not looking
 
@@ -67,7 +66,7 @@ class Choreography:
             return None
         step, elapsed_s = self.plan.steps[self.index], sample.time_s - self._shown_s
         interval_s, self._last_s = min(sample.time_s - self._last_s, MAX_FRAME_S), sample.time_s
-        unseen = sample.state in EYES_UNSEEN
+        unseen = not sample.eyes_seen
         self.unseen_s = self.unseen_s + interval_s if unseen else 0.0
         self._seen_s += 0.0 if unseen else interval_s
         jumped_s = self._saccade_check.jumped_s(sample)

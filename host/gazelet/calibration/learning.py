@@ -29,12 +29,6 @@ def learn(sample_set: SampleSet, eyes: str = "auto") -> Learned:
     return Learned(profile, training.samples or sample_set.samples, training)
 
 
-def recentered(profile: Profile, collected: Iterable[TargetSample]) -> Profile:
-    from gazelet.training.recenter import recenter
-
-    return replace(profile, model=recenter(profile.model, _training_samples(collected, 0)))
-
-
 def replayed(profile: Profile, collected: Sequence[TargetSample]) -> list[TargetSample]:
     """The same samples, with the raw gaze that this profile would have given."""
     from gazelet.training.replay import gaze_of

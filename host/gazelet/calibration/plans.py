@@ -41,14 +41,18 @@ class Plan:
     name: str
     steps: tuple[Step, ...]
     max_rate_hz: float = 30.0  # faster frames are near copies, and would only swell the profile
+    waits: bool = True  # for eyes that shut or turn away, on a screen of its own
 
     @property
     def duration_s(self) -> float:
         return sum(step.duration_s for step in self.steps)
 
 
-RECENTER = Plan("recenter", (Step((0.5, 0.5), 2.0),))
-RECENTER_CHECK = Plan("check", (Step((0.7, 0.35), TARGET_S),))
+ONE_DOT = Plan("recenter", (Step((0.5, 0.5), 2.0),), waits=False)
+FEW_DOTS = replace(
+    ONE_DOT, steps=tuple(Step(place, 1.4) for place in ((0.2, 0.2), (0.8, 0.8), (0.8, 0.2), (0.2, 0.8)))
+)
+RECENTER_CHECK = Plan("check", (Step((0.7, 0.35), TARGET_S),), waits=False)
 
 
 def calibration_plan(name: str, *, head_movement: bool = True) -> Plan:

@@ -1,8 +1,9 @@
 """A recording's frames as target samples, measured by the device loop."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from gazelet.client.client import connect
+from gazelet.calibration.recentering import look_at_target
+from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
 from gazelet.link.feed import Capture
 from gazelet.records.sample import Sample
@@ -41,6 +42,20 @@ def target_samples_of(recording: Recording, captures: Iterator[Capture]) -> list
         if row.target:
             collected.append(TargetSample(showing, row.time_s - shown_s, *row.target, *capture))
     return collected
+
+
+def learning_from(recording: Recording, client: Client, samples: Iterable[Sample]) -> Iterator[Sample]:
+    """Passes on the recording's samples, and confirms each target once its last frame has gone by."""
+    frames: list[TargetSample] = []
+    rows = recording.rows
+    for index, (row, sample) in enumerate(zip(rows, samples, strict=False)):
+        yield sample
+        if row.target:
+            elapsed_s = sample.time_s - frames[0].sample.time_s if frames else 0.0
+            frames.append(TargetSample(0, elapsed_s, *row.target, sample))
+            if index + 1 == len(rows) or rows[index + 1].target != row.target:
+                look, frames = look_at_target(frames), []
+                client.confirm(*look[:3], duration_s=look.duration_s)
 
 
 def require_targets(recording: Recording) -> None:

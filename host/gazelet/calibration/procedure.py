@@ -1,6 +1,5 @@
 """A whole calibration: show targets, train, validate on fresh ones, and only then replace anything."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -8,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from gazelet.analysis.evaluation import Evaluation, evaluate
-from gazelet.calibration.learning import Learned, add_session, learn, recentered, replayed
-from gazelet.calibration.plans import RECENTER, RECENTER_CHECK, Place, Plan, validation_plan
+from gazelet.calibration.learning import Learned, add_session, learn, replayed
+from gazelet.calibration.plans import Place, Plan, validation_plan
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.screen import Screen
@@ -25,7 +24,6 @@ Busy = Callable[[str, Callable[[], Any]], Any]
 
 LEARNING = "Learning your eyes. A check follows"
 COMPARABLE_TRACKED_SHARE = 0.9
-CHECK_NOISE = 0.01  # of the screen's diagonal: one target measures an error only this well
 
 
 @dataclass(frozen=True)
@@ -44,25 +42,6 @@ class Outcome:
                 old.mean.px < new.mean.px or new.tracked_share < COMPARABLE_TRACKED_SHARE * old.tracked_share
             )
         return new.verdict == "poor"
-
-
-@dataclass(frozen=True)
-class Correction:
-    """Both are scored on a second target. `before` is None where the old model found no gaze."""
-
-    before: Evaluation | None
-    after: Evaluation
-
-    @property
-    def adopted(self) -> bool:
-        screen = self.after.screen
-        slack_px = CHECK_NOISE * math.hypot(screen.width_px, screen.height_px)
-        no_worse = not self.before or self.after.mean.px <= self.before.mean.px + slack_px
-        return no_worse and self.after.verdict != "poor"
-
-    @property
-    def in_use(self) -> Evaluation:
-        return self.after if self.adopted else self.before or self.after
 
 
 def _directly(_caption: str, work: Callable[[], Any]) -> Any:
@@ -133,30 +112,6 @@ def adopt(client: Client, path: Path, learned: Learned) -> None:
     """Saved first: if the upload fails, the calibration is not lost, and the device keeps its old model."""
     profile_store.save(path, learned.profile, learned.samples, current=not client.info.simulated_screen)
     client.install(learned.profile, **learned.profile.area)
-
-
-def recenter(client: Client, path: Path, show: Show, busy: Busy = _directly) -> Correction:
-    """Corrects the profile at `path` and the device's copy, unless a second target shows it to be worse."""
-    with profile_store.locked(path):
-        return _recenter(client, path, show, busy)
-
-
-def _recenter(client: Client, path: Path, show: Show, busy: Busy) -> Correction:
-    profile, samples = load_profile(path), load_samples(path)
-    require_held(client, path, profile)
-    screen, distance_mm = profile.screen, profile.distance_mm
-    with _restoring(client):
-        client.try_profile(profile)
-        collected, check = show(RECENTER, screen), show(RECENTER_CHECK, screen)
-        corrected: Profile = busy("Recentering", lambda: recentered(profile, collected))
-        after = evaluate(replayed(corrected, check), screen, distance_mm, lens_known=client.info.lens_known)
-        start = SampleSet(profile.method, screen, (), distance_mm)
-        correction = Correction(_rescore(client, profile, start, check), after)
-    if correction.adopted:
-        # Uploaded first: a failure then leaves both copies as they were.
-        client.install(corrected)
-        profile_store.save(path, corrected, samples)
-    return correction
 
 
 @contextmanager

@@ -65,7 +65,13 @@ class Client(Receiver):
         profile = self.known_profile()
         screen = screen or (profile.screen if profile else self.require_gaze())
         writer = LogWriter(
-            Path(path), screen, profile, distance_mm, live=self.info.live, lens_known=self.info.lens_known
+            Path(path),
+            screen,
+            profile,
+            distance_mm,
+            live=self.info.live,
+            lens_known=self.info.lens_known,
+            correction=self.describe_correction(),
         )
         with closing(writer), self.listening(writer.send):
             yield writer
@@ -74,6 +80,11 @@ class Client(Receiver):
     def learns(self) -> bool:
         """Whether the device's firmware takes confirmed looks."""
         return "confirm" in self.info.capabilities
+
+    def require_learning(self) -> None:
+        if not self.learns:
+            name = self.connection.transport.name
+            raise GazeletError(f"The firmware of {name} is too old to be corrected. Run `gazelet update`.")
 
     def confirm(
         self,
@@ -104,6 +115,11 @@ class Client(Receiver):
     @correction.setter
     def correction(self, correction: bytes) -> None:
         self._correct(messages.SetCorrection(correction))
+
+    def describe_correction(self) -> str:
+        """The six numbers of the one in use, as logs state them. Empty if there is none."""
+        packed = self.correction
+        return describe_correction(packed, self.require_gaze()) if packed else ""
 
     def show_target(self, x: float, y: float) -> None:
         """Directs a simulated person to these fractions of the screen. A real device ignores it."""
@@ -195,9 +211,7 @@ class Client(Receiver):
         self._recall_correction()
 
     def _correct(self, request: messages.Confirm | messages.SetCorrection) -> CorrectionReply:
-        if not self.learns:
-            name = self.connection.transport.name
-            raise GazeletError(f"The firmware of {name} cannot learn from looks. Run `gazelet update`.")
+        self.require_learning()
         reply = self.connection.request(request, CorrectionReply)
         if model := self._unstored_model():
             correction_store.save(model, reply.correction)

@@ -31,8 +31,9 @@ class WebSocketOutput:
         screen: Screen,
         mark: Callable[[str], object],
         origins: Iterable[str] = (),
+        confirm: Callable[[float, float, float | None], bool] | None = None,
     ) -> None:
-        self._network, self._mark = network, mark
+        self._network, self._mark, self._confirm = network, mark, confirm
         self._listener = listen(*address)
         self.port: int = self._listener.getsockname()[1]
         host = f"[{address[0]}]" if ":" in address[0] else address[0]
@@ -94,7 +95,7 @@ class WebSocketOutput:
             await client.send(self._hello)
             self._clients.add(client)
             async for message in client:
-                if problem := self._take(message):
+                if problem := await self._take(message):
                     await client.send(json.dumps({"type": "error", "text": problem}))
                 await asyncio.sleep(PAUSE_S)
         except ConnectionClosed:
@@ -102,15 +103,25 @@ class WebSocketOutput:
         finally:
             self._clients.discard(client)
 
-    def _take(self, message: str | bytes) -> str:
+    async def _take(self, message: str | bytes) -> str:
         """Returns what is wrong with the message."""
         try:
-            self._mark(json.loads(message)["marker"])
+            request = json.loads(message)
+            if "confirm" in request:
+                await self._take_look(**request["confirm"])
+            else:
+                self._mark(request["marker"])
         except GazeletError as error:
             return str(error)
-        except (ValueError, KeyError, TypeError, RecursionError):
-            return 'Send a marker as {"marker": "text"}.'
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+            return 'Send a marker as {"marker": "text"}, or a look as {"confirm": {"x": 960, "y": 540}}.'
         return ""
+
+    async def _take_look(self, x: float, y: float, time_s: float | None = None) -> None:
+        if not self._confirm:
+            raise GazeletError("This server does not learn from looks. Start it with --learn.")
+        # It waits for the device, and other clients must not.
+        await asyncio.to_thread(self._confirm, float(x), float(y), None if time_s is None else float(time_s))
 
     def _publish(self, item: Item) -> None:
         broadcast([client for client in self._clients if keeps_up(client.transport)], as_json(item))

@@ -1,7 +1,7 @@
 """One frame's result, as programs receive it."""
 
 from dataclasses import dataclass
-from math import nan
+from math import isnan, nan
 
 from gazelet_firmware.formats.reading import NO_HEAD, STATE_NAMES, Reading
 
@@ -39,6 +39,11 @@ class Sample:
         """Whether the sample carries gaze."""
         return self.state == "tracking"
 
+    @property
+    def eyes_seen(self) -> bool:
+        """Whether a pupil was found, even if no gaze came of it."""
+        return self.valid or not (isnan(self.left_x_px) and isnan(self.right_x_px))
+
     @classmethod
     def from_reading(cls, reading: Reading, time_s: float, sequence: int) -> "Sample":
         return cls(
@@ -66,5 +71,5 @@ def reading_of(sample: Sample) -> Reading:
     """A Reading with only the fields that the firmware's pointer uses."""
     reading = Reading(round(sample.time_s * 1e9))
     reading.state = STATE_NAMES.index(sample.state) if sample.state in STATE_NAMES else NO_HEAD
-    reading.x, reading.y = sample.x_px, sample.y_px
+    reading.x, reading.y, reading.drifted = sample.x_px, sample.y_px, sample.drifted
     return reading

@@ -33,6 +33,7 @@ class LogWriter:
         *,
         live: bool,
         lens_known: bool = False,
+        correction: str = "",
     ) -> None:
         self.path = path
         self.sample_count = self.drifted_count = 0
@@ -47,6 +48,7 @@ class LogWriter:
             "distance_mm": distance_mm or (profile and profile.distance_mm),
             "lens_known": 1 if lens_known else None,
             "accuracy_px": profile and _accuracy_px(profile),
+            "correction": correction or None,
         }
         title = "".join(f"# {name}: {value}\n" for name, value in facts.items() if value is not None)
         if path.exists():

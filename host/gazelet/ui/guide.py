@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF
 
-from gazelet.calibration.choreography import EYES_UNSEEN
 from gazelet.calibration.positioning import Finding, check_position, why_no_gaze
 from gazelet.errors import GazeletError
 from gazelet.records.preview import Preview
@@ -52,10 +51,10 @@ def guide(window: Window, screen: GuideScreen) -> None:
     state, progress, seen_s = "no_head", 0.0, -BLINK_S
     for tick in window.ticks():
         state = tick.samples[-1].state if tick.samples else state
-        if state not in EYES_UNSEEN:
+        if any(sample.eyes_seen for sample in tick.samples):
             seen_s = tick.elapsed_s
         unseen_s, preview = tick.elapsed_s - seen_s, None if client.problem else client.preview
-        if preview and (preview.sample.state not in EYES_UNSEEN or unseen_s >= BLINK_S):
+        if preview and (preview.sample.eyes_seen or unseen_s >= BLINK_S):
             findings = check_position(preview, client.method)
         if unseen_s >= screen.timeout_s:
             raise GazeletError(

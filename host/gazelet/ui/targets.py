@@ -35,7 +35,7 @@ class Targets:
         self._on_cue(cue)
         window, choreography = self._window, self._choreography
         held = PAUSE in window.take_pressed()
-        resting = held or choreography.unseen_s >= REST_AFTER_S
+        resting = held or (choreography.plan.waits and choreography.unseen_s >= REST_AFTER_S)
         prompting = cue.prompt != self._prompt
         waiting = self._paced and cue.index > self._released
         if resting or prompting or waiting:

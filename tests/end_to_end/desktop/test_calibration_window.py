@@ -173,7 +173,8 @@ def test_recentering_in_real_time_outlasts_a_pulled_cable_and_a_new_device_clock
 
         code, _, err = sitter.run(script(), "recenter")
         assert code == 0, err
-        assert saved(sitter)[1] == load_profile(profile_store.locate(None)).model != before[1]
+        assert saved(sitter) == before
+        assert sitter.device.store.load("correction")
 
 
 def test_the_live_view_draws_the_eyes_and_the_gaze_and_closes_by_eye(sitter):

@@ -4,10 +4,8 @@ import gazelet
 from gazelet.calibration.choreography import Choreography
 from gazelet.calibration.plans import calibration_plan, plan_of
 from gazelet.calibration.presenting import perform
-from gazelet.calibration.procedure import calibrate, recenter
+from gazelet.calibration.procedure import calibrate
 from gazelet.sources.emulator import Emulator
-from gazelet.storage import profile_store
-from gazelet.storage.profile import load_profile
 from gazelet.training.samples import SampleSet
 from support.fake_training import SCREEN, profile_for
 from support.fakes import FakeCamera
@@ -70,16 +68,3 @@ def test_too_few_targets_or_nobody_there_names_the_cause(client, emulator):
     emulator.device.camera.gaze = None
     with pytest.raises(gazelet.GazeletError, match="No strip was seen for 10 s"):
         calibrate(client, START, QUICK, shower(client))
-
-
-def test_recentering_corrects_the_file_and_the_device(client, tmp_path):
-    profile_store.save(tmp_path / "ada", OLD, ())
-    correction = recenter(client, tmp_path / "ada", shower(client))
-    assert (correction.before.mean.px, correction.after.mean.px, shift_in_use(client)) == (7, 0, 0)
-    assert load_profile(tmp_path / "ada").model != OLD.model
-
-
-def test_recentering_never_replaces_someone_elses_model(client, tmp_path):
-    profile_store.save(tmp_path / "bo", profile_for(), ())
-    with pytest.raises(gazelet.GazeletError, match="holds another calibration"):
-        recenter(client, tmp_path / "bo", shower(client))

@@ -134,7 +134,30 @@ def test_recentering_by_a_stare_elsewhere_changes_nothing(ada, device):
     device.device.camera.look_at = lambda x, y: None
     device.device.camera.gaze = (0.1, 0.9)
     assert "Nothing was changed" in ada("recenter").err
+    assert not device.device.trackers.stored.correction.to_bytes()
     assert (profile_store.path_of("ada").read_bytes(), device.device.store.load("model")) == before
+
+
+def test_recentering_leaves_the_profile_alone_is_stated_in_logs_and_is_undone(ada, device, tmp_path):
+    def first_x(name):
+        assert ada("record", tmp_path / name, "--seconds", 0.2).code == 0
+        log = (tmp_path / name).read_text()
+        return "# correction: -6" in log, float(log.splitlines()[-1].split(",")[5])
+
+    before, camera = profile_store.path_of("ada").read_bytes(), device.device.camera
+    camera.slip = 0.1
+    assert ada("recenter").code == 0
+    camera.gaze = (0.5, 0.5)
+    assert first_x("corrected.csv") == (True, pytest.approx(320, abs=4))
+    assert "learned correction: -6" in ada("track", "--seconds", 0.1).err
+    assert profile_store.path_of("ada").read_bytes() == before
+    assert ada("recenter", "--undo").code == 0
+    assert first_x("undone.csv") == (False, pytest.approx(384, abs=4))
+
+
+def test_recentering_never_corrects_someone_elses_model(ada):
+    profile_store.save(profile_store.path_of("bo"), profile_for(shift=(9, 9)), ())
+    assert "holds another calibration" in ada("recenter", "--profile", "bo").err
 
 
 def test_two_people_share_a_device(ada, device, run):

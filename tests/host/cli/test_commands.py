@@ -83,6 +83,19 @@ def test_a_simulated_person_never_touches_the_current_profile(run):
     assert len(rows_of(run("track", "--source", "sim", "--lockstep", "--seconds", 1).out)) == 30
 
 
+def test_track_learns_from_a_recordings_targets_only_when_asked(run, tmp_path, home):
+    save_profile(tmp_path / "slipped", profile_for(shift=(30, 0)), ())
+    recording = write_recording(tmp_path / "day", [(0.2, 0.2), (0.8, 0.3), (0.4, 0.8), (0.5, 0.5)])
+    words = "track", "--source", recording, "--profile", tmp_path / "slipped"
+    learning, plain = run(*words, "--learn"), run(*words)
+    first, *_, last = (float(row["raw_x"]) for row in rows_of(learning.out))
+    assert (first, last) == (128 + 30, pytest.approx(320, abs=5))
+    assert (learning.err.count("corrected -"), plain.err) == (4, "")
+    assert float(rows_of(plain.out)[-1]["raw_x"]) == 320 + 30
+    assert not (home / "corrections").exists()
+    assert "Give a recording" in run("track", "--source", "sim", *words[3:], "--learn").err
+
+
 def test_a_worse_calibration_is_set_aside(run):
     camera = FakeCamera(live=False)
     with Emulator(camera) as emulator:

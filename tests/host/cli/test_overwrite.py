@@ -95,10 +95,9 @@ def test_two_additions_at_once_are_both_kept(run, monkeypatch):
     assert len(load_samples(path)) == 3 * 12
 
 
-@pytest.mark.parametrize("command", ["calibrate", "recenter"])
-def test_a_profile_that_is_being_changed_is_left_alone(run, command):
+def test_a_profile_that_is_being_changed_is_left_alone(run):
     with profile_store.locked(profile_store.locate("ada")):
-        assert "Another gazelet" in run(command, "--source", "sim", "--profile", "ada").err
+        assert "Another gazelet" in run("calibrate", "--source", "sim", "--profile", "ada").err
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")

@@ -1,6 +1,11 @@
-"""Correct for slipped spectacles, from one target in 2 seconds."""
+"""Correct for slipped spectacles or a knocked camera, from one dot in 2 seconds."""
 
-from gazelet.calibration.procedure import path_in_use, recenter
+from typing import Annotated
+
+import typer
+
+from gazelet.calibration.procedure import path_in_use, require_held
+from gazelet.calibration.recentering import recenter
 from gazelet.cli.open_display import open_display
 from gazelet.cli.options import MonitorOption, ProfileOption, SourceOption
 from gazelet.cli.results import describe_error
@@ -10,21 +15,35 @@ from gazelet.storage.profile import load_profile
 
 
 def command(
-    source: SourceOption = None, profile: ProfileOption = None, monitor: MonitorOption = None
+    source: SourceOption = None,
+    profile: ProfileOption = None,
+    monitor: MonitorOption = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Go back to the gaze as it was calibrated.")] = False,
 ) -> None:
-    """Correct for slipped spectacles, from one target in 2 seconds. A second target checks the result."""
+    """Correct for slipped spectacles or a knocked camera, from one dot in 2 seconds.
+
+    A second dot checks the result. If one dot is not enough, four more follow.
+    """
     with connect(source, lockstep=True) as client:
-        path = path_in_use(client, profile) or client.profile_path()
-        client.try_profile(load_profile(path))
+        path = path_in_use(client, profile)
+        if path or not client.info.model_id:
+            path = path or client.profile_path()
+            chosen = load_profile(path)
+            require_held(client, path, chosen)
+            client.try_profile(chosen)
+        client.require_learning()
+        if undo:
+            client.correction = b""
+            print("The gaze is as it was calibrated, with no correction.")
+            return
         with open_display(client, monitor, path) as display:
-            correction = recenter(client, path, display.show, display.busy)
-            before = describe_error(correction.before.mean) if correction.before else "beyond measuring"
-            after = describe_error(correction.after.mean)
-            if not correction.adopted:
-                display.inform("Nothing was changed", "The correction did not fit the second dot.")
+            result = recenter(client, display.show)
+            before, after = describe_error(result.before.mean), describe_error(result.after.mean)
+            if not result.adopted:
+                display.inform("Nothing was changed", "The correction did not fit the last dot.")
                 raise GazeletError(
-                    f"Nothing was changed: the error at a second target is {before}, and would be {after}. "
-                    "Try again, looking at both dots, or calibrate."
+                    f"Nothing was changed: the error at the last dot is {before}, and would be {after}. "
+                    "Try again, looking at each dot, or calibrate."
                 )
-            print(f"The error at a second target was {before}, and is {after}.", flush=True)
-            display.inform("Recentered", f"The second dot was missed by {correction.after.mean.px:.0f} px.")
+            print(f"The error at the last dot was {before}, and is {after}.", flush=True)
+            display.inform("Recentered", f"The last dot was missed by {result.after.mean.px:.0f} px.")

@@ -67,6 +67,9 @@ def command(
         list[str] | None,
         typer.Option(help="A site whose pages may use the WebSocket, like http://localhost:8000."),
     ] = None,
+    learn: Annotated[
+        bool, typer.Option("--learn", help="Let WebSocket clients confirm looks, which correct the gaze.")
+    ] = False,
     source: SourceOption = None,
     profile: ProfileOption = None,
     method: MethodOption = None,
@@ -89,6 +92,8 @@ def command(
         raise GazeletError(
             "Nothing to serve. Give --opengaze 4242, --websocket 4243, --optikey 6666 or --lsl."
         )
+    if learn and websocket is None:
+        raise GazeletError("Looks are confirmed over the WebSocket. Add --websocket 4243.")
     if lsl and _is_loopback(host):
         raise GazeletError(
             "LSL cannot be kept to this computer: any other on the network could read the gaze. "
@@ -119,7 +124,10 @@ def command(
             gazepoint = OpenGazeOutput(network, (host, opengaze), chosen, client.mark)
             start(gazepoint, f"Open Gaze: {host}, port {gazepoint.port}")
         if websocket is not None:
-            web = WebSocketOutput(network, (host, websocket), chosen, client.mark, allow_origin or ())
+            confirm = client.confirm if learn else None
+            web = WebSocketOutput(
+                network, (host, websocket), chosen, client.mark, allow_origin or (), confirm
+            )
             start(web, f"WebSocket and example page: {web.page_url}")
         if optikey:
             start(OptiKeyOutput(chosen, optikey), f"OptiKey: UDP to 127.0.0.1, port {optikey}")
@@ -129,6 +137,8 @@ def command(
         if log:
             stack.enter_context(client.log(log, chosen, distance_mm))
             descriptions.append(f"Log: {log}")
+        if correction := client.describe_correction():
+            descriptions.append(f"The gaze has a learned correction: {correction}")
         show = partial(open_display, client, monitor, client.profile_path(profile), guided=plan in PLAN_NAMES)
         method = method or client.method
         moving = follows_head(method, plan) and not still_head

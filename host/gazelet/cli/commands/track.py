@@ -1,5 +1,6 @@
 """Stream gaze as CSV or JSON lines."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -8,13 +9,19 @@ from typing import Annotated
 import typer
 
 from gazelet.analysis.evaluation import require_calibrated
+from gazelet.calibration.playback import learning_from, require_targets
 from gazelet.cli.input_files import source_files
 from gazelet.cli.options import MethodOption, ProfileOption, SecondsOption, SourceOption, one_of
 from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.cli.streaming import stream_samples
-from gazelet.client.client import connect
+from gazelet.client.client import Client, connect
+from gazelet.errors import GazeletError
 from gazelet.files.sample_writer import COLUMNS, FORMATS, Cell, cells_of, format_of, write_rows
+from gazelet.link.feed import Item
+from gazelet.records.events import Marker
 from gazelet.records.sample import Sample
+from gazelet.storage.profile import require_same_screen
+from gazelet.storage.recording import Recording, read_recording
 
 
 def command(
@@ -29,6 +36,9 @@ def command(
     seconds: SecondsOption = None,
     stills: Annotated[bool, typer.Option("--stills", help="The pictures are unrelated.")] = False,
     lockstep: Annotated[bool, typer.Option("--lockstep", help="Run the simulator at full speed.")] = False,
+    learn: Annotated[
+        bool, typer.Option("--learn", help="Take a recording's targets as confirmed looks.")
+    ] = False,
     force: ForceOption = False,
 ) -> None:
     """Stream gaze as CSV or JSON lines, one row a frame, until the source ends or Ctrl-C.
@@ -42,9 +52,29 @@ def command(
             out, "a track", force, chain([client.profile_path(profile)], source_files(client))
         )
         client.stream(events=False)
-        rows = _rows(stream_samples(client, seconds, show_progress=out is not None))
-        first = list(islice(rows, 1))  # a wrong camera shows here, before `out` is touched
-        write_rows(chain(first, rows), COLUMNS, out, form, live=not client.info.plays_file)
+        if correction := client.describe_correction():
+            print(f"gazelet: The gaze has a learned correction: {correction}", file=sys.stderr)
+        samples = stream_samples(client, seconds, show_progress=out is not None)
+        if learn:
+            samples = learning_from(_recording(client, source), client, samples)
+        rows = _rows(samples)
+        with client.listening(_print_correction):
+            first = list(islice(rows, 1))  # a wrong camera shows here, before `out` is touched
+            write_rows(chain(first, rows), COLUMNS, out, form, live=not client.info.plays_file)
+
+
+def _recording(client: Client, source: str | None) -> Recording:
+    if not (source and client.info.plays_file):
+        raise GazeletError("--learn needs targets to learn from. Give a recording as --source.")
+    recording = read_recording(Path(source))
+    require_targets(recording)
+    require_same_screen(client.require_gaze(), recording.screen, str(recording.folder))
+    return recording
+
+
+def _print_correction(item: Item) -> None:
+    if isinstance(item, Marker):
+        print(f"gazelet: At {item.time_s:.3f} s: {item.text}", file=sys.stderr)
 
 
 def _rows(samples: Iterable[Sample]) -> Iterator[dict[str, Cell]]:

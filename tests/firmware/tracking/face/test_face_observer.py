@@ -6,7 +6,6 @@ import pytest
 from gazelet.records.frames import to_frame
 from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.rig import Rig
-from gazelet.training.recenter import recenter
 from gazelet_firmware.formats.reading import (
     BLINK,
     EYES_LOST,
@@ -23,7 +22,6 @@ from support.calibrated import (
     make_camera,
     pupils_of,
     read_still,
-    samples_of,
     stare,
     tracked_share,
     watch,
@@ -111,13 +109,3 @@ def test_the_calibrated_person_is_chosen_over_a_nearer_bystander(calibration, st
     halves[side] = user.image[:, 160:480]
     reading = calibration.tracker().process(to_frame(np.hstack(halves), 0, 900))
     assert pupils_of(reading) == pytest.approx(np.add(user.truth.pupils, [320 * side - 160, 0]), abs=4)
-
-
-def test_recentering_takes_out_an_offset(calibration):
-    camera = calibration.camera("still")
-    shifted = [
-        replace(sample, target_x=sample.target_x + 40)
-        for sample in samples_of(stare(camera, calibration.tracker(), 2))
-    ]
-    moments = stare(camera, calibration.tracker(recenter(calibration.training.model, shifted)), 2)
-    assert np.nanmedian([moment.reading.raw_x for moment in moments]) == pytest.approx(360, abs=8)

@@ -10,11 +10,11 @@ import pytest
 from gazelet.errors import GazeletError
 from gazelet.simulator.rig import PAPER_SCREEN
 from gazelet.training.baselines import face_paper_fit
-from gazelet.training.recenter import recenter
 from gazelet.training.replay import gaze_of
 from gazelet.training.samples import SampleSet, TrainingSample
 from gazelet.training.train import train
 from gazelet_firmware.formats.model import Model
+from gazelet_firmware.formats.parameters import OFFSET_X
 from gazelet_firmware.formats.reading import TRACKING
 from gazelet_firmware.tracking.tracker import Tracker
 from support.markerless import bare_camera
@@ -72,10 +72,11 @@ def test_a_restarted_tracker_gives_the_gaze_that_the_host_replays(training):
     assert gaze_of(training.model, [tracker.observation()]) == [(reading.raw_x, reading.raw_y)]
 
 
-def test_recentering_moves_the_gaze_onto_the_target(training):
-    samples = [replace(sample, target_x=150, target_y=70) for sample in looks(0, FRESH)[:7]]
-    gaze = gaze_of(recenter(training.model, samples), [sample.observation for sample in samples[3:]])
-    assert np.median(gaze, axis=0) == pytest.approx((150, 70), abs=3)
+def test_an_offset_stored_in_the_model_is_honoured(training):
+    observations, model = [looks(0, FRESH)[3].observation], Model.from_bytes(training.model)
+    model.params[OFFSET_X] += 40
+    ((x, y),) = gaze_of(training.model, observations)
+    assert gaze_of(model.to_bytes(), observations) == [pytest.approx((x + 40, y))]
 
 
 def test_one_network_serves_two_people(training):
