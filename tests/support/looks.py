@@ -10,6 +10,7 @@ class Viewer:
         self.pointer = pointer
         self.frame_rate = frame_rate
         self.now_ns = 0
+        self.drifted = False
         self.random = random.Random(1)
 
     def show(self, state, seconds, x=0.0, y=0.0, noise_px=0.0, switch=False):
@@ -17,7 +18,7 @@ class Viewer:
         for _ in range(round(seconds * self.frame_rate)):
             self.now_ns += 1_000_000_000 // self.frame_rate
             reading = Reading(self.now_ns)
-            reading.state = state
+            reading.state, reading.drifted = state, self.drifted
             if state == TRACKING:
                 reading.x, reading.y = self.random.gauss(x, noise_px), self.random.gauss(y, noise_px)
             states += self.pointer.update(reading, switch)

@@ -71,6 +71,8 @@ class PointerService(Service):
         self._switch_was_down = self._switch_down()
         states = self.pointer.update(reading, self._switch_was_down) if frame else self.pointer.interrupt()
         self._mouse.send(states, self._device.clock.now_ns())
+        for look in self.pointer.looks if frame else ():
+            self._device.corrections.confirm(*look)
         self._sync()
         if self._device.host.subscribed(POINTER_STATES):
             self._device.host.stream(PointerState(*self._state()))

@@ -3,11 +3,14 @@
 Invariants:
 - Only a reading in the state TRACKING moves, presses or scrolls.
 - Paused, suspended or without gaze, the only output is the release of a held button.
+- While the calibration has drifted, keys still answer and nothing is clicked.
 """
 
 from ..formats.reading import BLINK, TRACKING
+from ..tracking.correction import LOOK_NS
+from .corner_round import CornerRound, slip_px
 from .dwell import Dwell
-from .keys import PAUSE, CornerRound, keys_above
+from .keys import PAUSE, keys_above
 from .mouse import CLICKS, LEFT_BUTTON, Mouse, click_states
 from .options import PointerOptions
 
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from ..formats.reading import Reading
+    from .corner_round import Fixation
     from .keys import Key
 
 LOST_S = 0.25  # a few bad frames, as at both ends of a blink, are not yet a loss
@@ -35,6 +39,8 @@ class Pointer:
     For a display to read: `x`, `y` (None without gaze), `progress` (0 to 1), `key` (under the gaze),
     `chosen` (the command of a key chosen in the last update), `dragging` and `scrolling`.
 
+    For the tracker: `looks`, which the last update has confirmed, as arguments for `Correction.confirm`.
+
     For a host to set: `options`, `keys`, `next_click`, `paused`, `suspended` (like paused, but the eyes
     cannot end it) and `aim`. `aim(x, y)` is asked before each click, and returns where to click or
     None to withhold it, as a zoom step does.
@@ -47,7 +53,8 @@ class Pointer:
         self.keys = keys_above(width_px, height_px)
         self.aim: Callable[[float, float], tuple[float, float] | None] | None = None
         self.next_click = "left"
-        self.paused = self.suspended = self.dragging = self.scrolling = False
+        self.paused = self.suspended = self.dragging = self.scrolling = self.drifted = False
+        self.looks: list[tuple[float, float, int, int, bool]] = []
         self.x: float | None = None
         self.y: float | None = None
         self.progress = 0.0
@@ -64,7 +71,9 @@ class Pointer:
     def update(self, reading: "Reading", switch_down: bool = False) -> "list[Mouse]":
         step_s = 0.0 if self._last_ns is None else (reading.captured_ns - self._last_ns) / 1e9
         self._last_ns = reading.captured_ns
-        self.chosen = None
+        self.chosen, self.drifted = None, reading.drifted
+        if self.looks:
+            self.looks = []
         self._yield_s = max(0.0, self._yield_s - max(0.0, step_s))
         if self.suspended or self._yield_s or not 0 <= step_s <= NATURAL_BLINK_S:
             return self.interrupt()
@@ -72,7 +81,7 @@ class Pointer:
         if reading.state != TRACKING:
             return self._wait_for_gaze(reading.state == BLINK, step_s)
 
-        states = self._release() if self.paused else []
+        states = self._release() if self.paused or self.drifted else []
         shut_s, self._shut_s, self._lost_s = self._shut_s, 0.0, 0.0
         options = self.options
         if options.blink_click and options.blink_s <= shut_s <= ASLEEP_S and self.x is not None:
@@ -82,9 +91,9 @@ class Pointer:
             self._dwell.restart()
             self._key_s = 0.0
         self._update_dwell(reading.x, reading.y, step_s)
-        if self._round.completed(reading.x / self.width_px, reading.y / self.height_px, step_s):
-            self._dwell.disarm(reading.x, reading.y)
-            return states + self._choose(PAUSE)
+        across, down = reading.x / self.width_px, reading.y / self.height_px
+        if corners := self._round.corners(across, down, reading.captured_ns):
+            return states + self._end_round(corners, reading.x, reading.y)
         if self._switch_pressed or self.progress >= 1:
             return states + self._select()
         if self.paused:
@@ -109,6 +118,18 @@ class Pointer:
     def give_way(self, seconds: float) -> None:
         """A real mouse has moved: leave the pointer to it for a while."""
         self._yield_s = seconds
+
+    def _end_round(self, corners: "list[Fixation]", x: float, y: float) -> "list[Mouse]":
+        """Recenters if that is needed, and pauses or resumes. Drift has stopped the clicks already."""
+        across, down, clear = slip_px(corners, self.width_px, self.height_px)
+        if clear or self.drifted:
+            x, y = x + across, y + down
+            for corner in corners:
+                point = corner.x * self.width_px + across, corner.y * self.height_px + down
+                duration_ns = min(corner.end_ns - corner.start_ns, LOOK_NS)
+                self.looks.append(point + (corner.end_ns, duration_ns, corner is corners[0]))
+        self._dwell.disarm(x, y)
+        return [] if self.drifted and not self.paused else self._choose(PAUSE)
 
     def _release(self) -> "list[Mouse]":
         held, self.dragging, self.scrolling = self.dragging, False, False
@@ -167,7 +188,8 @@ class Pointer:
         return -EDGE <= across <= 1 + EDGE and -EDGE <= down <= 1 + EDGE
 
     def _can_click(self) -> bool:
-        return self._near_screen() and not self.paused and not (self.scrolling and self._scroll_speed())
+        stopped = self.paused or self.drifted or (self.scrolling and self._scroll_speed())
+        return self._near_screen() and not stopped
 
     def _select(self) -> "list[Mouse]":
         """Chooses the key or clicks the position, after a dwell, a long blink or the switch."""

@@ -71,7 +71,7 @@ class Tracker:
             else:
                 reading.state = UNCALIBRATED
             _report_head(head, reading)
-        if self.model and not self._fits_camera:
+        if self.model and not self._fits_camera and reading.state != BLINK:  # shut eyes can ask for help
             reading.state = OTHER_CAMERA
         reading.drifted = self._drifted
         return reading

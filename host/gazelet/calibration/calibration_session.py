@@ -26,6 +26,7 @@ WEAK = "Redo weak spots"
 SAVE_EVERY_S = 60.0
 WEAK_TIMES_MEDIAN = 1.8
 WEAK_S = 2.0
+BRIEF_CHECK_COUNT = 6
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,13 @@ class Attempt:
 
 
 class CalibrationSession:
-    """The old profile is replaced only by one that has been validated and is no worse, or by `force`."""
+    """The old profile is replaced only by one that has been validated and is no worse, or by `force`.
 
-    def __init__(self, display: CalibrationDisplay, path: Path, *, force: bool = False) -> None:
+    A `brief` session checks on half as many dots, and shows no result.
+    """
+
+    def __init__(self, display: CalibrationDisplay, path: Path, *, force: bool = False, brief: bool = False) -> None:
+        self._brief = brief
         self._display = display
         self._path = path
         self._force = force
@@ -64,6 +69,8 @@ class CalibrationSession:
                 draft, weak = load_draft(self._path) if self._owns_draft else afresh, None
                 continue
             yield attempt
+            if self._brief:
+                return
             choice, learned = self._conclude(attempt), attempt.outcome.learned
             if choice == AGAIN:
                 draft, weak = afresh, None
@@ -86,7 +93,8 @@ class CalibrationSession:
             return self._collect(draft) if shown is plan and not weak else display.show(shown, screen)
 
         old = usable_profile(self._path)
-        outcome = calibrate(client, start, plan, show, draft.eyes, old, self._busy)
+        check_count = BRIEF_CHECK_COUNT if self._brief else None
+        outcome = calibrate(client, start, plan, show, draft.eyes, old, self._busy, check_count)
         client.stream(calibrating=True)  # the window is still there
         notes = {
             "monitor": draft.monitor,

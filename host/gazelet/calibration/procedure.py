@@ -56,6 +56,7 @@ def calibrate(
     eyes: str = "auto",
     old: Profile | None = None,
     busy: Busy = _directly,
+    check_count: int | None = None,
 ) -> Outcome:
     """`start` is empty, or holds samples to add to. Nothing stored changes: `adopt` does that."""
     screen = start.screen
@@ -64,7 +65,8 @@ def calibrate(
         sample_set = add_session(start, show(plan, screen))
         learned: Learned = busy(LEARNING, lambda: learn(sample_set, eyes))
         busy("A check follows", lambda: client.try_profile(learned.profile))
-        collected = show(validation_plan(trained_places(learned)), screen)
+        check = validation_plan(trained_places(learned))
+        collected = show(replace(check, steps=check.steps[:check_count]), screen)
         evaluation = evaluate(collected, screen, start.distance_mm, lens_known=client.info.lens_known)
         old_evaluation = _rescore(client, old, start, collected)
     profile = replace(learned.profile, notes={"validation": evaluation.summary()})

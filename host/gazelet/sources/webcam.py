@@ -1,34 +1,41 @@
 """A webcam, always on its newest frame."""
 
+import math
 import os
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import cv2
 
 from gazelet.errors import GazeletError
+from gazelet.records.frames import Image
 from gazelet.sources.bgr_frame import BgrFrame
+from gazelet.sources.webcam_numbers import WebcamNumbers
 from gazelet_firmware.device.interfaces import Camera
 from gazelet_firmware.imaging.frame import Frame
 
 WANTED_SIZE_PX = (1280, 720)
 REOPEN_S = 0.5
+STALL_S, FLAT_STALL_S, FLAT_LEVELS = 3.0, 30.0, 3
 MAX_DRIVER_DELAY_NS = 500_000_000
 
 
 class Webcam(Camera):
-    """A thread takes every frame as it comes: left alone, the driver queues them and hands out old ones."""
+    """A thread takes every frame as it comes: left alone, the driver queues them and hands out old ones.
+
+    A stream that ends, repeats one picture or never returns is opened again, under any new number.
+    """
 
     def __init__(self, index: int) -> None:
         self._index = index
+        self._numbers = WebcamNumbers(index)
         self._newest: Frame | Exception | None = None
         self._arrived = threading.Condition()
-        self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._run, args=(self._open(),), name="webcam", daemon=True)
-        self._thread.start()
+        self._start(_open(index))
 
     def read(self, timeout_s: float) -> Frame | None:
         with self._arrived:
@@ -36,43 +43,60 @@ class Webcam(Camera):
             newest, self._newest = self._newest, None
         if isinstance(newest, Exception):
             raise newest
+        if newest is None and time.perf_counter() - self._asked_s > STALL_S:
+            self._ending.set()  # a call into the driver cannot be interrupted, so its thread is left behind
+            self._start(None)
         return newest
 
     def describe(self) -> dict[str, Any]:
         return {"name": f"webcam:{self._index}"}
 
     def close(self) -> None:
-        self._closing.set()
+        self._ending.set()
         self._thread.join(timeout=2)
 
-    def _open(self) -> cv2.VideoCapture:
-        # Its warnings would bury our messages.
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-        capture = cv2.VideoCapture(self._index)
-        # Uncompressed, USB 2 carries this size at only 10 frames a second.
-        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-        capture.set(cv2.CAP_PROP_FRAME_WIDTH, WANTED_SIZE_PX[0])
-        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, WANTED_SIZE_PX[1])
-        if not capture.grab():
-            capture.release()
-            raise GazeletError(why_not_open(self._index))
-        return capture
+    def _start(self, capture: cv2.VideoCapture | None) -> None:
+        self._asked_s = math.inf  # when the frame that is awaited was asked for
+        self._ending = threading.Event()
+        self._thread = threading.Thread(target=self._run, args=(capture, self._ending), name="webcam", daemon=True)
+        self._thread.start()
 
-    def _run(self, capture: cv2.VideoCapture | None) -> None:
-        while not self._closing.is_set():
+    def _run(self, capture: cv2.VideoCapture | None, ending: threading.Event) -> None:
+        while not ending.is_set():
             try:
-                capture = capture or self._open()
-                self._offer(self._take(capture))
+                capture = capture or self._reopen()
+                self._stream(capture, ending)
             except (GazeletError, cv2.error) as error:
-                self._offer(error)
-                if capture:
-                    capture.release()
-                capture = None
-                self._closing.wait(REOPEN_S)
-        if capture:
-            capture.release()
+                if not ending.is_set():
+                    self._asked_s = math.inf
+                    self._offer(error)
+            if capture:
+                capture.release()
+            capture = None
+            ending.wait(REOPEN_S)
 
-    def _take(self, capture: cv2.VideoCapture) -> Frame:
+    def _reopen(self) -> cv2.VideoCapture:
+        for index in self._numbers.candidates():
+            with suppress(GazeletError):
+                return _open(index)
+        raise GazeletError(why_not_open(self._index))
+
+    def _stream(self, capture: cv2.VideoCapture, ending: threading.Event) -> None:
+        last_row, changed_s = b"", 0.0
+        while not ending.is_set():
+            self._asked_s = time.perf_counter()
+            picture, captured_ns = self._take(capture)
+            if ending.is_set():
+                return
+            self._offer(BgrFrame(picture, captured_ns))
+            row = picture[len(picture) // 2].tobytes()
+            if row != last_row:
+                last_row, changed_s = row, time.perf_counter()
+            # A covered lens also repeats itself, but its picture is flat.
+            elif time.perf_counter() - changed_s > (STALL_S if len(set(row)) > FLAT_LEVELS else FLAT_STALL_S):
+                raise GazeletError(f"Webcam {self._index} has frozen, and is being opened again.")
+
+    def _take(self, capture: cv2.VideoCapture) -> tuple[Image, int]:
         grabbed = capture.grab()
         arrived_ns = time.perf_counter_ns()
         decoded, picture = capture.retrieve() if grabbed else (False, None)
@@ -81,12 +105,26 @@ class Webcam(Camera):
         # Linux stamps each frame on the same clock as ours; other systems give something else.
         driver_ns = round(capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
         captured_ns = driver_ns if 0 <= arrived_ns - driver_ns < MAX_DRIVER_DELAY_NS else arrived_ns
-        return BgrFrame(picture.astype("u1", copy=False), captured_ns)
+        return picture.astype("u1", copy=False), captured_ns
 
     def _offer(self, newest: Frame | Exception) -> None:
         with self._arrived:
             self._newest = newest
             self._arrived.notify()
+
+
+def _open(index: int) -> cv2.VideoCapture:
+    # Its warnings would bury our messages.
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    capture = cv2.VideoCapture(index)
+    # Uncompressed, USB 2 carries this size at only 10 frames a second.
+    capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+    capture.set(cv2.CAP_PROP_FRAME_WIDTH, WANTED_SIZE_PX[0])
+    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, WANTED_SIZE_PX[1])
+    if not capture.grab():
+        capture.release()
+        raise GazeletError(why_not_open(index))
+    return capture
 
 
 def why_not_open(index: int, devices: Path = Path("/dev")) -> str:

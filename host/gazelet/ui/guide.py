@@ -5,8 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF
 
+from gazelet.calibration.display import CancelledError
 from gazelet.calibration.positioning import Finding, check_position, why_no_gaze
 from gazelet.errors import GazeletError
+from gazelet.pointer.gestures import ShutEyes
 from gazelet.records.preview import Preview
 from gazelet.ui.camera_picture import draw_camera
 from gazelet.ui.canvas import CARD, FAINT, GOOD, INK, LEFT, MUTED, WARNING, Canvas
@@ -30,13 +32,14 @@ STARTING = GuideScreen(
     "Sit as you usually do",
     "Dots will appear, one at a time. Look at the middle of each until it goes.",
     4.0,
-    "Close your eyes at any time to rest.      For a helper: Enter starts, Space pauses, Esc cancels.",
+    "Shut your eyes for 3 seconds now to cancel, or later to rest.      For a helper: Enter starts, Space pauses, "
+    "Esc cancels.",
     ABSENCE_TIMEOUT_S,
 )
 RESTING = GuideScreen(
     "Paused",
-    "Look at the screen when you are ready to go on.",
-    1.5,
+    "Look at the screen to go on. To stop, open your eyes and shut them again for 3 seconds.",
+    3.0,
     "For a helper: Enter goes on, Esc stops.",
 )
 HELD = GuideScreen(
@@ -49,7 +52,11 @@ def guide(window: Window, screen: GuideScreen) -> None:
     client.stream(preview_px=MAX_PREVIEW_PX, calibrating=True)
     findings: list[Finding] = []
     state, progress, seen_s = "no_head", 0.0, -BLINK_S
+    shut_eyes = ShutEyes()
     for tick in window.ticks():
+        # Not until they have been open here: eyes that were shut already are resting.
+        if seen_s >= 0 and any(map(shut_eyes.completed, tick.samples)):
+            raise CancelledError("Cancelled.")
         state = tick.samples[-1].state if tick.samples else state
         if any(sample.eyes_seen for sample in tick.samples):
             seen_s = tick.elapsed_s
@@ -64,7 +71,7 @@ def guide(window: Window, screen: GuideScreen) -> None:
             )
         slowness = 1 if screen is HELD or all(each.good for each in findings) else ADVICE_DELAY_FACTOR
         progress += tick.step_s / (screen.ready_s * slowness)
-        if unseen_s >= BLINK_S:
+        if unseen_s >= BLINK_S or shut_eyes.under_way:
             progress = 0.0
         window.present(screen.title, partial(_paint, screen, preview, findings, progress, client.problem))
         pressed = window.take_pressed()

@@ -5,8 +5,9 @@ from gazelet.peripheral.device_pointer import DevicePointer
 from gazelet_firmware.device import status_led
 from gazelet_firmware.device.pointer_service import PointerService
 from gazelet_firmware.pointer.mouse import Mouse, click_states
-from gazelet_firmware.protocol.messages import Done, MouseReports
-from support.peripheral import MODEL, Peripheral
+from gazelet_firmware.protocol.messages import Done, MouseReports, pack_profile
+from support.fakes import model_for
+from support.peripheral import ABOVE_PX, MODEL, Peripheral
 
 HERE, THERE = (200, 100), (700, 300)
 
@@ -126,3 +127,12 @@ def test_the_light_tells_each_state(new):
     assert shown(HERE) == status_led.PAUSED
     new.device.problem = "no camera"
     assert shown(HERE) == status_led.FAULT
+
+
+def test_a_device_alone_recenters_and_resumes_from_a_round_of_the_corners(new):
+    new.client.upload("profile", pack_profile(model_for(screen=(1000, 500), shift=(220, -60)), {}))
+    DevicePointer(new.client).steer(paused=True)
+    for x, y in ((0, 0), (1000, 0), (1000, 500), (0, 500), (0, 0)):
+        new.look((x, y - ABOVE_PX), 0.5)
+    assert new.look((300, 200 - ABOVE_PX), 1.4)[-2] == (1, pytest.approx(300, abs=5), pytest.approx(400, abs=5))
+    assert new.device.store.load("correction")

@@ -212,3 +212,35 @@ def test_rearming_lets_the_same_place_click_again(viewer):
     viewer.look(800, 400, 1.2)
     viewer.pointer.rearm()
     assert presses(viewer.look(800, 400, 1.2)) == [(1, 800, 400)]
+
+
+@pytest.mark.parametrize("slip", [(500, 0), (-300, 400)])
+def test_a_round_resumes_however_far_the_gaze_has_slipped_and_tells_the_true_corners(viewer, slip):
+    viewer.pointer.paused, corners = True, [(0, 0), (1920, 0), (1920, 1080), (0, 1080)]
+    for x, y in corners:
+        viewer.look(0.85 * x + slip[0], 0.85 * y + slip[1], 0.15)  # a saccade falls short
+        viewer.look(x + slip[0], y + slip[1], 0.5, noise_px=10)
+    while viewer.pointer.paused:
+        assert viewer.now_ns < 3e9
+        viewer.look(*slip, 1 / viewer.frame_rate)
+    assert [look[:2] for look in viewer.pointer.looks] == [pytest.approx(each, abs=25) for each in corners]
+
+
+def test_a_careless_round_teaches_nothing(viewer):
+    for x, y in [(150, 90), (1800, 60), (2000, 1100), (100, 950), (150, 90)]:
+        for _ in range(viewer.frame_rate // 2):
+            viewer.look(x, y, 1 / viewer.frame_rate)
+            assert not viewer.pointer.looks
+    assert viewer.pointer.paused
+
+
+def test_drift_lets_go_and_stops_every_kind_of_click_but_no_key(viewer):
+    start_drag(viewer)
+    viewer.drifted = viewer.pointer.options.blink_click = True
+    states = viewer.look(900, 500, 3) + viewer.blink(1) + viewer.look(900, 500, 1, switch=True)
+    assert not any(state.buttons for state in states)
+    assert (viewer.pointer.dragging, viewer.pointer.progress) == (False, 0)
+    round_the_corners(viewer)
+    assert not viewer.pointer.paused
+    viewer.choose("pause")
+    assert viewer.pointer.paused

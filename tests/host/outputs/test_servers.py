@@ -93,6 +93,19 @@ def test_a_websocket_gets_json_and_sends_markers(web, marks):
     assert marks == ["go"]
 
 
+def test_a_websocket_confirms_looks_only_on_a_server_that_learns(network, web):
+    looks, look = [], '{"confirm": {"x": 10, "y": 20.5, "time_s": 3}}'
+    learning = WebSocketOutput(network, ("127.0.0.1", 0), SCREEN, print, (), lambda *each: looks.append(each))
+    with closing(learning), join(learning) as client:
+        for message in (look, '{"confirm": {"x": "left", "y": 1}}', '{"confirm": 5}'):
+            client.send(message)
+        assert [json.loads(client.recv())["type"] for _ in range(3)] == ["hello", "error", "error"]
+    assert looks == [(10, 20.5, 3)]
+    with join(web) as client:
+        client.send(look)
+        assert "--learn" in client.recv() + client.recv()
+
+
 def test_only_its_own_page_and_listed_sites_are_let_in(web):
     for origin in (web.page_url, f"http://localhost:{web.port}", "http://lab.example"):
         with join(web, origin=origin) as client:

@@ -1,11 +1,16 @@
 import queue
 import sys
+import threading
+import time
+from contextlib import closing, suppress
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from gazelet.errors import GazeletError
 from gazelet.sources.webcam import Webcam, why_not_open
+from gazelet.sources.webcam_numbers import WebcamNumbers
 
 
 @pytest.fixture
@@ -43,7 +48,8 @@ def first_grey(frame):
     return frame.pixels[0]
 
 
-def test_it_gives_the_newest_frame_once_and_reopens_after_a_failure(lens):
+def test_it_gives_the_newest_frame_once_and_reopens_after_a_failure(lens, monkeypatch):
+    monkeypatch.setattr("gazelet.sources.webcam.STALL_S", 600)
     webcam = Webcam(0)
     for level in (1, 2, 3):
         lens.put(level)
@@ -67,3 +73,66 @@ def test_missing_forbidden_and_busy_are_told_apart(tmp_path, monkeypatch):
     assert "busy" in why_not_open(2, tmp_path)
     monkeypatch.setattr("os.access", lambda path, mode: False)
     assert "usermod" in why_not_open(2, tmp_path)
+
+
+@pytest.fixture
+def world(monkeypatch, tmp_path):
+    """A `fault` afflicts only handles that were open when it began. A picture's first grey is its handle's."""
+    world = SimpleNamespace(index=0, fault="", over=threading.Event(), noise=np.random.default_rng(0))
+
+    class Capture:
+        def __init__(self, index):
+            self.index, self.healthy, self.picture = index, bool(world.fault), None
+
+        def suffers(self, fault):
+            return world.fault == fault and not self.healthy
+
+        def grab(self):
+            world.over.wait(600 if self.suffers("blocks") else 0.005)
+            return self.index == world.index and not self.suffers("ends")
+
+        def retrieve(self):
+            if not self.suffers("repeats") or self.picture is None:
+                self.picture = world.noise.integers(0, 256, (8, 8, 3), np.uint8)
+                self.picture[0, 0] = 200 * self.healthy
+            return True, self.picture
+
+        def get(self, *_):
+            return 0
+
+        set = release = get
+
+    monkeypatch.setattr("cv2.VideoCapture", Capture)
+    monkeypatch.setattr("gazelet.sources.webcam.STALL_S", 0.2)
+    monkeypatch.setattr("gazelet.sources.webcam.WebcamNumbers", lambda index: WebcamNumbers(index, tmp_path))
+    yield world
+    world.over.set()
+
+
+@pytest.mark.parametrize("fault", ["ends", "repeats", "blocks", "comes back as number 1"])
+def test_a_stalled_or_renumbered_webcam_is_opened_again(world, fault):
+    with closing(Webcam(0)) as webcam:
+        assert first_grey(webcam.read(60)) == 0
+        world.fault, world.index = fault, int(fault.endswith("1"))
+        frame, deadline_s = None, time.monotonic() + 60
+        while not (frame and first_grey(frame) == 200):
+            assert time.monotonic() < deadline_s
+            with suppress(GazeletError):
+                frame = webcam.read(0.02)
+
+
+def test_no_other_camera_is_taken_for_one_that_has_gone(tmp_path):
+    def plug(number, name, port):
+        node = tmp_path / f"sys/class/video4linux/video{number}"
+        node.mkdir(parents=True)
+        (node / "name").write_text(name)
+        (node / "device").symlink_to(tmp_path / port)
+
+    assert WebcamNumbers(1, tmp_path).candidates() == [1, 2, 3, 4]
+    for camera in ((0, "Built in", "a"), (2, "Clip-on", "b"), (4, "Clip-on", "c")):
+        plug(*camera)
+    numbers = WebcamNumbers(2, tmp_path)
+    (tmp_path / "sys/class/video4linux/video2/name").write_text("Microscope")
+    assert numbers.candidates() == []
+    plug(6, "Clip-on", "d")
+    assert numbers.candidates() == [6]
