@@ -152,6 +152,12 @@ class Desktop(Framebuffer):
         fake_input(self._device, X.MotionNotify, x=x, y=y)
         self._device.sync()
 
+    def click_real_mouse(self, x, y):
+        self.move_real_mouse(x, y)
+        for event in (X.ButtonPress, X.ButtonRelease):
+            fake_input(self._device, event, 1)
+        self._device.sync()
+
     def cursor(self):
         pointer = self._device.screen().root.query_pointer()
         return pointer.root_x, pointer.root_y

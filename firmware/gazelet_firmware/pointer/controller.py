@@ -129,7 +129,7 @@ class Pointer:
                 duration_ns = min(corner.end_ns - corner.start_ns, LOOK_NS)
                 self.looks.append(point + (corner.end_ns, duration_ns, corner is corners[0]))
         self._dwell.disarm(x, y)
-        return [] if self.drifted and not self.paused else self._choose(PAUSE)
+        return [] if self.drifted and not self.paused else self.choose(PAUSE)
 
     def _release(self) -> "list[Mouse]":
         held, self.dragging, self.scrolling = self.dragging, False, False
@@ -198,7 +198,7 @@ class Pointer:
         self._dwell.disarm(self._dwell.x, self._dwell.y)
         if self.key is not None:
             self._key_disarmed = True
-            return self._choose(self.key.command)
+            return self.choose(self.key.command)
         if not self._can_click():
             return []
         if self.scrolling:
@@ -216,7 +216,8 @@ class Pointer:
         self._notches = 0.0
         return self._send(click_states(click, x, y))
 
-    def _choose(self, command: str) -> "list[Mouse]":
+    def choose(self, command: str) -> "list[Mouse]":
+        """Does what that key does."""
         self.chosen = command
         busy = self.scrolling or self.dragging
         if command == PAUSE:

@@ -46,7 +46,9 @@ class CalibrationSession:
     A `brief` session checks on half as many dots, and shows no result.
     """
 
-    def __init__(self, display: CalibrationDisplay, path: Path, *, force: bool = False, brief: bool = False) -> None:
+    def __init__(
+        self, display: CalibrationDisplay, path: Path, *, force: bool = False, brief: bool = False
+    ) -> None:
         self._brief = brief
         self._display = display
         self._path = path

@@ -27,7 +27,9 @@ class ShutEyes:
         self._last_s = sample.time_s
         blink, hidden = sample.state == "blink", sample.state == "eyes_lost" and not sample.eyes_seen
         loose, strict = self._spells
-        ended = loose.ended(blink, hidden, step_s) | strict.ended(blink and not sample.eyes_seen, hidden, step_s)
+        ended = loose.ended(blink, hidden, step_s) | strict.ended(
+            blink and not sample.eyes_seen, hidden, step_s
+        )
         if ended:
             self._spells = _Spell(), _Spell()
         return ended and sample.state != "no_head"

@@ -7,6 +7,7 @@ from gazelet_firmware.pointer.keys import PAUSE, Key
 
 MENU, ZOOM, MOVE, CLOSE = "menu", "zoom", "move", "close"
 RECENTER, CALIBRATE, LEAVE, QUIT = "recenter", "calibrate", "leave", "quit"
+MORE_DOTS, QUICK_CALIBRATION = "more dots", "quick calibration"  # steps of the way back, which have no key
 
 PALETTE = (
     ("left", "right", "double", "drag"),
@@ -15,6 +16,9 @@ PALETTE = (
 )
 # Neither key lies where LEAVE did, under a gaze that is still resting there.
 LEAVING = (("", "", "", ""), ("", CLOSE, QUIT, ""), ("", "", "", ""))
+# Calibrating takes over the screen for long, so it too asks again.
+START = "start"
+STARTING = (("", "", "", ""), ("", CLOSE, START, ""), ("", "", "", ""))
 PALETTE_MARGIN = 0.15
 
 TAB_WIDTH, TAB_HEIGHT = 0.05, 0.14  # of the screen's width and height

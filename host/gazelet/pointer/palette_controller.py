@@ -2,15 +2,18 @@
 
 Invariants:
 - While the palette or the lens is open, the system's pointer stays where it is.
-- Whatever opens also closes by waiting, and when the gaze is lost or a real mouse moves.
+- Whatever opens also closes by waiting, and when the gaze is lost or a real mouse moves. What a
+  helper opened by hand closes only by waiting or by a key.
+- Shutting the eyes for 3 seconds asks for the way back, in every state.
 """
 
 import math
 
 from gazelet.pointer import layout
 from gazelet.pointer.gestures import ShutEyes
-from gazelet.pointer.layout import CALIBRATE, LEAVE, MENU, MOVE, QUIT, RECENTER, ZOOM, Lens
-from gazelet.records.sample import Sample, reading_of
+from gazelet.pointer.layout import CALIBRATE, LEAVE, MENU, MOVE, QUIT, RECENTER, START, ZOOM, Lens
+from gazelet.records.looks import Look
+from gazelet.records.sample import DISCONNECTED, Sample, reading_of
 from gazelet.screen import Screen
 from gazelet_firmware.pointer.controller import Pointer
 from gazelet_firmware.pointer.keys import PAUSE, Key
@@ -20,11 +23,16 @@ from gazelet_firmware.pointer.options import PointerOptions
 OPEN_DWELLS = 10  # how long the palette or the lens waits
 LOST_S = 1.0
 GIVE_WAY_S = 3.0
-RECOVERY_S = 15.0
+BY_HAND_S = 15.0
+RECOVERY_S = 20.0  # asking again within this time gets the next step
+PAGES = {MENU: layout.PALETTE, LEAVE: layout.LEAVING, CALIBRATE: layout.STARTING}
 
 
 class PaletteController:
-    """After `update`, `pending_action` may ask the caller for RECENTER, CALIBRATE or QUIT."""
+    """After `update`, `pending_action` may ask the caller for QUIT or a step of the way back.
+
+    `looks` are those that choices have confirmed, for the caller to take.
+    """
 
     def __init__(self, screen: Screen, options: PointerOptions, zoom: bool) -> None:
         self.zoom = zoom
@@ -32,12 +40,16 @@ class PaletteController:
         self.palette: list[Key] = []
         self.lens: Lens | None = None
         self.pending_action = ""
-        self.recovery = RECENTER  # what shutting the eyes asks for, while `recovery_offered`
+        self.looks: list[Look] = []
+        self.sample = Sample(0.0, 0, DISCONNECTED)  # the last one
+        self.unseen_s = 0.0  # for how long no pupil has been seen
         self.drifted = False
         self.elapsed_s = self.lost_s = 0.0  # on the samples' clock, without its gaps
         self._shut_eyes = ShutEyes()
         self._last_s = math.inf
-        self._opened_s = 0.0
+        self._opened_s = self._gaze_s = self._aimed_s = 0.0
+        self._by_hand = self._failed = False
+        self._next_recovery = RECENTER
         self._recovery_s = self._real_mouse_s = -math.inf
         self._rearm_s = math.inf
         self._buttons = 0
@@ -51,9 +63,14 @@ class PaletteController:
         self.pointer.width_px, self.pointer.height_px = screen.width_px, screen.height_px
 
     @property
+    def recovery(self) -> str:
+        """The step that shutting the eyes asks for now."""
+        return self._next_recovery if self.elapsed_s - self._recovery_s < RECOVERY_S else RECENTER
+
+    @property
     def recovery_offered(self) -> bool:
-        """True after drift or the corner gesture, when gaze may be too inaccurate to hit a key."""
-        return self.elapsed_s - self._recovery_s < RECOVERY_S
+        """Whether the last step has just failed, so that the next one should be told of."""
+        return self._failed and self.elapsed_s - self._recovery_s < RECOVERY_S
 
     @property
     def giving_way(self) -> bool:
@@ -65,8 +82,10 @@ class PaletteController:
         self.elapsed_s += step_s
         self.drifted = sample.drifted
         self.lost_s = 0.0 if sample.valid else self.lost_s + step_s
-        timed_out = self.elapsed_s - self._opened_s > OPEN_DWELLS * pointer.options.dwell_s
-        if timed_out or self.lost_s > 2 * LOST_S:
+        self.sample, self.unseen_s = sample, 0.0 if sample.eyes_seen else self.unseen_s + step_s
+        open_s = self.elapsed_s - self._opened_s
+        timed_out = open_s > (BY_HAND_S if self._by_hand else OPEN_DWELLS * pointer.options.dwell_s)
+        if timed_out or (self.lost_s > 2 * LOST_S and not self._by_hand) or (self.lens and sample.drifted):
             self._close()
         tab = layout.tab_key(PAUSE if pointer.paused else MENU, self.screen, self.tab_on_right)
         if sample.valid and not tab.holds(sample.x_px, sample.y_px):
@@ -78,18 +97,30 @@ class PaletteController:
                 pointer.rearm()
 
         states = pointer.update(reading_of(sample), switch_down)
+        for x_px, y_px, time_ns, duration_ns, deliberate in pointer.looks:
+            self.looks.append(Look(x_px, y_px, time_ns / 1e9, duration_ns / 1e9, deliberate))
         if pointer.chosen:
+            if (key := pointer.key) and key in self.palette and key.command == pointer.chosen:
+                self.looks.append(Look((key.left + key.right) / 2, (key.top + key.bottom) / 2, self._gaze_s))
             self._run_command(pointer.chosen)
-        if sample.drifted and not pointer.paused and not self.giving_way:
-            self._recovery_s = self.elapsed_s
-        if self._shut_eyes.completed(sample) and self.recovery_offered:
+        # A click by blinking comes after the look that it chose, so the time is noted last.
+        self._gaze_s = sample.time_s if sample.valid else self._gaze_s
+        if self._shut_eyes.completed(sample):
             self.pending_action = self.recovery
         if self.lens or self.palette:
             states = [state for state in states if state.buttons != self._buttons]
         return self._pass_on(states)
 
+    def press(self, command: str) -> list[Mouse]:
+        """A helper has clicked the tab or a key with a real mouse. That needs no camera."""
+        states = self._pass_on(self.pointer.choose(command))
+        self._run_command(command)
+        self._by_hand = bool(self.palette)
+        return states
+
     def interrupt(self) -> list[Mouse]:
-        self._close()
+        if not self._by_hand:
+            self._close()
         return self._pass_on(self.pointer.interrupt())
 
     def give_way(self) -> list[Mouse]:
@@ -97,10 +128,9 @@ class PaletteController:
         self.pointer.give_way(GIVE_WAY_S)
         return self.interrupt()
 
-    def end_recovery(self, next_recovery: str | None) -> None:
-        """`next_recovery` is a stronger action to offer, if this one has not helped."""
-        self.recovery = next_recovery or RECENTER
-        self._recovery_s = self.elapsed_s if next_recovery else -math.inf
+    def end_recovery(self, helped: bool, next_step: str) -> None:
+        self._failed, self._next_recovery, self._recovery_s = not helped, next_step, self.elapsed_s
+        self.lost_s = self.unseen_s = 0.0
 
     def _pass_on(self, states: list[Mouse]) -> list[Mouse]:
         self._buttons = states[-1].buttons if states else self._buttons
@@ -117,7 +147,7 @@ class PaletteController:
             return x_px, y_px
         screen = self.screen
         self.lens = Lens(min(max(x_px, 0), screen.width_px), min(max(y_px, 0), screen.height_px), screen)
-        self._opened_s = self.elapsed_s
+        self._opened_s, self._aimed_s = self.elapsed_s, self._gaze_s
         self.pointer.rearm()
         return None
 
@@ -128,27 +158,27 @@ class PaletteController:
         # Eyes that followed the lens now rest on something else, so rearm. An unmoved gaze stays disarmed.
         if math.dist((x_px, y_px), (lens.x_px, lens.y_px)) > options.dwell_radius * self.screen.width_px:
             self._rearm_s = self.elapsed_s + options.dwell_s
+            # They have also shown, four times as exactly, where the first dwell was meant to be.
+            self.looks.append(Look(*lens.unmagnified(x_px, y_px), self._aimed_s))
         return lens.unmagnified(x_px, y_px)
 
     def _run_command(self, command: str) -> None:
         was_open, self._rearm_s = bool(self.palette), math.inf
         self._close()
-        if command == LEAVE or (command == MENU and not was_open):
-            rows = layout.LEAVING if command == LEAVE else layout.PALETTE
-            self.palette = layout.grid_keys(rows, self.screen)
+        if command in PAGES and not (command == MENU and was_open):
+            self.palette = layout.grid_keys(PAGES[command], self.screen)
             self._opened_s = self.elapsed_s
         elif command == PAUSE:
             self._tab_blocked = True  # its meaning has just changed, perhaps under the gaze
-            by_corners = self.pointer.key is None
-            self._recovery_s = self.elapsed_s if by_corners else -math.inf
         elif command == ZOOM:
             self.zoom = not self.zoom
         elif command == MOVE:
             self.tab_on_right = not self.tab_on_right
-        elif command in (RECENTER, CALIBRATE, QUIT):
-            self.pending_action = command
+        elif command in (RECENTER, START, QUIT):
+            self.pending_action = CALIBRATE if command == START else command
 
     def _close(self) -> None:
+        self._by_hand = False
         if self.palette or self.lens:
             self.palette, self.lens = [], None
             self.pointer.keys = []

@@ -58,7 +58,9 @@ class Webcam(Camera):
     def _start(self, capture: cv2.VideoCapture | None) -> None:
         self._asked_s = math.inf  # when the frame that is awaited was asked for
         self._ending = threading.Event()
-        self._thread = threading.Thread(target=self._run, args=(capture, self._ending), name="webcam", daemon=True)
+        self._thread = threading.Thread(
+            target=self._run, args=(capture, self._ending), name="webcam", daemon=True
+        )
         self._thread.start()
 
     def _run(self, capture: cv2.VideoCapture | None, ending: threading.Event) -> None:

@@ -24,7 +24,9 @@ class WebcamNumbers:
         if not self._name:
             return self._unnamed
         cameras = sorted(self._cameras().items())
-        return [number for number, (name, port) in cameras if name == self._name and port not in self._other_ports]
+        return [
+            number for number, (name, port) in cameras if name == self._name and port not in self._other_ports
+        ]
 
     def _cameras(self) -> dict[int, tuple[str, Path]]:
         cameras = {}

@@ -32,8 +32,8 @@ STARTING = GuideScreen(
     "Sit as you usually do",
     "Dots will appear, one at a time. Look at the middle of each until it goes.",
     4.0,
-    "Shut your eyes for 3 seconds now to cancel, or later to rest.      For a helper: Enter starts, Space pauses, "
-    "Esc cancels.",
+    "Shut your eyes for 3 seconds now to cancel, or later to rest.      "
+    "For a helper: Enter starts, Space pauses, Esc cancels.",
     ABSENCE_TIMEOUT_S,
 )
 RESTING = GuideScreen(

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QRectF
 
 from gazelet.analysis.evaluation import Evaluation, Point
+from gazelet.calibration.learner import Learner
 from gazelet.calibration.calibration_session import CalibrationSession
 from gazelet.calibration.draft import Draft
 from gazelet.client.client import Client

@@ -13,6 +13,7 @@ from wakepy import keep
 from gazelet.calibration.display import CancelledError, Result
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
+from gazelet.link.feed import Capture
 from gazelet.link.transport import DeviceLostError
 from gazelet.records.monitor import Monitor
 from gazelet.records.sample import Sample
@@ -168,13 +169,17 @@ def open_window(client: Client, monitor: Monitor) -> Iterator[Window]:
 
 
 def take_waiting(client: Client, timeout_s: float = REDRAW_S) -> list[Sample]:
+    return [capture.sample for capture in take_captures(client, timeout_s)]
+
+
+def take_captures(client: Client, timeout_s: float = REDRAW_S) -> list[Capture]:
     """All that has arrived, so that a slow redraw never builds up a lag."""
-    samples = []
+    captures = []
     capture = client.read(timeout_s)
     while capture:
-        samples.append(capture.sample)
+        captures.append(capture)
         capture = client.read(0) if client.info.live else None
-    return samples
+    return captures
 
 
 def _await_appearance(window: Window) -> None:

@@ -10,7 +10,7 @@ from itertools import islice
 import pytest
 
 from gazelet import connect
-from gazelet.pointer.layout import LEAVING, PALETTE, grid_keys
+from gazelet.pointer.layout import LEAVING, PALETTE, STARTING, grid_keys
 from gazelet.pointer.palette_controller import PaletteController
 from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.people import Person
@@ -187,13 +187,59 @@ def test_it_outlasts_a_lost_face_and_a_slip_is_announced_and_put_right_by_eye(si
         sitter.simulator.shut_eyes(3)
         yield from sitter.rest(5, until=lambda: sitter.title.startswith("Targets"))
         yield from sitter.follow_dots(until=lambda: not sitter.title.startswith(("Targets", "Recentering")))
-        assert sitter.device.store.load("model") == load_profile(profile_store.locate(None)).model != before
+        assert sitter.device.store.load("model") == load_profile(profile_store.locate(None)).model == before
+        assert sitter.device.store.load("correction")
         yield from click_the_wanted_button(sitter, clicks)
         assert clicks[-1][0] == "hit"
         stop(sitter)
 
     code, _, err = sitter.run(script(), "mouse")
     assert code == 0, err
+
+
+def test_with_nobody_in_view_a_helpers_mouse_resumes_and_quits(sitter, clicks):
+    desktop = sitter.desktop
+
+    def click(command, rows=PALETTE):
+        if rows is PALETTE:
+            desktop.click_real_mouse(SECOND[0] + TAB[0], SECOND[1] + TAB[1])
+            yield from within(sitter, 5, None, "palette")
+        yield from sitter.rest(3)
+        sitter.snap(f"By hand {command}")
+        key = next(key for key in grid_keys(rows, WIDE_SCREEN) if key.command == command)
+        desktop.click_real_mouse(SECOND[0] + round(key.left) + 30, SECOND[1] + round(key.bottom) - 30)
+        yield from sitter.rest(1)
+
+    def script():
+        yield from started(sitter)
+        sitter.simulator.leave()
+        for paused in (True, False):
+            yield from click("pause")
+            assert bool(sitter.device.store.load("paused")) == paused
+        yield from click("calibrate")
+        yield from click("close", STARTING)
+        yield from click("leave")
+        yield from click("quit", LEAVING)
+        raise AssertionError("it has not quit")
+
+    code, _, err = sitter.run(script(), "mouse")
+    assert (code, clicks) == (0, []), err
+
+
+def test_a_calibration_chosen_by_eye_is_cancelled_by_eye(sitter):
+    def script():
+        yield from started(sitter)
+        yield from choose(sitter, "calibrate")
+        yield from choose(sitter, "start", STARTING)
+        yield from sitter.follow_until("Targets")
+        yield from sitter.shut_eyes(4)
+        assert sitter.title == "Paused"
+        yield from sitter.shut_eyes(3)
+        yield from started(sitter)
+        stop(sitter)
+
+    code, out, err = sitter.run(script(), "mouse")
+    assert (code, out) == (0, "Cancelled\n"), err
 
 
 def test_it_goes_on_after_a_pulled_cable_and_replays_nothing_after_a_stall(desktop, store, clicks):

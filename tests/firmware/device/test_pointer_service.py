@@ -134,5 +134,9 @@ def test_a_device_alone_recenters_and_resumes_from_a_round_of_the_corners(new):
     DevicePointer(new.client).steer(paused=True)
     for x, y in ((0, 0), (1000, 0), (1000, 500), (0, 500), (0, 0)):
         new.look((x, y - ABOVE_PX), 0.5)
-    assert new.look((300, 200 - ABOVE_PX), 1.4)[-2] == (1, pytest.approx(300, abs=5), pytest.approx(400, abs=5))
+    assert new.look((300, 200 - ABOVE_PX), 1.4)[-2] == (
+        1,
+        pytest.approx(300, abs=5),
+        pytest.approx(400, abs=5),
+    )
     assert new.device.store.load("correction")

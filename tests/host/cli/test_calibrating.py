@@ -155,9 +155,9 @@ def test_recentering_leaves_the_profile_alone_is_stated_in_logs_and_is_undone(ad
     assert first_x("undone.csv") == (False, pytest.approx(384, abs=4))
 
 
-def test_recentering_never_corrects_someone_elses_model(ada):
+def test_recentering_never_corrects_someone_elses_model(ada, device, run):
     profile_store.save(profile_store.path_of("bo"), profile_for(shift=(9, 9)), ())
-    assert "holds another calibration" in ada("recenter", "--profile", "bo").err
+    assert "holds another calibration" in run("recenter", "--source", device.port, "--profile", "bo").err
 
 
 def test_two_people_share_a_device(ada, device, run):

@@ -1,4 +1,5 @@
 import gc
+import math
 import random
 import sys
 
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gazelet.calibration.notices import eye_status, notice
 from gazelet.pointer.palette_controller import PaletteController
 from gazelet.records.sample import Sample
 from gazelet.screen import Screen
@@ -21,12 +23,15 @@ class User:
         self.controller = PaletteController(SCREEN, PointerOptions(), zoom)
         self.count, self.chance = 0, random.Random(1)
 
-    def look(self, place, seconds, state="tracking", noise_px=10, drifted=False):
+    def look(self, place, seconds, state="tracking", noise_px=10, drifted=False, pupils=False):
         states = []
         for _ in range(round(seconds * 30)):
             self.count += 1
             x, y = (self.chance.gauss(each, noise_px) for each in place)
-            states += self.controller.update(Sample(self.count / 30, self.count, state, 1, drifted, x, y))
+            sample = Sample(
+                self.count / 30, self.count, state, 1, drifted, x, y, left_x_px=9 if pupils else math.nan
+            )
+            states += self.controller.update(sample)
         return states
 
     def choose(self, command, tab=TAB):
@@ -109,27 +114,110 @@ def test_paused_nothing_is_sent_or_opened(looks):
     user = User()
     user.choose("pause")
     assert not [state for look in looks for state in user.look(*look, drifted=True)]
-    assert (user.controller.lens, user.controller.palette, user.controller.pending_action) == (None, [], "")
+    assert (user.controller.lens, user.controller.palette, user.controller.pointer.paused) == (None, [], True)
 
 
-def test_shut_eyes_ask_for_a_recenter_only_after_drift_or_a_round_of_the_corners():
+@pytest.mark.parametrize("paused", [False, True])
+@pytest.mark.parametrize("state", ["tracking", "eyes_lost", "blink", "other_camera", "uncalibrated"])
+def test_shut_eyes_ask_for_the_way_back_in_every_state(state, paused):
+    """With pupils in view, `blink` is a tired lid and `eyes_lost` a calibration that no longer fits."""
     user = User()
+    user.controller.pointer.paused = paused
+    for shut_s, action in ((1, ""), (12, ""), (3, "recenter")):
+        user.look((500, 500), 0.5, state, pupils=True)
+        user.look((0, 0), shut_s, "blink")
+        user.look((500, 500), 0.5, state, pupils=True)
+        assert user.controller.pending_action == action
+
+
+def test_shut_eyes_that_often_read_as_lost_still_count_and_a_look_at_the_desk_does_not():
+    user = User()
+    user.look((0, 0), 0.2, "blink")
+    user.look((0, 0), 3, "eyes_lost")
+    user.look((500, 500), 0.5)
+    assert not user.controller.pending_action
+    for state in ("blink", "eyes_lost") * 3:
+        user.look((0, 0), 0.5, state)
+    user.look((500, 500), 0.5)
+    assert user.controller.pending_action == "recenter"
+
+
+def test_asking_again_soon_gets_the_next_step():
+    user = User()
+    user.controller.end_recovery(True, "more dots")
     user.shut_eyes(3)
-    assert not user.controller.pending_action
-    user.look((500, 500), 0.2, drifted=True)
-    user.shut_eyes(1)
-    assert not user.controller.pending_action
+    assert user.controller.pending_action == "more dots"
+    user.look((0, 0), 20, "no_head")
     user.shut_eyes(3)
     assert user.controller.pending_action == "recenter"
 
+
+def test_drift_closes_the_lens_and_clicks_nothing_but_the_palette_still_recenters():
     user = User()
-    for corner in ((200, 100), (1700, 100), (1700, 950), (200, 950), (200, 100)):
-        user.look(corner, 0.4)
-    user.shut_eyes(3)
-    assert (user.controller.pointer.paused, user.controller.pending_action) == (True, "recenter")
-    user.controller.end_recovery("calibrate")
-    user.shut_eyes(3)
+    user.look((500, 500), 1.2)
+    assert not presses(user.look((900, 500), 5, drifted=True))
+    assert not user.controller.lens
+    user.look(TAB, 1.4, drifted=True)
+    key = next(key for key in user.controller.palette if key.command == "recenter")
+    user.look((key.left + 100, key.top + 100), 1.4, drifted=True)
+    assert user.controller.pending_action == "recenter"
+
+
+def test_calibrating_takes_a_second_key_elsewhere():
+    user = User()
+    user.choose("calibrate")
+    user.look((user.controller.pointer.x, user.controller.pointer.y), 5)
+    assert not user.controller.pending_action
+    user.choose("start")
     assert user.controller.pending_action == "calibrate"
+
+
+def test_a_zoomed_click_and_a_key_are_confirmed_looks_and_a_stare_is_not():
+    user = User()
+    user.click((400, 300), error_px=(60, 0))
+    (look,) = user.controller.looks
+    assert look[:3] == (pytest.approx(415, abs=4), pytest.approx(300, abs=4), pytest.approx(1, abs=0.1))
+    user.look(TAB, 1.4)
+    key = user.controller.palette[1]
+    user.look((key.left + 80, key.top + 80), 1.4)
+    assert user.controller.looks[1][:2] == ((key.left + key.right) / 2, (key.top + key.bottom) / 2)
+    assert presses(user.look((700, 400), 10))
+    assert len(user.controller.looks) == 2
+
+
+def test_a_helpers_palette_outlasts_their_mouse_and_a_dead_camera_and_resumes():
+    user = User()
+    controller, controller.pointer.paused = user.controller, True
+    controller.press("menu")
+    controller.give_way()
+    user.look((0, 0), 5, "no_head")
+    assert controller.palette
+    controller.press("pause")
+    assert (controller.pointer.paused, controller.palette, controller.looks) == (False, [], [])
+
+
+@pytest.mark.parametrize(
+    ("seen", "status", "words"),
+    [
+        ({}, "Eyes seen", ""),
+        ({"drifted": True}, "Drifted", "clicks have stopped. To recenter, shut your eyes"),
+        ({"state": "eyes_lost", "pupils": True}, "No gaze", "no longer fits. To recenter"),
+        ({"state": "blink", "pupils": True}, "No gaze", "lids are too low"),
+        ({"state": "other_camera", "pupils": True}, "No gaze", "camera has changed"),
+        ({"state": "blink", "seconds": 12}, "Eyes shut", "eyes look shut"),
+        ({"state": "eyes_lost"}, "No eyes", "eyes are hidden"),
+        ({"state": "no_head"}, "No eyes", "No strip is in view"),
+    ],
+)
+def test_the_tab_shows_the_eyes_and_every_stop_is_explained(seen, status, words):
+    user = User(zoom=False)
+    user.look((500, 500), **{"seconds": 3} | seen)
+    said = notice(user.controller, "strip", "")
+    assert (eye_status(user.controller, ""), words in said, bool(said)) == (status, True, bool(words))
+    assert (eye_status(user.controller, "Gone"), notice(user.controller, "strip", "Gone")) == (
+        "No camera",
+        "Gone",
+    )
 
 
 def test_an_hour_of_use_leaves_nothing_behind():
@@ -138,6 +226,7 @@ def test_an_hour_of_use_leaves_nothing_behind():
     def use(minutes):
         for _ in range(minutes * 10):
             user.look((user.chance.uniform(0, 1920), user.chance.uniform(0, 1080)), 6)
+            user.controller.looks.clear()
         gc.collect()
         return sys.getallocatedblocks()
 

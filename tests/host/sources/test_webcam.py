@@ -77,7 +77,7 @@ def test_missing_forbidden_and_busy_are_told_apart(tmp_path, monkeypatch):
 
 @pytest.fixture
 def world(monkeypatch, tmp_path):
-    """A `fault` afflicts only handles that were open when it began. A picture's first grey is its handle's."""
+    """A `fault` afflicts only handles that were open when it began. Later ones give a first grey of 200."""
     world = SimpleNamespace(index=0, fault="", over=threading.Event(), noise=np.random.default_rng(0))
 
     class Capture:

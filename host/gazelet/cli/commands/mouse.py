@@ -23,6 +23,7 @@ def command(
     profile: ProfileOption = None,
     monitor: MonitorOption = None,
     zoom: Annotated[bool, typer.Option(help="A first dwell magnifies, and a second one clicks.")] = True,
+    learn: Annotated[bool, typer.Option(help="Let zoomed clicks and keys improve the tracking.")] = True,
     seconds: SecondsOption = None,
 ) -> None:
     """Point and click by eye. Rest on the tab at the screen's edge for other clicks, pause and recalibration.
@@ -43,7 +44,7 @@ def command(
         client.configure(**changes)
         from gazelet.ui.mouse.run import MouseSession
 
-        session = MouseSession(client, chosen, path, zoom, typer.echo)
+        session = MouseSession(client, chosen, path, zoom, typer.echo, learn)
 
         def stop(number: int, _frame: object) -> None:
             # An exception raised while Qt paints would crash it, with a button still held.

@@ -5,55 +5,69 @@ from contextlib import suppress
 
 from PySide6.QtGui import QCursor, QImage
 
-from gazelet.calibration.positioning import why_no_gaze
+from gazelet.calibration.learner import Learner
+from gazelet.calibration.notices import eye_status, notice
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.link.transport import DeviceLostError
 from gazelet.pointer.backend import PointerBackend
-from gazelet.pointer.layout import RECENTER
 from gazelet.pointer.palette_controller import PaletteController
 from gazelet.pointer.real_mouse import CursorWatch, MouseDevices
 from gazelet.records.monitor import Monitor
 from gazelet.ui.desktop import application
 from gazelet.ui.mouse.overlay import Overlay
 from gazelet.ui.mouse.screenshot import screenshot
-from gazelet.ui.window import REDRAW_S, take_waiting
+from gazelet.ui.window import REDRAW_S, take_captures, take_waiting
 from gazelet_firmware.pointer.mouse import Mouse
 
 SILENCE_S = 0.5
 UNCOVER_S = 0.1  # for the desktop to redraw what the ring hid
-LOST_NOTICE_FROM_S, LOST_NOTICE_UNTIL_S = 2.0, 10.0  # it ends, so as not to bother another user
 NOTICE_S = 8.0
 UNPLUGGED = "The device is unplugged"
 
 
 class DesktopPointer:
     def __init__(
-        self, client: Client, monitor: Monitor, controller: PaletteController, backend: PointerBackend
+        self,
+        client: Client,
+        monitor: Monitor,
+        controller: PaletteController,
+        backend: PointerBackend,
+        learner: Learner,
     ) -> None:
         self.controller = controller
         self._client = client
         self._monitor = monitor
         self._backend = backend
+        self._learner = learner
         self._overlay = Overlay(monitor)
         _, _, width, _ = monitor.box
         # The cursor's position is known to one scaled unit.
         self._cursor = CursorWatch(backend.exact, 1 + 2 * controller.screen.width_px / width)
         self._devices = MouseDevices()
         self._picture: QImage | None = None
-        self._state = self._message = ""
+        self._message = ""
         self._heard_s = self._message_s = time.perf_counter()
 
     def turn(self) -> None:
         """Takes what has arrived and redraws. It waits no longer than a frame, and survives a lost device."""
         application().processEvents()
         try:
+            for command in self._overlay.take_clicked(self.controller):
+                self._send(self.controller.press(command))
             self._point()
+            self._learner.confirm(self.controller.looks)
+            self._learner.rest(self.controller.lost_s)
         except GazeletError as error:
             self.release()
             self.announce(UNPLUGGED if isinstance(error, DeviceLostError) else str(error))
             time.sleep(REDRAW_S)
-        self._overlay.show(self.controller, self._picture, self._notice())
+        controller, problem = (
+            self.controller,
+            self._client.problem or UNPLUGGED * (self._message == UNPLUGGED),
+        )
+        text = notice(controller, self._client.method, problem, self._news())
+        self._overlay.show(controller, self._picture, text, eye_status(controller, problem))
 
     def announce(self, message: str) -> None:
         self._message, self._message_s = message, time.perf_counter()
@@ -69,9 +83,11 @@ class DesktopPointer:
 
     def _point(self) -> None:
         controller, backend = self.controller, self._backend
-        samples = take_waiting(self._client)
+        captures = take_captures(self._client)
+        self._learner.note(captures)
+        samples = [capture.sample for capture in captures]
         if samples:
-            self._heard_s, self._state = time.perf_counter(), samples[-1].state
+            self._heard_s = time.perf_counter()
             self._message = "" if self._message == UNPLUGGED else self._message
         elif time.perf_counter() - self._heard_s > SILENCE_S:
             self.release()
@@ -115,17 +131,5 @@ class DesktopPointer:
             self._send(controller.update(sample))
             controller.pointer.rearm()
 
-    def _notice(self) -> str:
-        controller = self.controller
-        if self._message and time.perf_counter() - self._message_s < NOTICE_S:
-            return self._message
-        if controller.recovery_offered:
-            cure = "recenter" if controller.recovery == RECENTER else "calibrate again"
-            return "Tracking has drifted. " * controller.drifted + f"To {cure}, shut your eyes for 3 seconds"
-        if controller.pointer.paused:
-            return ""
-        if self._client.problem or self._state == "other_camera":
-            return self._client.problem or why_no_gaze(self._state, self._client.method)
-        if LOST_NOTICE_FROM_S < controller.lost_s < LOST_NOTICE_UNTIL_S and not controller.giving_way:
-            return "" if self._state == "blink" else why_no_gaze(self._state, self._client.method)
-        return "Scrolling: look high or low. Rest in the middle to stop" * controller.pointer.scrolling
+    def _news(self) -> str:
+        return self._message if time.perf_counter() - self._message_s < NOTICE_S else ""

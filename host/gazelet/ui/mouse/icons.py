@@ -28,6 +28,7 @@ _LEFT_BUTTON = [*_arc(0, -3, 7, 180, 270), (0, -1), (-7, -1)]
 _ARROW: Stroke = [(0, 0), (0, -10), (-3, -7), (0, -10), (3, -7)]
 _CROSS: Stroke = [(-7, -7), (7, 7)]
 _POWER: list[Stroke] = [_arc(0, 1, 9, -60, 240), [(0, -10), (0, 0)]]
+_DOTS = [_arc(x, y, 1.3) for x in (-8, 0, 8) for y in (-8, 0, 8)]
 
 STROKES: dict[str, list[Stroke]] = {
     "left": _MOUSE,
@@ -38,7 +39,8 @@ STROKES: dict[str, list[Stroke]] = {
     "zoom": [_arc(-2, -2, 7), [(3, 3), (9, 9)], [(-5, -2), (1, -2)], [(-2, -5), (-2, 1)]],
     "move": _turned([(-9, -4), (9, -4), (5, -8)], 0, 2),
     "recenter": [_arc(0, 0, 7), _arc(0, 0, 1), *_turned([(0, -10), (0, -5)], 0, 1, 2, 3)],
-    "calibrate": [_arc(x, y, 1.3) for x in (-8, 0, 8) for y in (-8, 0, 8)],
+    "calibrate": _DOTS,
+    "start": _DOTS,
     "leave": _POWER,
     "quit": _POWER,
     "close": _turned(_CROSS, 0, 1),

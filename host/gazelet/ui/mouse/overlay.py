@@ -5,10 +5,11 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter, QPainterPath
 
-from gazelet.pointer.layout import CLOSE, MENU, QUIT, ZOOM, Lens, tab_key
+from gazelet.calibration.notices import EYES_SEEN
+from gazelet.pointer.layout import CLOSE, MENU, QUIT, START, ZOOM, Lens, tab_key
 from gazelet.pointer.palette_controller import PaletteController
 from gazelet.records.monitor import Monitor
-from gazelet.ui.canvas import ACCENT, CARD, DUSK, FAINT, GLOW, MIDDLE, NIGHT, Canvas, Page, around
+from gazelet.ui.canvas import ACCENT, CARD, DUSK, FAINT, GLOW, GOOD, MIDDLE, NIGHT, Canvas, Page, around
 from gazelet.ui.desktop import application
 from gazelet.ui.mouse.icons import draw_icon
 from gazelet.ui.mouse.overlay_window import OverlayWindow
@@ -26,6 +27,7 @@ LABELS = {
     "move": "Move the tab",
     "recenter": "Recenter",
     "calibrate": "Calibrate",
+    "start": "Yes, calibrate",
     "leave": "Quit",
     "quit": "Yes, quit",
     "close": "Back",
@@ -36,16 +38,17 @@ class Overlay:
     def __init__(self, monitor: Monitor) -> None:
         self._page = Page(monitor)
         self._windows = {
-            name: OverlayWindow(monitor, name) for name in ("palette", "lens", "tab", "notice", "ring")
+            name: OverlayWindow(monitor, name, clickable=name in ("tab", "palette"))
+            for name in ("palette", "lens", "tab", "notice", "ring")
         }
 
-    def show(self, controller: PaletteController, picture: QImage | None, notice: str) -> None:
-        """`picture` is of the monitor, for the lens."""
+    def show(self, controller: PaletteController, picture: QImage | None, notice: str, status: str) -> None:
+        """`picture` is of the monitor, for the lens. `status` is of the eyes, for the tab."""
         pointer, lens = controller.pointer, controller.lens
         wanted = {
             "palette": bool(controller.palette) and self._palette(controller),
             "lens": lens is not None and picture is not None and self._lens(lens, picture),
-            "tab": self._tab(controller),
+            "tab": self._tab(controller, status),
             "notice": bool(notice) and lens is None and self._notice(notice),
             "ring": not (pointer.paused or pointer.key or controller.palette) and self._ring(controller),
         }
@@ -54,6 +57,14 @@ class Overlay:
                 self._windows[name].hide()
         for _ in range(2):  # the second brings back what the ring's move has uncovered
             application().sync()
+
+    def take_clicked(self, controller: PaletteController) -> list[str]:
+        """The commands that a real mouse has clicked. Even while paused, the tab opens the palette."""
+        commands = [MENU for _ in self._windows["tab"].take_clicks()]
+        for at in self._windows["palette"].take_clicks():
+            boxes = ((key, self._page.box_of(key, controller.screen)) for key in controller.palette)
+            commands += [key.command for key, box in boxes if box.contains(at)]
+        return commands
 
     def hide(self) -> None:
         for window in self._windows.values():
@@ -85,7 +96,7 @@ class Overlay:
         self._windows["ring"].present(shape, paint, (round(pointer.progress, 2), colour, controller.lens))
         return True
 
-    def _tab(self, controller: PaletteController) -> bool:
+    def _tab(self, controller: PaletteController, status: str) -> bool:
         pointer = controller.pointer
         key = tab_key(MENU, controller.screen, controller.tab_on_right, as_drawn=True)
         box = self._page.box_of(key, controller.screen)
@@ -97,11 +108,14 @@ class Overlay:
 
         def paint(canvas: Canvas) -> None:
             canvas.painter.fillRect(box.adjusted(-2, -2, 2, 2), ACCENT if looked_at else NIGHT)
-            draw_icon(canvas, icon, box.center() - QPointF(0, 18), 44, colour)
-            canvas.text(around(box.center() + QPointF(0, 30), box.width() - 8, 28), label, 18, colour)
+            band, seen = QRectF(box.x(), box.y(), box.width(), 28), status == EYES_SEEN
+            canvas.painter.fillRect(band.adjusted(-2, -2, 2, 0), GOOD if seen else AMBER)
+            canvas.text(band.adjusted(3, 2, -3, 0), status, 14, CARD if seen else NIGHT, bold=True)
+            draw_icon(canvas, icon, box.center() - QPointF(0, 6), 38, colour)
+            canvas.text(around(box.center() + QPointF(0, 30), box.width() - 8, 26), label, 18, colour)
             canvas.bar(QRectF(box.x() + 14, box.bottom() - 18, box.width() - 28, 7), progress, CARD, "")
 
-        state_key = (icon, colour, looked_at, progress, controller.lens)
+        state_key = (icon, colour, looked_at, progress, controller.lens, status)
         self._windows["tab"].present(_rounded(box), paint, state_key)
         return True
 
@@ -110,7 +124,8 @@ class Overlay:
         for key in controller.palette:
             whole |= self._page.box_of(key, controller.screen)
         whole.adjust(-12, -12, 12, 12)
-        state_key = (len(controller.palette), pointer.key and pointer.key.command, round(pointer.progress, 2))
+        commands = tuple(key.command for key in controller.palette)
+        state_key = (commands, pointer.key and pointer.key.command, round(pointer.progress, 2))
         self._windows["palette"].present(_rounded(whole, 30), partial(_paint_palette, controller), state_key)
         return True
 
@@ -150,7 +165,7 @@ class Overlay:
 def _paint_palette(controller: PaletteController, canvas: Canvas) -> None:
     pointer = controller.pointer
     canvas.painter.fillRect(canvas.page.whole, NIGHT)
-    leaving = any(key.command == QUIT for key in controller.palette)
+    leaving = any(key.command in (QUIT, START) for key in controller.palette)
     for key in controller.palette:
         box = canvas.page.box_of(key, controller.screen).adjusted(8, 8, -8, -8)
         looked_at = pointer.key is key
@@ -159,7 +174,10 @@ def _paint_palette(controller: PaletteController, canvas: Canvas) -> None:
         label = LABELS.get(key.command, f"Zoom is {'on' if controller.zoom else 'off'}")
         label = "Keep pointing" if leaving and key.command == CLOSE else label
         colour = AMBER if key.command == PAUSE else CARD
-        draw_icon(canvas, key.command, box.center() - QPointF(0, 26), 70, colour)
+        icon, label = (
+            ("resume", "Resume") if key.command == PAUSE and pointer.paused else (key.command, label)
+        )
+        draw_icon(canvas, icon, box.center() - QPointF(0, 26), 70, colour)
         canvas.text(around(box.center() + QPointF(0, 50), box.width() - 20, 44), label, 28, CARD, bold=True)
         if looked_at:
             track = QRectF(box.x() + 30, box.bottom() - 24, box.width() - 60, 10)

@@ -1,0 +1,118 @@
+"""Learning while the pointer is in use: the correction at once, and the profile while nobody needs it."""
+
+import threading
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+from gazelet.calibration import later_days
+from gazelet.calibration.calibration_session import usable_profile
+from gazelet.calibration.later_days import LOOKS_A_DAY, StoredLook
+from gazelet.client.client import Client
+from gazelet.errors import GazeletError
+from gazelet.link.feed import Capture
+from gazelet.records.looks import Look
+from gazelet.storage import profile_store
+from gazelet.storage.profile import Profile, load_samples
+from gazelet.training.samples import SETTLE_S, TrainingSample
+
+FRAME_STEP_S, RECENT_S = 0.09, 12.0
+IDLE_S = 60.0
+
+
+class Learner:
+    """`path` is the profile in use, if this computer has it. Without `enabled`, only recentering is taken."""
+
+    def __init__(self, client: Client, path: Path | None, enabled: bool = True) -> None:
+        self._client, self._enabled = client, enabled
+        self._recent: deque[Capture] = deque(maxlen=round(RECENT_S / FRAME_STEP_S))
+        self._unsaved: deque[StoredLook] = deque(maxlen=LOOKS_A_DAY)
+        self._worker: threading.Thread | None = None
+        self._better: tuple[Profile, Profile] | None = None  # the old one, and the new
+        self._tried_day = 0
+        self._profile: Profile | None = None
+        self.follow(path)
+
+    @property
+    def wants_observations(self) -> bool:
+        return self._enabled and self._profile is not None
+
+    def follow(self, path: Path | None) -> None:
+        """Call it whenever the profile may have been replaced."""
+        profile = usable_profile(path) if path else None
+        if profile != self._profile:
+            self._unsaved.clear()
+            self._recent.clear()
+        self._path, self._profile = path, profile
+
+    def note(self, captures: Iterable[Capture]) -> None:
+        for capture in captures:
+            last_s = self._recent[-1].sample.time_s if self._recent else -FRAME_STEP_S
+            if (
+                capture.observation
+                and capture.sample.valid
+                and abs(capture.sample.time_s - last_s) >= FRAME_STEP_S
+            ):
+                self._recent.append(capture)
+
+    def confirm(self, looks: list[Look]) -> None:
+        """Empties the list."""
+        taken, looks[:] = list(looks), []
+        recentering = any(look.deliberate for look in taken)
+        for look in taken if self._client.learns and (self._enabled or recentering) else ():
+            used = self._client.confirm(*look[:3], duration_s=look.duration_s, deliberate=look.deliberate)
+            if used and not recentering:  # a round of the corners gives no exact places
+                self._keep(look)
+
+    def rest(self, idle_s: float) -> None:
+        """`idle_s` is for how long there has been no gaze. Training would slow the pointer, so it waits."""
+        if idle_s < IDLE_S or (self._worker and self._worker.is_alive()):
+            return
+        if self._better:
+            self._adopt()
+        elif self._unsaved and self._path and self._profile:
+            arguments = self._path, self._profile, list(self._unsaved)
+            self._unsaved.clear()
+            self._worker = threading.Thread(
+                target=self._work, args=arguments, name="gazelet learning", daemon=True
+            )
+            self._worker.start()
+
+    def close(self) -> None:
+        if self._unsaved and self._path and self._profile:
+            with suppress(GazeletError), profile_store.locked(self._path):
+                later_days.add_looks(self._path, self._profile, list(self._unsaved))
+            self._unsaved.clear()
+
+    def _keep(self, look: Look) -> None:
+        day = date.today().toordinal()
+        frames = [
+            TrainingSample(sample.time_s, look.x_px, look.y_px, observation, day)
+            for sample, observation in self._recent
+            if 0 <= look.time_s - sample.time_s <= look.duration_s
+        ]
+        if frames:
+            self._unsaved.append((TrainingSample(frames[0].time_s - SETTLE_S, *look[:2], b"", day), *frames))
+
+    def _work(self, path: Path, profile: Profile, looks: list[StoredLook]) -> None:
+        with suppress(GazeletError):  # the profile in use stays, and pointing must go on
+            with profile_store.locked(path):
+                later_days.add_looks(path, profile, looks)
+            day = looks[-1][0].sitting
+            if day != self._tried_day and later_days.can_judge(path, profile):
+                self._tried_day = day
+                if better := later_days.improved(path, profile):
+                    self._better = profile, better
+
+    def _adopt(self) -> None:
+        assert self._better
+        (old, new), path, self._better = self._better, self._path, None
+        if path:
+            with profile_store.locked(path):
+                if usable_profile(path) == old:
+                    # Uploaded first: a failure then leaves both copies as they were.
+                    self._client.install(new)
+                    profile_store.save(path, new, load_samples(path))
+            self.follow(path)
