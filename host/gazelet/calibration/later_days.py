@@ -84,7 +84,8 @@ def score(model: bytes, looks: Sequence[StoredLook]) -> tuple[float, float]:
     from gazelet.training.replay import gaze_of
 
     samples = [sample for look in looks for sample in look if sample.observation]
-    gazes = zip(samples, gaze_of(model, [sample.observation for sample in samples]), strict=True)
+    observations, times_s = [each.observation for each in samples], [each.time_s for each in samples]
+    gazes = zip(samples, gaze_of(model, observations, times_s), strict=True)
     misses = [(sample.target_x - gaze[0], sample.target_y - gaze[1]) for sample, gaze in gazes if gaze]
     if not misses:
         return math.inf, 0.0

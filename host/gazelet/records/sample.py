@@ -42,7 +42,9 @@ class Sample:
     @property
     def eyes_seen(self) -> bool:
         """Whether a pupil was found, even if no gaze came of it."""
-        return self.state in ("tracking", "uncalibrated") or not (isnan(self.left_x_px) and isnan(self.right_x_px))
+        return self.state in ("tracking", "uncalibrated") or not (
+            isnan(self.left_x_px) and isnan(self.right_x_px)
+        )
 
     @classmethod
     def from_reading(cls, reading: Reading, time_s: float, sequence: int) -> "Sample":

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QRectF
 
 from gazelet.analysis.evaluation import Evaluation, Point
-from gazelet.calibration.learner import Learner
 from gazelet.calibration.calibration_session import CalibrationSession
 from gazelet.calibration.draft import Draft
+from gazelet.calibration.learner import Learner
 from gazelet.client.client import Client
 from gazelet.pointer.backend import PointerBackend
 from gazelet.pointer.layout import MENU, tab_key
@@ -71,8 +71,8 @@ def show_tour(
 def _type_word(window: Window, screen: Screen) -> str:
     client, keyboard = window.client, Keyboard(screen)
     controller = PaletteController(screen, PointerOptions(), zoom=True)
-    paused_s = PRACTICE_S
-    with closing(DesktopPointer(client, window.monitor, controller, keyboard)) as pointer:
+    paused_s, learner = PRACTICE_S, Learner(client, None, enabled=False)
+    with closing(DesktopPointer(client, window.monitor, controller, keyboard, learner)) as pointer:
         while controller.elapsed_s < min(PRACTICE_S, paused_s + 3):
             window.present("Practice", partial(_paint, keyboard))
             x_px, y_px = _next_place(keyboard, controller)
