@@ -1,6 +1,8 @@
 """Remakes the pictures of the windows in docs/images, from the tour that `gazelet demo --window` gives.
 
 xvfb-run -s "-screen 0 1920x1080x24" python tools/make_screenshots.py
+
+keyboard.png is one of those that tests/end_to_end/desktop/test_keyboard.py saves in $GAZELET_SCREENSHOTS.
 """
 
 from pathlib import Path

@@ -66,10 +66,10 @@ class Glancer:
     def of_kind(self, kind):
         return [event for event in self.events if isinstance(event, kind)]
 
-    def look(self, point, seconds, state="tracking", switch=False):
+    def look(self, point, seconds, state="tracking", switch=False, drifted=False):
         for _ in range(round(seconds * self.frame_rate)):
             self.time_s += 1 / self.frame_rate
-            sample = Sample(self.time_s, 0, state)
+            sample = Sample(self.time_s, 0, state, drifted=drifted)
             if sample.valid:
                 noise = complex(self.random.gauss(0, 8), self.random.gauss(0, 8))
                 gaze = self.track(point + noise, self.time_s)

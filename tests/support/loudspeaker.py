@@ -19,7 +19,7 @@ class Loudspeaker:
         monkeypatch.setenv("ALSA_CONFIG_PATH", str(folder / "alsa.conf"))
 
     def heard(self):
-        """Levels from -1 to 1, and their rate. Nothing while a sound is being played."""
+        """Levels from -1 to 1, and their rate. ALSA states the length only once a sound has ended."""
         try:
             with wave.open(str(self.path)) as file:
                 return np.frombuffer(file.readframes(file.getnframes()), "<i2") / 32768, file.getframerate()

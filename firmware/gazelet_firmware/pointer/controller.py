@@ -10,7 +10,7 @@ from ..formats.reading import BLINK, TRACKING
 from ..tracking.correction import LOOK_NS
 from .corner_round import CornerRound, slip_px
 from .dwell import Dwell
-from .keys import PAUSE, keys_above
+from .keys import CALL, PAUSE, keys_above
 from .mouse import CLICKS, LEFT_BUTTON, Mouse, click_states
 from .options import PointerOptions
 
@@ -179,7 +179,7 @@ class Pointer:
 
     def _key_at(self, x: float, y: float) -> "Key | None":
         for key in self.keys:
-            if key.holds(x, y) and (key.command == PAUSE or not self.paused):
+            if key.holds(x, y) and (key.command in (PAUSE, CALL) or not self.paused):
                 return key
         return None
 

@@ -1,6 +1,6 @@
 """Commands by eye: places to rest on."""
 
-PAUSE = "pause"
+PAUSE, CALL = "pause", "call"  # the two that answer while paused. Only a host offers the second
 
 
 class Key:

@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from gazelet.keyboard.editor import Editor
+from gazelet.keyboard.editor import Editor, accented
 from gazelet.keyboard.events import Call, Event, Say
 from gazelet.keyboard.lexicon import can_trace
 from gazelet.keyboard.vocabulary import MAX_PHRASE_LENGTH, MAX_PHRASES, Vocabulary
@@ -16,6 +16,7 @@ MODIFIERS = ("shift", "ctrl", "alt", "super")
 MODES = ("hide", "talk_only")
 SHORTCUTS = {"select_all": "a", "cut": "x", "copy": "c", "paste": "v", "revert": "z"}
 PHRASE = "phrase"
+EXAMPLE_LETTERS = "acos"
 
 
 class Composer:
@@ -53,8 +54,8 @@ class Composer:
     def result_of(self, character: str) -> str:
         """What its key would give. A combining mark shows on the letter before, or on an example."""
         if unicodedata.combining(character):
-            letter = self.editor.text[-1] if self.can(character) else "a"
-            return unicodedata.normalize("NFC", letter + character)
+            marked = (accented(letter, character) for letter in (self.editor.text[-1:], *EXAMPLE_LETTERS))
+            return next(filter(None, marked), character)
         capital = character.upper()
         return capital if "shift" in self.in_force and len(capital) == 1 else character
 
@@ -75,7 +76,7 @@ class Composer:
             case "code":
                 return bool(word)
         if len(command) == 1 and unicodedata.combining(command):
-            return self.editor.text[-1:].isalpha() and "hide" not in self.in_force
+            return bool(accented(self.editor.text[-1:], command)) and "hide" not in self.in_force
         return self.phrase_on(command) != ""
 
     def type_word(self, word: str) -> str:

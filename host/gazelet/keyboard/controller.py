@@ -3,7 +3,7 @@
 On the page of words a glance at a letter only adds to a trace, and a dwell on Accept or on a suggestion
 types a word. On the other pages a dwell presses a key.
 
-Invariant: only a valid sample chooses a key, and a gaze that stays where it is chooses at most one.
+Invariant: only valid gaze that has not drifted chooses a key, and gaze that stays put chooses at most one.
 """
 
 import math
@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from gazelet.keyboard.composer import Composer
 from gazelet.keyboard.decoder import Candidate
-from gazelet.keyboard.events import ConfirmedLook, Event
+from gazelet.keyboard.events import Event
 from gazelet.keyboard.fixation import Fixation
 from gazelet.keyboard.glancing import Glancing
 from gazelet.keyboard.language import Language
@@ -19,6 +19,7 @@ from gazelet.keyboard.layout import Layout, centre_of, distance_to, rank_of
 from gazelet.keyboard.lexicon import Lexicon
 from gazelet.keyboard.view import DWELL_HINT, HINTS, LABELS, START_OVER, Cap, View
 from gazelet.keyboard.vocabulary import Vocabulary
+from gazelet.records.looks import Look
 from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 from gazelet_firmware.pointer.controller import NATURAL_BLINK_S, SWITCH_BOUNCE_S
@@ -31,10 +32,11 @@ KEY_DWELL, WEIGHTY_DWELL, QUICKEST_DWELL = 0.6, 1.0, 0.25
 WEIGHTY = ("close", "call", "move", "enter")
 ABANDONED = 3.0  # without a look at a key, after which a trace and any modifier are dropped
 # The decoder's scores up to which Accept is as slow as any key, and from which it is quickest.
-DOUBTFUL, CERTAIN = -4.0, 2.0
+DOUBTFUL, CERTAIN = -2.0, 3.0
 CLEAR_DEPTH = 0.5  # and how far inside it the gaze must be for that, in key widths
 GLANCE_S = 0.03  # two frames at the least: one may be in the middle of a saccade
 FLASH_S = 0.2
+LONGEST_LOOK_S = 1.0
 # How far outside a key a look still counts, in key widths. Less so on the line of text, which is for reading.
 REACH, TEXT_LINE_REACH = 0.4, 0.1
 SHOWN_TEXT = 60
@@ -63,12 +65,9 @@ class Keyboard:
 
     def lose_caret(self) -> list[Event]:
         """Something else may have moved it, so what was typed can no longer be taken back."""
+        self._fixation.restart()
         self._forget_text()
         return self._take_events()
-
-    def interrupt(self) -> None:
-        """The gaze is gone."""
-        self._fixation.restart()
 
     def follow_tracker(self, moved: Callable[[complex], complex]) -> None:
         """`moved` gives, in pixels, where the tracker, just corrected, would now put an earlier gaze."""
@@ -87,7 +86,7 @@ class Keyboard:
             step_s = 0.0
         if not 0 <= sample.time_s - self._attended_s <= ABANDONED * self._options.dwell_s:
             self._abandon(eyes_gone=not sample.valid)
-        if sample.valid:
+        if sample.valid and not sample.drifted:
             self._seen_s = sample.time_s
             self._look(complex(sample.x_px, sample.y_px) / self._layout.pitch_px, step_s, switched)
         return self._take_events()
@@ -265,6 +264,8 @@ class Keyboard:
         events, pitch_px = self.composer.take_events(), self._layout.pitch_px
         for miss in self._glancing.confirmed:
             point = miss.key * pitch_px
-            events.append(ConfirmedLook(point.real, point.imag, miss.end_s, miss.end_s - miss.start_s))
+            events.append(
+                Look(point.real, point.imag, miss.end_s, min(miss.end_s - miss.start_s, LONGEST_LOOK_S))
+            )
         self._glancing.confirmed = []
         return events

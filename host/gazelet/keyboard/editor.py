@@ -34,6 +34,12 @@ class _Edit:
     spelled: bool
 
 
+def accented(letter: str, mark: str) -> str:
+    """Empty unless the two make one character: programs differ in how much of a cluster Backspace erases."""
+    composed = unicodedata.normalize("NFC", letter + mark)
+    return composed if letter and len(composed) == 1 else ""
+
+
 class Editor:
     def __init__(self) -> None:
         self.text = ""
@@ -74,8 +80,8 @@ class Editor:
             self._edit(0, MASK, spelled=True)
             self.strokes[-1] = Stroke(character)
         elif unicodedata.combining(character):
-            if self.text[-1:].isalpha():
-                self._edit(1, unicodedata.normalize("NFC", self.text[-1] + character), spelled=True)
+            if letter := accented(self.text[-1:], character):
+                self._edit(1, letter, spelled=True)
         else:
             self._edit(self._own_space() if character in CLOSING else 0, character, spelled=True)
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gazelet.keyboard.editor import Stroke
+from gazelet.records.looks import Look
 
 
 @dataclass(frozen=True)
@@ -15,14 +16,4 @@ class Call:
     pass
 
 
-@dataclass(frozen=True)
-class ConfirmedLook:
-    """The person was looking at this point up to this time, on the samples' clock."""
-
-    x_px: float
-    y_px: float
-    time_s: float
-    duration_s: float
-
-
-Event = Stroke | Say | Call | ConfirmedLook
+Event = Stroke | Say | Call | Look  # a look is one that a kept word has confirmed

@@ -37,6 +37,7 @@ class Glancing:
         self._centres = centres
         self._typed: _Typed | None = None
         self._previous = ""
+        self._is_flowing = False  # the person has stayed on the keys since the last word
         lexicon.condition(composer.vocabulary, "")  # slow the first time, so not during the first word
         self.start_over()
 
@@ -51,8 +52,9 @@ class Glancing:
 
     @property
     def certainty(self) -> float | None:
-        """The best candidate's score. None for what is left of a word that was undone."""
-        return self._trace.candidates[0].score if self._trace.candidates else None
+        """The best candidate's score. None for an undone word's rival, and for one look out of the blue."""
+        meant = self._trace.candidates and (self.is_begun or self._is_flowing)
+        return self._trace.candidates[0].score if meant else None
 
     @property
     def last_letter(self) -> str:
@@ -66,6 +68,7 @@ class Glancing:
 
     def abandon(self) -> bool:
         """False if there was nothing to drop."""
+        self._is_flowing = False
         if not (self._trace.glances or self._undone):
             return False
         self.start_over()
@@ -90,6 +93,7 @@ class Glancing:
         learned = self._composer.type_word(candidate.word)
         self._typed = _Typed(candidate.word, learned, self._previous, misses, trace, self.offset)
         self.offset, self._previous = self.offset.after(misses), learned
+        self._is_flowing = True
         self.start_over()
 
     def undo(self) -> None:

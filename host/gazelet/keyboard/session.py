@@ -1,5 +1,6 @@
 """Joins the keyboard to the system's keys, the voice, the person's vocabulary and the tracker."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -7,33 +8,45 @@ from pathlib import Path
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.keyboard.backend import KeyBackend, system_keys
+from gazelet.keyboard.call_gesture import SlowBlinks
 from gazelet.keyboard.controller import Keyboard
 from gazelet.keyboard.editor import Stroke
-from gazelet.keyboard.events import Call, ConfirmedLook, Event, Say
+from gazelet.keyboard.events import Call, Event, Say
 from gazelet.keyboard.language import Language
 from gazelet.keyboard.lexicon import Lexicon
 from gazelet.keyboard.sound import Sound
 from gazelet.keyboard.vocabulary import Vocabulary
 from gazelet.keyboard.vocabulary_file import changing, load_vocabulary, path_for
+from gazelet.records.looks import Look
 from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 from gazelet_firmware.pointer.options import PointerOptions
 from gazelet_firmware.tracking.correction import Correction
 
 UNSAVED_WORDS = 20  # at most this many are lost if the program is killed
-LONGEST_LOOK_S = 1.0
+WAYLAND = "Under Wayland, some programs may not get these keys"
 
 
 class TypingSession:
     """Nothing that fails here may stop the pointer: it becomes a problem to show."""
 
-    def __init__(self, client: Client, options: PointerOptions, language: Language, profile: Path) -> None:
+    def __init__(
+        self,
+        client: Client,
+        options: PointerOptions,
+        language: Language,
+        profile: Path,
+        confirm: Callable[[list[Look]], None],
+    ) -> None:
+        """`confirm` passes looks to the tracker."""
         self.keyboard = Keyboard(client.require_gaze(), options, language, Lexicon(language.frequencies))
         self._client = client
+        self._teach = confirm
+        self._slow_blinks = SlowBlinks()
         self._language = language.code
         self._path = None if client.info.simulated_screen else path_for(profile)
         self._backend: KeyBackend | None = KeyBackend() if client.info.simulated_screen else None
-        self._voice, self._alarm = Sound(), Sound()
+        self._voice, self._alarm = (Sound(muted=bool(client.info.simulated_screen)) for _ in range(2))
         self._problem = ""
         self._failed_at = 0  # how many words were unsaved when saving last failed
 
@@ -43,23 +56,22 @@ class TypingSession:
 
     def open(self, screen: Screen) -> None:
         vocabulary = Vocabulary()
+        self._problem = WAYLAND if os.environ.get("WAYLAND_DISPLAY") else ""
         with self._reporting():
             vocabulary = load_vocabulary(self._path) if self._path else vocabulary
         self.keyboard.open(screen, vocabulary)
 
-    def update(self, sample: Sample, switch_down: bool) -> None:
-        self._carry_out(self.keyboard.update(sample, switch_down))
+    def update(self, sample: Sample, switch_down: bool, *, giving_way: bool = False) -> None:
+        """`giving_way` is to a hand on a real mouse, which may move the caret."""
+        if self._slow_blinks.completed(sample) and not self.calling:
+            self.call()
+        keyboard = self.keyboard
+        if keyboard.is_open:
+            self._carry_out(keyboard.lose_caret() if giving_way else keyboard.update(sample, switch_down))
 
     def shut(self) -> None:
         if self.keyboard.is_open:
             self._carry_out(self.keyboard.close())
-
-    def give_way(self) -> None:
-        """A hand is on the mouse: someone has come, and may have moved the caret."""
-        self._alarm.stop()
-        if self.keyboard.is_open:
-            self.keyboard.interrupt()
-            self._carry_out(self.keyboard.lose_caret())
 
     def call(self) -> None:
         """Sounds the alarm, or stops it."""
@@ -90,7 +102,7 @@ class TypingSession:
             elif isinstance(event, Say):
                 self._voice.stop()
                 self._alarm.stop()
-        if looks := [event for event in events if isinstance(event, ConfirmedLook)]:
+        if looks := [event for event in events if isinstance(event, Look)]:
             with suppress(GazeletError):  # the pointer tells of a lost device
                 self._confirm(looks)
         self._save()
@@ -103,13 +115,12 @@ class TypingSession:
             self._problem = str(error)
             self.keyboard.lose_caret()  # or Undo would erase what it did not type
 
-    def _confirm(self, looks: list[ConfirmedLook]) -> None:
+    def _confirm(self, looks: list[Look]) -> None:
         client = self._client
         if not client.learns:
             return
         before = client.correction
-        for look in looks:
-            client.confirm(look.x_px, look.y_px, look.time_s, duration_s=min(look.duration_s, LONGEST_LOOK_S))
+        self._teach(looks)
         self.keyboard.follow_tracker(change_between(before, client.correction, client.require_gaze()))
 
     def _save(self) -> None:

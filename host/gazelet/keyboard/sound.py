@@ -10,7 +10,8 @@ STOP_TIMEOUT_S = 1.0
 class Sound:
     """One at a time. The text goes through a pipe, so no list of processes shows it."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, muted: bool = False) -> None:
+        self._muted = muted
         self._process: subprocess.Popen[bytes] | None = None
 
     @property
@@ -42,6 +43,8 @@ class Sound:
                 process.kill()
 
     def _start(self, text: str, *words: str) -> None:
+        if self._muted:
+            return
         self.stop()
         command = [sys.executable, "-P", "-m", "gazelet.keyboard.speaker", *words]
         self._process = process = subprocess.Popen(

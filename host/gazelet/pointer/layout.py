@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 
 from gazelet.screen import Screen
-from gazelet_firmware.pointer.keys import PAUSE, Key
+from gazelet_firmware.pointer.keys import CALL, PAUSE, Key
 
-MENU, ZOOM, MOVE, CLOSE = "menu", "zoom", "move", "close"
+MENU, ZOOM, MOVE, CLOSE, KEYBOARD = "menu", "zoom", "move", "close", "keyboard"
 RECENTER, CALIBRATE, LEAVE, QUIT = "recenter", "calibrate", "leave", "quit"
 MORE_DOTS, QUICK_CALIBRATION = "more dots", "quick calibration"  # steps of the way back, which have no key
 
 PALETTE = (
-    ("left", "right", "double", "drag"),
-    ("scroll", ZOOM, PAUSE, MOVE),
-    (RECENTER, CALIBRATE, LEAVE, CLOSE),
+    ("left", "right", "double", "drag", KEYBOARD),
+    ("scroll", ZOOM, PAUSE, MOVE, CLOSE),
+    (RECENTER, CALIBRATE, LEAVE, "", CALL),
 )
 # Neither key lies where LEAVE did, under a gaze that is still resting there.
 LEAVING = (("", "", "", ""), ("", CLOSE, QUIT, ""), ("", "", "", ""))
@@ -22,6 +22,7 @@ STARTING = (("", "", "", ""), ("", CLOSE, START, ""), ("", "", "", ""))
 PALETTE_MARGIN = 0.15
 
 TAB_WIDTH, TAB_HEIGHT = 0.05, 0.14  # of the screen's width and height
+CALL_TAB_DOWN = 0.75  # where the middle of the second tab is
 TAB_REACH = 0.02  # of the width: how far the tab's key extends over the screen around it
 TAB_BEYOND = 0.1  # and past the screen's edge, where nothing else is
 
@@ -45,7 +46,8 @@ def tab_key(command: str, screen: Screen, on_right: bool, *, as_drawn: bool = Fa
     reach, beyond = (0.0, 0.0) if as_drawn else (TAB_REACH * screen.width_px, TAB_BEYOND * screen.width_px)
     depth, half = TAB_WIDTH * screen.width_px + reach, TAB_HEIGHT * screen.height_px / 2 + reach
     left, right = (screen.width_px - depth, screen.width_px + beyond) if on_right else (-beyond, depth)
-    return Key(command, left, screen.height_px / 2 - half, right, screen.height_px / 2 + half)
+    middle = (CALL_TAB_DOWN if command == CALL else 0.5) * screen.height_px
+    return Key(command, left, middle - half, right, middle + half)
 
 
 @dataclass(frozen=True)

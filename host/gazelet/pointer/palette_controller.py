@@ -1,8 +1,8 @@
 """The firmware's pointer with a palette, a zoom step and ways to recalibrate. Free of I/O.
 
 Invariants:
-- While the palette or the lens is open, the system's pointer stays where it is.
-- Whatever opens also closes by waiting, and when the gaze is lost or a real mouse moves. What a
+- While the palette, the lens or the keyboard is open, the system's pointer stays where it is.
+- The first two also close by waiting, and when the gaze is lost or a real mouse moves. What a
   helper opened by hand closes only by waiting or by a key.
 - Shutting the eyes for 3 seconds asks for the way back, in every state.
 """
@@ -11,12 +11,12 @@ import math
 
 from gazelet.pointer import layout
 from gazelet.pointer.gestures import ShutEyes
-from gazelet.pointer.layout import CALIBRATE, LEAVE, MENU, MOVE, QUIT, RECENTER, START, ZOOM, Lens
+from gazelet.pointer.layout import CALIBRATE, KEYBOARD, LEAVE, MENU, MOVE, QUIT, RECENTER, START, ZOOM, Lens
 from gazelet.records.looks import Look
 from gazelet.records.sample import DISCONNECTED, Sample, reading_of
 from gazelet.screen import Screen
 from gazelet_firmware.pointer.controller import Pointer
-from gazelet_firmware.pointer.keys import PAUSE, Key
+from gazelet_firmware.pointer.keys import CALL, PAUSE, Key
 from gazelet_firmware.pointer.mouse import Mouse
 from gazelet_firmware.pointer.options import PointerOptions
 
@@ -31,7 +31,8 @@ PAGES = {MENU: layout.PALETTE, LEAVE: layout.LEAVING, CALIBRATE: layout.STARTING
 class PaletteController:
     """After `update`, `pending_action` may ask the caller for QUIT or a step of the way back.
 
-    `looks` are those that choices have confirmed, for the caller to take.
+    `looks` are those that choices have confirmed, and `for_keyboard` the choices of KEYBOARD and CALL, for
+    the caller to take. It sets `typing` and `calling`.
     """
 
     def __init__(self, screen: Screen, options: PointerOptions, zoom: bool) -> None:
@@ -41,6 +42,8 @@ class PaletteController:
         self.lens: Lens | None = None
         self.pending_action = ""
         self.looks: list[Look] = []
+        self.for_keyboard: list[str] = []
+        self.typing = self.calling = False
         self.sample = Sample(0.0, 0, DISCONNECTED)  # the last one
         self.unseen_s = 0.0  # for how long no pupil has been seen
         self.drifted = False
@@ -76,6 +79,11 @@ class PaletteController:
     def giving_way(self) -> bool:
         return self.elapsed_s - self._real_mouse_s < GIVE_WAY_S
 
+    @property
+    def offers_call(self) -> bool:
+        """Whether a second tab is there, to sound the alarm or to stop it."""
+        return self.pointer.paused or self.calling
+
     def update(self, sample: Sample, switch_down: bool = False) -> list[Mouse]:
         pointer = self.pointer
         step_s, self._last_s = min(max(sample.time_s - self._last_s, 0.0), LOST_S), sample.time_s
@@ -87,10 +95,14 @@ class PaletteController:
         timed_out = open_s > (BY_HAND_S if self._by_hand else OPEN_DWELLS * pointer.options.dwell_s)
         if timed_out or (self.lost_s > 2 * LOST_S and not self._by_hand) or (self.lens and sample.drifted):
             self._close()
-        tab = layout.tab_key(PAUSE if pointer.paused else MENU, self.screen, self.tab_on_right)
-        if sample.valid and not tab.holds(sample.x_px, sample.y_px):
+        tab, call_tab = (
+            layout.tab_key(command, self.screen, self.tab_on_right, as_drawn=self.typing)
+            for command in (PAUSE if pointer.paused else MENU, CALL)
+        )
+        tabs = [tab, call_tab] if self.offers_call else [tab]
+        if sample.valid and not any(each.holds(sample.x_px, sample.y_px) for each in tabs):
             self._tab_blocked = False
-        pointer.keys = self.palette + ([] if self._tab_blocked else [tab])
+        pointer.keys = self.palette + ([] if self._tab_blocked else tabs)
         if self.elapsed_s >= self._rearm_s:
             self._rearm_s = math.inf
             if not (pointer.progress or self.lens or self.palette):
@@ -107,7 +119,7 @@ class PaletteController:
         self._gaze_s = sample.time_s if sample.valid else self._gaze_s
         if self._shut_eyes.completed(sample):
             self.pending_action = self.recovery
-        if self.lens or self.palette:
+        if self.lens or self.palette or self.typing:
             states = [state for state in states if state.buttons != self._buttons]
         return self._pass_on(states)
 
@@ -141,7 +153,7 @@ class PaletteController:
         self._close()
         if lens:
             return self._aim_through(lens, x_px, y_px)
-        if palette:
+        if palette or self.typing:
             return None
         if not self.zoom or self.pointer.next_click == "scroll":
             return x_px, y_px
@@ -170,6 +182,9 @@ class PaletteController:
             self._opened_s = self.elapsed_s
         elif command == PAUSE:
             self._tab_blocked = True  # its meaning has just changed, perhaps under the gaze
+        elif command in (KEYBOARD, CALL):
+            self.for_keyboard.append(command)
+            self._tab_blocked = command == CALL  # or staring on after a blink would stop the alarm
         elif command == ZOOM:
             self.zoom = not self.zoom
         elif command == MOVE:

@@ -13,6 +13,8 @@ from gazelet.calibration.calibration_session import CalibrationSession
 from gazelet.calibration.draft import Draft
 from gazelet.calibration.learner import Learner
 from gazelet.client.client import Client
+from gazelet.keyboard.language import load_language
+from gazelet.keyboard.session import TypingSession
 from gazelet.pointer.backend import PointerBackend
 from gazelet.pointer.layout import MENU, tab_key
 from gazelet.pointer.palette_controller import PaletteController
@@ -72,7 +74,8 @@ def _type_word(window: Window, screen: Screen) -> str:
     client, keyboard = window.client, Keyboard(screen)
     controller = PaletteController(screen, PointerOptions(), zoom=True)
     paused_s, learner = PRACTICE_S, Learner(client, None, enabled=False)
-    with closing(DesktopPointer(client, window.monitor, controller, keyboard, learner)) as pointer:
+    typing = TypingSession(client, controller.pointer.options, load_language("en"), Path(), learner.confirm)
+    with closing(DesktopPointer(client, window.monitor, controller, keyboard, learner, typing)) as pointer:
         while controller.elapsed_s < min(PRACTICE_S, paused_s + 3):
             window.present("Practice", partial(_paint, keyboard))
             x_px, y_px = _next_place(keyboard, controller)

@@ -1,23 +1,35 @@
-"""The keyboard's keystrokes, into a field of a real Chromium."""
+"""The keyboard, and its keystrokes alone, into a field of a real Chromium."""
 
+import os
+import signal
 import subprocess
 import sys
+import time
 from urllib.parse import quote
 
 import pytest
 from Xlib.display import Display
 
 from gazelet.keyboard.editor import Stroke
+from gazelet.keyboard.layout import Layout, centre_of
+from gazelet.keyboard.lexicon import paths_of
+from gazelet.keyboard.vocabulary_file import load_vocabulary, path_for
 from gazelet.keyboard.xtest_backend import GROUP_SHIFT, XTestBackend
+from gazelet.pointer.layout import PALETTE, grid_keys, tab_key
+from gazelet.simulator.rig import WIDE_SCREEN
+from gazelet.storage import profile_store
 from support.browser import browser
-from support.desktop import PYNPUT, SECOND, wait_for
+from support.desktop import PATIENCE_S, PYNPUT, SECOND, wait_for
+from support.glances import words_of
+from support.loudspeaker import Loudspeaker, resemblance
 from support.serving import loopback_only
 from support.tools import missing, require
 
 FORM = """<meta charset=utf-8><body style="font: 40px sans-serif; margin: 60px; background: #f4f5f7">
 <form onsubmit="sent.push(field.value); field.value = ''; return false">Message<br>
 <input id=field autocomplete=off spellcheck=false style="font: inherit; width: 70%; padding: 12px"></form>
-<script>sent = []</script>"""
+<script>sent = []; values = []; field.oninput = () => values.push(field.value)</script>"""
+TAB, LIT = (1880, 540), 0x1668C7
 
 
 @pytest.fixture(scope="module")
@@ -95,3 +107,120 @@ select = Stroke("left", frozenset({"shift"}))
 PynputKeys().send([*map(Stroke, "A b1"), select, Stroke("delete"), Stroke("enter")])"""
     subprocess.run([sys.executable, "-c", program], env=desktop.variables, check=True)
     assert sent_to(page) == "A b"
+
+
+class Writer:
+    """A sitter who knows where the keys lie, and sees which one is lit."""
+
+    def __init__(self, sitter):
+        self.sitter, self.page = sitter, "words"
+
+    def glance(self, word):
+        for letter in paths_of([word])[0]:
+            yield from self._find(letter)
+            self.sitter.snap(f"Keyboard {word} {letter}")
+
+    def write(self, word):
+        yield from self.glance(word)
+        yield from self.press("accept")
+
+    def press(self, *commands):
+        for command in commands:
+            yield from self._find(command)
+            yield from self.sitter.rest(1.5)
+            self.page = command if command in words_of("en")[0].pages else self.page
+
+    def _find(self, command):
+        keys = Layout(words_of("en")[0].pages[self.page], WIDE_SCREEN, at_top=False).keys
+        key = next(key for key in keys if key.command == command)
+        y, x = SECOND[1] + round(key.top) + 20, SECOND[0] + round(key.left) + 20
+        pixels = self.sitter.desktop.pixels
+        yield from self.sitter.rest(0.8, middle(key), until=lambda: pixels[y, x] & 0xFFFFFF == LIT)
+
+
+def await_window(sitter, name, place=None):
+    yield from sitter.rest(10, place, until=lambda: name in sitter.desktop.floating())
+    assert name in sitter.desktop.floating()
+    yield from sitter.rest(0.2)
+    sitter.snap(f"Showing {name}")
+
+
+def choose(sitter, command, window):
+    key = next(key for key in grid_keys(PALETTE, WIDE_SCREEN) if key.command == command)
+    for name, place in (("tab", None), ("palette", TAB), (window, middle(key))):
+        yield from await_window(sitter, name, place)
+
+
+def meanwhile(happened):
+    """For sound, which takes the machine's time and not the simulation's."""
+    deadline_s = time.monotonic() + PATIENCE_S
+    while not happened():
+        assert time.monotonic() < deadline_s
+        time.sleep(0.1)
+        yield
+
+
+def middle(key):
+    return centre_of(key).real, centre_of(key).imag
+
+
+def test_a_person_writes_corrects_says_and_sends_a_sentence_by_eye(sitter, page, tmp_path, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    loudspeaker, writer = Loudspeaker(tmp_path, monkeypatch), Writer(sitter)
+    sentence = "Please reserve 2 tables for Zoë"
+
+    def script():
+        yield from choose(sitter, "keyboard", "keyboard")
+        sitter.reports.clear()
+        yield from writer.press("shift")
+        yield from writer.write("please")
+        yield from writer.write("reserve")
+        yield from writer.press("keys", "symbols", "2", "space", "words")
+        yield from writer.write("windows")
+        yield from writer.press("undo")
+        yield from writer.write("tables")
+        yield from writer.write("for")
+        yield from writer.press("spell", "shift", "z", "o", "e", "accents", "\u0308", "words", "speak")
+        yield from writer.press("keys", "enter")
+        yield from meanwhile(lambda: len(loudspeaker.heard()[0]))
+        yield from writer.press("close")
+        assert not {"keyboard", "lens"} & set(sitter.desktop.floating())
+        assert not any(buttons for buttons, *_ in sitter.reports)
+        sitter.program.send_signal(signal.SIGTERM)
+
+    code, out, err = sitter.run(script(), "mouse")
+    assert (code, out, err) == (0, "", "")
+    assert sent_to(page) == sentence
+    assert "Please reserve 2 windows " in page.value("values")
+    assert resemblance(loudspeaker.heard(), sentence, "en", tmp_path) > 0.9
+    learned = load_vocabulary(path_for(profile_store.locate(None)))
+    assert set(learned.words) == {"please", "reserve", "tables", "for"}
+    assert sitter.device.store.load("correction")
+
+
+def test_a_paused_person_calls_by_the_tab_and_by_blinking_after_a_slip(sitter, tmp_path, monkeypatch):
+    player, noted = tmp_path / "aplay", tmp_path / "playing"
+    player.write_text(f"#!/bin/sh\necho $$ > {noted}.part; mv {noted}.part {noted}; exec sleep 600\n")
+    player.chmod(0o700)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    call_tab, elsewhere = middle(tab_key("call", WIDE_SCREEN, True, as_drawn=True)), (900, 400)
+
+    def script():
+        yield from choose(sitter, "pause", "call")
+        yield from sitter.rest(3, call_tab)
+        sitter.simulator.look_at(*elsewhere)
+        yield from meanwhile(noted.exists)
+        sitter.snap("Calling")
+        yield from sitter.rest(1)
+        yield from sitter.rest(3, call_tab)
+        assert not os.path.exists(f"/proc/{int(noted.read_text())}")
+        noted.unlink()
+        sitter.simulator.slip(6)
+        yield from sitter.rest(2, elsewhere)
+        for _ in range(4):
+            yield from sitter.shut_eyes(1)
+        yield from meanwhile(noted.exists)
+        sitter.program.send_signal(signal.SIGTERM)
+
+    code, _, err = sitter.run(script(), "mouse")
+    assert code == 0, err

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from gazelet.keyboard.controller import Keyboard
 from gazelet.keyboard.editor import Stroke
-from gazelet.keyboard.events import Call, ConfirmedLook, Say
+from gazelet.keyboard.events import Call, Say
 from gazelet.keyboard.layout import centre_of
 from gazelet.keyboard.lexicon import Lexicon
 from gazelet.keyboard.vocabulary import Vocabulary
+from gazelet.records.looks import Look
 from gazelet_firmware.pointer.options import PointerOptions
 from support.glances import ABOVE, SCREEN, Glancer, open_keyboard, words_of
 
@@ -101,6 +102,13 @@ def test_reading_the_suggestions_and_the_text_leaves_them_as_they_are(person):
     assert (person.text, person.keyboard.view().caps) == ("we ", view.caps)
 
 
+def test_accept_is_quick_for_a_likely_word_but_not_after_one_idle_look(person):
+    for letters, wanted in (("t", ""), ("he", "the "), ("a", "the a ")):
+        person.glance(letters)
+        person.look(person.place("accept"), 0.5)
+        assert person.text == wanted
+
+
 def test_a_key_is_pressed_once_however_long_the_rest_and_a_blink_or_a_loss_changes_nothing(person):
     person.press("spell")
     for state, seconds in [("tracking", 3), ("blink", 0.2), ("tracking", 2), ("no_head", 5), ("tracking", 2)]:
@@ -115,6 +123,12 @@ def test_lost_eyes_finish_no_dwell_and_drop_the_modifiers(person):
     assert person.events == []
     person.press("w")
     assert person.text == "w"
+
+
+def test_drifted_gaze_presses_nothing(person):
+    person.press("spell")
+    person.look(person.place("k"), 3, drifted=True)
+    assert person.events == []
 
 
 def test_a_key_that_appears_under_the_gaze_waits_for_a_look_away(person):
@@ -159,13 +173,13 @@ def test_undo_erases_nothing_once_the_caret_may_have_moved(person):
 def test_kept_words_are_learned_and_confirmed_and_undone_or_spelled_ones_are_not(person):
     person.write("warm")
     start_s, places = person.time_s, [person.place(letter) for letter in "warm"]
-    assert person.of_kind(ConfirmedLook) == []
+    assert person.of_kind(Look) == []
     person.write("toast")
     person.press("undo")
     person.write("milk")
     person.press("spell", "c", "a", "t", "space", "close")
     assert person.keyboard.composer.news == Vocabulary({"warm": 1, "milk": 1}, {("warm", "milk"): 1})
-    looks = person.of_kind(ConfirmedLook)
+    looks = person.of_kind(Look)
     assert len(looks) == 8
     assert [complex(look.x_px, look.y_px) for look in looks[:4]] == pytest.approx(places)
     assert all(look.time_s < start_s and 0.15 < look.duration_s < 0.4 for look in looks[:4])

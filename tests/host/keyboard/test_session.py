@@ -32,8 +32,9 @@ class LearningClient:
         gaze += self.slip
         return complex(*self.learned.apply(gaze.real, gaze.imag, round(time_s * 1e9), 0.0))
 
-    def confirm(self, x_px, y_px, time_s, *, duration_s):
-        self.learned.confirm(x_px, y_px, round(time_s * 1e9), round(duration_s * 1e9))
+    def confirm(self, looks):
+        for x_px, y_px, time_s, duration_s, _ in looks:
+            self.learned.confirm(x_px, y_px, round(time_s * 1e9), round(duration_s * 1e9))
 
 
 @pytest.fixture
@@ -46,7 +47,9 @@ def sent(monkeypatch):
 
 def start(simulated=None):
     client = LearningClient(simulated)
-    session = TypingSession(client, PointerOptions(), words_of("en")[0], profile_store.locate(None))
+    session = TypingSession(
+        client, PointerOptions(), words_of("en")[0], profile_store.locate(None), client.confirm
+    )
     session.open(SCREEN)
     person = Glancer(session.keyboard, feed=session.update)
     person.track = client.track

@@ -232,3 +232,28 @@ def test_an_hour_of_use_leaves_nothing_behind():
 
     after_a_minute = use(1)
     assert use(60) - after_a_minute < 200
+
+
+def test_nothing_moves_or_clicks_under_the_keyboard_and_the_tab_still_answers():
+    user = User(zoom=False)
+    user.choose("keyboard")
+    assert user.controller.for_keyboard == ["keyboard"]
+    user.controller.typing = True
+    assert user.look((600, 800), 3) + user.look((600, 200), 3) + user.look(TAB, 1.4) == []
+    assert user.controller.palette
+
+
+def test_call_is_on_the_palette_and_on_a_tab_while_paused_or_calling():
+    user, call_tab = User(), (1890, 810)
+    user.choose("call")
+    user.controller.calling = True
+    user.look(call_tab, 1.4)
+    user.look(call_tab, 1, "eyes_lost")
+    user.look(call_tab, 3)
+    user.controller.calling = False
+    user.look((900, 100), 0.3)
+    user.choose("pause")
+    user.look(call_tab, 1.5, drifted=True)
+    assert user.controller.for_keyboard == ["call"] * 2
+    user.look(call_tab, 5, drifted=True)
+    assert (user.controller.for_keyboard, user.controller.pointer.paused) == (["call"] * 3, True)

@@ -1,4 +1,4 @@
-"""Point and click by eye, with a dwell ring, a palette and a zoom step."""
+"""Point, click, type and speak by eye."""
 
 import signal
 from contextlib import ExitStack, suppress
@@ -23,10 +23,13 @@ def command(
     profile: ProfileOption = None,
     monitor: MonitorOption = None,
     zoom: Annotated[bool, typer.Option(help="A first dwell magnifies, and a second one clicks.")] = True,
-    learn: Annotated[bool, typer.Option(help="Let zoomed clicks and keys improve the tracking.")] = True,
+    learn: Annotated[bool, typer.Option(help="Let clicks, keys and words improve the tracking.")] = True,
+    language: Annotated[
+        str | None, typer.Option(help="Of the keyboard's words, such as fr. Left out: the system's.")
+    ] = None,
     seconds: SecondsOption = None,
 ) -> None:
-    """Point and click by eye. Rest on the tab at the screen's edge for other clicks, pause and recalibration.
+    """Point and click by eye. Rest on the tab at the screen's edge for the keyboard, other clicks and pause.
 
     A device stores the settings. With a webcam they last for this run.
     """
@@ -44,7 +47,7 @@ def command(
         client.configure(**changes)
         from gazelet.ui.mouse.run import MouseSession
 
-        session = MouseSession(client, chosen, path, zoom, typer.echo, learn)
+        session = MouseSession(client, chosen, path, zoom, typer.echo, learn, language)
 
         def stop(number: int, _frame: object) -> None:
             # An exception raised while Qt paints would crash it, with a button still held.

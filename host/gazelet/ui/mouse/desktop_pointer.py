@@ -1,4 +1,4 @@
-"""Joins the palette controller to a source, a backend, the overlay and the real mouse."""
+"""Joins the palette controller to a source, a backend, the keyboard, the overlay and the real mouse."""
 
 import time
 from contextlib import suppress
@@ -9,8 +9,10 @@ from gazelet.calibration.learner import Learner
 from gazelet.calibration.notices import eye_status, notice
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
+from gazelet.keyboard.session import TypingSession
 from gazelet.link.transport import DeviceLostError
 from gazelet.pointer.backend import PointerBackend
+from gazelet.pointer.layout import KEYBOARD
 from gazelet.pointer.palette_controller import PaletteController
 from gazelet.pointer.real_mouse import CursorWatch, MouseDevices
 from gazelet.records.monitor import Monitor
@@ -23,6 +25,7 @@ from gazelet_firmware.pointer.mouse import Mouse
 SILENCE_S = 0.5
 UNCOVER_S = 0.1  # for the desktop to redraw what the ring hid
 NOTICE_S = 8.0
+CLOSED_S = 1.0  # so that the rest which closed the keyboard does not go on into a click
 UNPLUGGED = "The device is unplugged"
 
 
@@ -34,11 +37,13 @@ class DesktopPointer:
         controller: PaletteController,
         backend: PointerBackend,
         learner: Learner,
+        typing: TypingSession,
     ) -> None:
         self.controller = controller
         self._client = client
         self._monitor = monitor
         self._backend = backend
+        self._typing = typing
         self._learner = learner
         self._overlay = Overlay(monitor)
         _, _, width, _ = monitor.box
@@ -62,12 +67,16 @@ class DesktopPointer:
             self.release()
             self.announce(UNPLUGGED if isinstance(error, DeviceLostError) else str(error))
             time.sleep(REDRAW_S)
+        self._follow_keyboard()
+        if failure := self._typing.take_problem():
+            self.announce(failure)
         controller, problem = (
             self.controller,
             self._client.problem or UNPLUGGED * (self._message == UNPLUGGED),
         )
         text = notice(controller, self._client.method, problem, self._news())
-        self._overlay.show(controller, self._picture, text, eye_status(controller, problem))
+        keyboard = self._typing.keyboard.view() if controller.typing else None
+        self._overlay.show(controller, self._picture, text, eye_status(controller, problem), keyboard)
 
     def announce(self, message: str) -> None:
         self._message, self._message_s = message, time.perf_counter()
@@ -78,6 +87,7 @@ class DesktopPointer:
 
     def close(self) -> None:
         self.release()
+        self._typing.shut()
         self._overlay.close()
         self._devices.close()
 
@@ -95,6 +105,8 @@ class DesktopPointer:
         lens = controller.lens
         for sample in samples:
             states += controller.update(sample, backend.switch_is_down())
+            self._follow_keyboard()
+            self._typing.update(sample, backend.switch_is_down(), giving_way=controller.giving_way)
         clicking = any(state.buttons for state in states) and not controller.pointer.dragging
         if clicking or lens is not controller.lens:
             self._overlay.hide()  # it must be neither clicked, by a careless compositor, nor photographed
@@ -107,6 +119,19 @@ class DesktopPointer:
             self._picture = None
         elif controller.lens is not lens:
             self._capture_screen()
+
+    def _follow_keyboard(self) -> None:
+        controller, typing = self.controller, self._typing
+        while controller.for_keyboard:
+            if controller.for_keyboard.pop(0) == KEYBOARD:
+                typing.open(controller.screen)
+            else:
+                typing.call()
+        if controller.palette or controller.pointer.paused:
+            typing.shut()
+        elif controller.typing and not typing.keyboard.is_open:
+            controller.pointer.give_way(CLOSED_S)
+        controller.typing, controller.calling = typing.keyboard.is_open, typing.calling
 
     def _send(self, states: list[Mouse]) -> None:
         self._cursor.note(states)

@@ -41,6 +41,12 @@ STROKES: dict[str, list[Stroke]] = {
     "recenter": [_arc(0, 0, 7), _arc(0, 0, 1), *_turned([(0, -10), (0, -5)], 0, 1, 2, 3)],
     "calibrate": _DOTS,
     "start": _DOTS,
+    "keyboard": [
+        [(-11, -7), (11, -7), (11, 7), (-11, 7), (-11, -7)],
+        [(-5, 3), (5, 3)],
+        *(_arc(x, -2, 0.4) for x in (-6, -2, 2, 6)),
+    ],
+    "call": [[(-9, 6), (-6, 2), *_arc(0, -3, 6, 180, 360), (6, 2), (9, 6), (-9, 6)], _arc(0, 8, 2, 0, 180)],
     "leave": _POWER,
     "quit": _POWER,
     "close": _turned(_CROSS, 0, 1),

@@ -1,4 +1,4 @@
-"""Draws the dwell ring, the tab, the palette, the lens and notices."""
+"""Draws the dwell ring, the tab, the palette, the lens, the keyboard and notices."""
 
 from functools import partial
 
@@ -6,14 +6,17 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter, QPainterPath
 
 from gazelet.calibration.notices import EYES_SEEN
+from gazelet.keyboard.view import View
 from gazelet.pointer.layout import CLOSE, MENU, QUIT, START, ZOOM, Lens, tab_key
 from gazelet.pointer.palette_controller import PaletteController
 from gazelet.records.monitor import Monitor
-from gazelet.ui.canvas import ACCENT, CARD, DUSK, FAINT, GLOW, GOOD, MIDDLE, NIGHT, Canvas, Page, around
+from gazelet.screen import Screen
+from gazelet.ui.canvas import ACCENT, BAD, CARD, DUSK, FAINT, GLOW, GOOD, MIDDLE, NIGHT, Canvas, Page, around
 from gazelet.ui.desktop import application
 from gazelet.ui.mouse.icons import draw_icon
+from gazelet.ui.mouse.keyboard import paint_keyboard
 from gazelet.ui.mouse.overlay_window import OverlayWindow
-from gazelet_firmware.pointer.keys import PAUSE
+from gazelet_firmware.pointer.keys import CALL, PAUSE
 
 AMBER, DIMMING = "#ffc247", "#c0161c24"
 RING_RADIUS, RING_WIDTH = 30, 11
@@ -23,6 +26,8 @@ LABELS = {
     "double": "Double click",
     "drag": "Drag",
     "scroll": "Scroll",
+    "keyboard": "Keyboard",
+    "call": "Call for help",
     "pause": "Pause",
     "move": "Move the tab",
     "recenter": "Recenter",
@@ -38,19 +43,29 @@ class Overlay:
     def __init__(self, monitor: Monitor) -> None:
         self._page = Page(monitor)
         self._windows = {
-            name: OverlayWindow(monitor, name, clickable=name in ("tab", "palette"))
-            for name in ("palette", "lens", "tab", "notice", "ring")
+            name: OverlayWindow(monitor, name, clickable=name in ("tab", "call", "palette"))
+            for name in ("keyboard", "palette", "lens", "tab", "call", "notice", "ring")
         }
 
-    def show(self, controller: PaletteController, picture: QImage | None, notice: str, status: str) -> None:
+    def show(
+        self,
+        controller: PaletteController,
+        picture: QImage | None,
+        notice: str,
+        status: str,
+        keyboard: View | None,
+    ) -> None:
         """`picture` is of the monitor, for the lens. `status` is of the eyes, for the tab."""
         pointer, lens = controller.pointer, controller.lens
         wanted = {
+            "keyboard": keyboard is not None and self._keyboard(keyboard, controller.screen),
             "palette": bool(controller.palette) and self._palette(controller),
             "lens": lens is not None and picture is not None and self._lens(lens, picture),
             "tab": self._tab(controller, status),
+            "call": controller.offers_call and self._call_tab(controller),
             "notice": bool(notice) and lens is None and self._notice(notice),
-            "ring": not (pointer.paused or pointer.key or controller.palette) and self._ring(controller),
+            "ring": not (pointer.paused or pointer.key or controller.palette or keyboard)
+            and self._ring(controller),
         }
         for name, shown in wanted.items():
             if not shown:
@@ -61,6 +76,7 @@ class Overlay:
     def take_clicked(self, controller: PaletteController) -> list[str]:
         """The commands that a real mouse has clicked. Even while paused, the tab opens the palette."""
         commands = [MENU for _ in self._windows["tab"].take_clicks()]
+        commands += [CALL for _ in self._windows["call"].take_clicks()]
         for at in self._windows["palette"].take_clicks():
             boxes = ((key, self._page.box_of(key, controller.screen)) for key in controller.palette)
             commands += [key.command for key, box in boxes if box.contains(at)]
@@ -100,7 +116,9 @@ class Overlay:
         pointer = controller.pointer
         key = tab_key(MENU, controller.screen, controller.tab_on_right, as_drawn=True)
         box = self._page.box_of(key, controller.screen)
-        looked_at = pointer.key is not None and pointer.key not in controller.palette
+        looked_at = (
+            pointer.key is not None and pointer.key not in controller.palette and pointer.key.command != CALL
+        )
         progress = round(pointer.progress, 2) if looked_at else 0.0
         busy = "drag" * pointer.dragging or "scroll" * pointer.scrolling
         icon, label = ("resume", "Resume") if pointer.paused else (busy or pointer.next_click, "Menu")
@@ -117,6 +135,29 @@ class Overlay:
 
         state_key = (icon, colour, looked_at, progress, controller.lens, status)
         self._windows["tab"].present(_rounded(box), paint, state_key)
+        return True
+
+    def _call_tab(self, controller: PaletteController) -> bool:
+        pointer, screen = controller.pointer, controller.screen
+        box = self._page.box_of(tab_key(CALL, screen, controller.tab_on_right, as_drawn=True), screen)
+        looked_at = pointer.key is not None and pointer.key.command == CALL and not controller.palette
+        progress, label = (
+            round(pointer.progress, 2) * looked_at,
+            "Stop calling" if controller.calling else "Call",
+        )
+
+        def paint(canvas: Canvas) -> None:
+            canvas.painter.fillRect(box.adjusted(-2, -2, 2, 2), ACCENT if looked_at else BAD)
+            draw_icon(canvas, CALL, box.center() - QPointF(0, 26), 40, CARD)
+            canvas.text(around(box.center() + QPointF(0, 24), box.width() - 8, 46), label, 18, CARD)
+            canvas.bar(QRectF(box.x() + 14, box.bottom() - 15, box.width() - 28, 7), progress, CARD, "")
+
+        self._windows["call"].present(_rounded(box), paint, (label, looked_at, progress, controller.lens))
+        return True
+
+    def _keyboard(self, view: View, screen: Screen) -> bool:
+        shape = _rounded(self._page.box_of(view.frame, screen), 12)
+        self._windows["keyboard"].present(shape, partial(paint_keyboard, view, screen), view)
         return True
 
     def _palette(self, controller: PaletteController) -> bool:
@@ -173,7 +214,8 @@ def _paint_palette(controller: PaletteController, canvas: Canvas) -> None:
         canvas.box(box, ACCENT if looked_at else DUSK, GLOW if in_force else "", 4)
         label = LABELS.get(key.command, f"Zoom is {'on' if controller.zoom else 'off'}")
         label = "Keep pointing" if leaving and key.command == CLOSE else label
-        colour = AMBER if key.command == PAUSE else CARD
+        label = "Stop calling" if key.command == CALL and controller.calling else label
+        colour = AMBER if key.command in (PAUSE, CALL) else CARD
         icon, label = (
             ("resume", "Resume") if key.command == PAUSE and pointer.paused else (key.command, label)
         )

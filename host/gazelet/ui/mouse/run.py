@@ -7,16 +7,21 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
+from PySide6.QtCore import QLocale
+
 from gazelet.calibration.learner import Learner
 from gazelet.calibration.recovery import Recovery
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
+from gazelet.keyboard.language import language_code, load_language
+from gazelet.keyboard.session import TypingSession
 from gazelet.pointer.backend import PointerBackend
 from gazelet.pointer.layout import QUIT
 from gazelet.pointer.palette_controller import PaletteController
 from gazelet.pointer.usb_backend import UsbBackend, reaches
 from gazelet.records.monitor import Monitor, choose_monitor
 from gazelet.screen import Screen
+from gazelet.storage import profile_store
 from gazelet.ui.desktop import application, monitors
 from gazelet.ui.mouse.desktop_pointer import DesktopPointer
 from gazelet.ui.window_display import open_window_display
@@ -34,6 +39,7 @@ class MouseSession:
         zoom: bool,
         report: Callable[[str], None],
         learn: bool = True,
+        language: str | None = None,
     ) -> None:
         """`path` is the profile in use, if this computer has it. `report` is told how an action ended."""
         self._report = report
@@ -44,6 +50,9 @@ class MouseSession:
         )
         self._learner = Learner(client, path, learn)
         self._controller = PaletteController(client.require_gaze(), options_from(client.configure()), zoom)
+        words = load_language(language or language_code(QLocale.system().name()) or "en")
+        options, profile = self._controller.pointer.options, path or profile_store.locate(None)
+        self._typing = TypingSession(client, options, words, profile, self._learner.confirm)
         self._message = ""
         self._left_s = math.inf
         self._stopping = self._pointing = False
@@ -56,7 +65,7 @@ class MouseSession:
 
     def run(self, seconds: float | None) -> None:
         self._left_s = seconds or math.inf
-        with closing(self._learner):
+        with closing(self._learner), closing(self._typing):
             self._run()
 
     def _run(self) -> None:
@@ -76,7 +85,8 @@ class MouseSession:
     def _point(self, backend: PointerBackend) -> str:
         """Runs until an action is pending, or the monitor changes."""
         client, controller = self._client, self._controller
-        with closing(DesktopPointer(client, self._monitor, controller, backend, self._learner)) as pointer:
+        pointer = DesktopPointer(client, self._monitor, controller, backend, self._learner, self._typing)
+        with closing(pointer):
             pointer.announce(self._message.split(". ")[0])
             self._message = ""
             checked_s, controller.pending_action = time.perf_counter(), ""
