@@ -65,6 +65,9 @@ class Observer:
 class GazeMapper:
     """Turns an observation and a head pose into one calibrated person's gaze."""
 
+    def reset(self) -> None:
+        """Forget what earlier frames left, if anything."""
+
     def mismatch(self, observation: Observation, head: "array[float]") -> float:
         """How unlike the calibrated person this one looks, for choosing among candidates."""
         return self.map(observation, head).drift_score

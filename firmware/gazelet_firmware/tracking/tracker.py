@@ -16,6 +16,7 @@ from .stages import Gaze
 
 # One lid can lead the other by this much. After it, one shut eye is a wink or a droop.
 _BLINK_LAG_NS = 250_000_000
+_DROOP_NS = 1_000_000_000  # So is an eye that shuts again within this.
 _DRIFT_MEMORY_S = 3.0
 
 
@@ -35,11 +36,14 @@ class Tracker:
         self._drifted = False
         self._drift_score, self._time_ns = 0.0, 0
         self._both_open_ns: int | None = None
+        self._shut_ns = -2 * _DROOP_NS
 
     def reset(self) -> None:
         """The next frame has nothing to do with the last."""
         self._observer.reset()
         self._filter.reset()
+        if self._mapper:
+            self._mapper.reset()
         if self.correction:
             self.correction.forget_gaze()
         self._both_open_ns = None
@@ -104,11 +108,12 @@ class Tracker:
         correction = self.correction
         assert correction
         reading.state = gaze.state
-        if not any(self._observer.shut):
-            if not math.isnan(reading.left_x + reading.right_x):
-                self._both_open_ns = time_ns
-        elif self._both_open_ns is not None and 0 < time_ns - self._both_open_ns < _BLINK_LAG_NS:
-            reading.state = BLINK
+        if any(self._observer.shut):
+            self._shut_ns = time_ns
+            if self._both_open_ns is not None and 0 < time_ns - self._both_open_ns < _BLINK_LAG_NS:
+                reading.state = BLINK
+        elif abs(time_ns - self._shut_ns) > _DROOP_NS and not math.isnan(reading.left_x + reading.right_x):
+            self._both_open_ns = time_ns
         if reading.state == TRACKING:
             reading.raw_x, reading.raw_y = x, y = correction.apply(gaze.x, gaze.y, time_ns, self._drift_score)
             reading.x, reading.y = self._filter.update(x, y, time_ns)

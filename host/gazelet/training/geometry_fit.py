@@ -78,7 +78,7 @@ class EyeModel:
         eyes[..., eye_state.WEIGHT] = dataset.usable
         eye_model.project_anchors(len(heads), heads, self.params, eyes)
         if registered:
-            eye_model.measure_shifts(len(heads), heads, self.params, eyes)
+            eye_model.measure_shifts(0, 2 * len(heads), heads, self.params, eyes)
             eyes[..., SLIP_XY] = eyes[..., SHIFT_XY]
         eye_model.cast_gaze_rays(len(heads), heads, self.params, eyes)
         return eyes
@@ -115,13 +115,13 @@ class EyeModel:
         heads = self.heads(dataset)
         eyes = self.eyes(dataset, heads)
         for side in np.flatnonzero(dataset.usable.any(axis=0)).tolist():
-            eye_model.predict_regions(len(heads), heads, self.params, eyes)
+            eye_model.predict_regions(0, 2 * len(heads), heads, self.params, eyes)
             irises = np.median(
                 (eyes[..., IRIS_XY] - eyes[..., REGION_XY])[dataset.usable[:, side], side], axis=0
             )
             self._region_offset(side)[:] += irises - _USUAL_IRIS_MM * [2 * side - 1, 1]
         self._prior_mean[_REGION_OFFSETS] = self.params[_REGION_OFFSETS]
-        eye_model.predict_regions(len(heads), heads, self.params, eyes)
+        eye_model.predict_regions(0, 2 * len(heads), heads, self.params, eyes)
         return eyes[..., REGION_XY]
 
     def fit_stand_by(self, dataset: Dataset, side: int) -> None:

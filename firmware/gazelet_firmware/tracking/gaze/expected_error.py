@@ -7,12 +7,12 @@ The eyes are then averaged by inverse variance. Angles are radians.
 import math
 
 from ...formats import eye_state, head_pose, parameters
-from ...formats.eye_state import GAZE_X, GAZE_Y, MATCH, SIZE, SLIP_X, SLIP_Y, WEIGHT
+from ...formats.eye_state import GAZE_X, GAZE_Y, MATCH, SHIFT_X, SHIFT_Y, SIZE, WEIGHT
 from ...kernels.viper import Floats, compiled
 
-_LEAST_MATCH, _DOUBTFUL_MATCH = -1.5, 1.5  # logits
-_LONG_SLIP_MM, _STRETCH_MM = 9.0, 2.0
-_FARTHEST_IRIS_MM, _FARTHEST_SLIP_MM = 4.5, 12.0
+_DOUBTFUL_MATCH = 1.5  # a logit
+_SIDEWAYS_MM, _DOWNWARD_MM, _STRETCH_MM = 5.0, 9.0, 2.0  # Each alone gives a strangeness of 1.
+_FARTHEST_IRIS_MM = 4.5
 _LEAST_RATIO = 0.8
 _POSE_SHARE = 0.5  # of an error in the head's turn, which reaches the gaze
 
@@ -29,9 +29,7 @@ def weigh_eyes(count: int, params: Floats, eyes: Floats) -> None:
         at, side = index * SIZE, index % 2
         plausible = (
             eyes[at + WEIGHT] > 0
-            and eyes[at + MATCH] > _LEAST_MATCH
             and max(abs(eyes[at + eye_state.IRIS_X]), abs(eyes[at + eye_state.IRIS_Y])) < _FARTHEST_IRIS_MM
-            and max(abs(eyes[at + SLIP_X]), abs(eyes[at + SLIP_Y])) < _FARTHEST_SLIP_MM
         )
         ratio = max(predicted_error(eyes, at) / params[parameters.USUAL_ERROR + side], _LEAST_RATIO)
         eyes[at + WEIGHT] = 1 / (params[parameters.EYE_NOISE + side] * ratio) ** 2 if plausible else 0.0
@@ -62,9 +60,13 @@ def expected_error(head: Floats, params: Floats, eyes: Floats) -> float:
 @compiled
 def strangeness(eyes: Floats) -> float:
     """Above 1 for another person's eyes (unlike the templates, or otherwise spaced), or a very long slip."""
-    left, right = eyes[WEIGHT] > 0, eyes[SIZE + WEIGHT] > 0
-    match = max(eyes[MATCH] if left else _LEAST_MATCH, eyes[SIZE + MATCH] if right else _LEAST_MATCH)
-    at = 0 if left else SIZE
-    slip = (eyes[at + SLIP_X] ** 2 + eyes[at + SLIP_Y] ** 2) / _LONG_SLIP_MM**2
-    stretch = (eyes[SLIP_X] - eyes[SIZE + SLIP_X]) ** 2 / _STRETCH_MM**2 if left and right else 0.0
-    return max(2 / (1 + math.exp(min(match - _DOUBTFUL_MATCH, 20.0))), slip, stretch)
+    match = slip = stretch = 0.0
+    for at in (0, SIZE):
+        if eyes[at + WEIGHT] > 0:
+            match = max(match, eyes[at + MATCH])
+            slip = max(
+                slip, (eyes[at + SHIFT_X] / _SIDEWAYS_MM) ** 2 + (eyes[at + SHIFT_Y] / _DOWNWARD_MM) ** 2
+            )
+    if min(eyes[WEIGHT], eyes[SIZE + WEIGHT]) > 0:
+        stretch = ((eyes[SHIFT_X] - eyes[SIZE + SHIFT_X]) / _STRETCH_MM) ** 2
+    return max(2 / (1 + math.exp(min(match - _DOUBTFUL_MATCH, 20.0))), slip + stretch)

@@ -120,9 +120,9 @@ def _unslipped_region(heads: Floats, params: Floats, eyes: Floats, index: int, a
 
 
 @compiled
-def predict_regions(count: int, heads: Floats, params: Floats, eyes: Floats) -> None:
-    """REGION, from ANCHOR, IRIS and SLIP."""
-    for index in range(2 * count):
+def predict_regions(first: int, end: int, heads: Floats, params: Floats, eyes: Floats) -> None:
+    """REGION, from ANCHOR, IRIS and SLIP, for a range of eye records."""
+    for index in range(first, end):
         for axis in range(2):
             at = index * SIZE + axis
             place = _unslipped_region(heads, params, eyes, index, axis) + eyes[at + SLIP_X]
@@ -130,9 +130,9 @@ def predict_regions(count: int, heads: Floats, params: Floats, eyes: Floats) -> 
 
 
 @compiled
-def measure_shifts(count: int, heads: Floats, params: Floats, eyes: Floats) -> None:
+def measure_shifts(first: int, end: int, heads: Floats, params: Floats, eyes: Floats) -> None:
     """SHIFT, from ANCHOR, IRIS and REGION: the inverse of `predict_regions`."""
-    for index in range(2 * count):
+    for index in range(first, end):
         for axis in range(2):
             at = index * SIZE + axis
             place = eyes[at + eye_state.REGION_X] * (1 + params[parameters.REGION_DRAG + axis])

@@ -36,7 +36,10 @@ class Mapper(GazeMapper):
         self._model, self._output = model, GazeNetwork(model)
         self._personal = PersonalPath(model)
         self._networks = GeneralNetworks(model.templates)
-        self._general = GeneralPath(model, self._networks, self._output)
+        self.reset()
+
+    def reset(self) -> None:
+        self._general = GeneralPath(self._model, self._networks, self._output)
         self._time_ns: int | None = None
         self._gap = 1.0
 
@@ -55,6 +58,7 @@ class Mapper(GazeMapper):
             self._time_ns = time_ns
         gaze = general.map(observation, head, elapsed_s)
         if gaze.state != TRACKING:
+            gaze.drift_score = min(gaze.drift_score, MAX_DRIFT_SCORE)
             return gaze
         variance = general.error**2
         if personal.state == TRACKING:

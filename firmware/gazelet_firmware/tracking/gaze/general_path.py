@@ -8,7 +8,19 @@ import math
 from array import array
 
 from ...formats import eye_state, parameters
-from ...formats.eye_state import LOWER_LID, SHIFT_X, SHIFT_Y, SIZE, SLIP_X, SLIP_Y, UPPER_LID, WEIGHT
+from ...formats.eye_state import (
+    ANCHOR_X,
+    ANCHOR_Y,
+    LOWER_LID,
+    MATCH,
+    SHIFT_X,
+    SHIFT_Y,
+    SIZE,
+    SLIP_X,
+    SLIP_Y,
+    UPPER_LID,
+    WEIGHT,
+)
 from ...formats.method_table import wears_strip
 from ...formats.model import Model
 from ...formats.observation import Observation
@@ -27,6 +39,12 @@ _REGION_PERIOD_S = 0.125
 # A strip is rigid, whereas a face's pose moves with its expression.
 _STRIP_MEMORY_S, _FACE_MEMORY_S = 0.6, 0.25
 _JUMP_MM = 0.6  # A shift this far from the slip is half believed at once.
+# An iris that moves this far from its anchor has made a long saccade, or else the pose is wrong.
+_SUSPECT_MM = 1.5
+# With no second eye to tell, a sudden slip is more likely a hand over the strip's end.
+_LONE_JUMP_MM, _LONE_WAIT_S = 2.5, 8.0
+_LEAST_MATCH = -1.5  # a logit
+_IMPOSSIBLE = 2.5  # strangeness, at which the pose must be wrong
 _SHUT_MM = 3.0  # between the lids
 # A lid that falls this far below its recent height, to the pupil, is a blink: the eye rolls before it shuts.
 _LID_FALL_MM, _PUPIL_MM, _LID_MEMORY_S = 2.0, 0.5, 0.6
@@ -45,39 +63,35 @@ class GeneralPath:
         self._memory_s = _STRIP_MEMORY_S if wears_strip(model.method) else _FACE_MEMORY_S
         self._strabismus = StrabismusTest(model.screen_width_px, model.screen_height_px)
         self._ages_s = [float("inf"), float("inf")]  # of each eye's slip
+        self._anchors = [(0.0, 0.0), (0.0, 0.0)]  # in the crop, at that time
         self._lids_mm = [0.0, 0.0]
         self._inputs = floats(parameters.INPUTS)
         self.eyes = floats(2 * SIZE)
         self.error = 0.0  # expected of the last gaze, in radians
 
     def map(self, observation: Observation, head: "array[float]", elapsed_s: float) -> Gaze:
-        params, eyes, ages_s, gaze = self._params, self.eyes, self._ages_s, Gaze(head)
+        params, eyes, gaze = self._params, self.eyes, Gaze(head)
         eye_model.project_anchors(1, head, params, eyes)
-        due_s, open_count, shut_count = _REGION_PERIOD_S, 0, 0
+        open_sides, shut = [], False
         for side in self._sides:
-            at, crop = side * SIZE, observation.crops[side]
-            eyes[at + WEIGHT] = 0.0
-            ages_s[side] += elapsed_s
-            if not observation.has_eye(side):
-                continue
-            self._networks.find_iris(crop, eyes, at)
-            if self._is_shut(side, elapsed_s):
-                shut_count += 1
-            elif is_open(eyes, at):
-                eyes[at + WEIGHT] = 1.0
-                open_count += 1
-                if ages_s[side] > due_s:
-                    self._update_slip(crop, side, head)
-                    due_s += min(elapsed_s, _REGION_PERIOD_S / 3)  # The eyes take turns, to spread the cost.
-        if shut_count and not open_count:
+            eyes[side * SIZE + WEIGHT] = 0.0
+            self._ages_s[side] += elapsed_s
+            if observation.has_eye(side):
+                self._networks.find_iris(observation.crops[side], eyes, side * SIZE)
+                if self._is_shut(side, elapsed_s):
+                    shut = True
+                elif is_open(eyes, side * SIZE):
+                    open_sides.append(side)
+        if shut and not open_sides:
             gaze.state = BLINK
+            return gaze
+        gaze.drift_score = self._follow_slips(observation, head, open_sides, elapsed_s)
+        if gaze.drift_score > _IMPOSSIBLE:
             return gaze
         weigh_eyes(1, params, eyes)
         eye_model.cast_gaze_rays(1, head, params, eyes)
-        self._strabismus.choose(
-            eyes, disagreement(head, params, eyes), pixels_per_radian(head, params), elapsed_s
-        )
-        gaze.drift_score = strangeness(eyes)
+        apart = disagreement(head, params, eyes)
+        self._strabismus.choose(eyes, apart, pixels_per_radian(head, params), elapsed_s)
         if eyes[WEIGHT] + eyes[SIZE + WEIGHT] > 0:
             gather_general_inputs(1, head, eyes, self._inputs)
             gaze.x, gaze.y = self._output.gaze(self._inputs)
@@ -91,19 +105,43 @@ class GeneralPath:
         self._lids_mm[side] += (upper_mm - self._lids_mm[side]) * min(elapsed_s / _LID_MEMORY_S, 1.0)
         return upper_mm < min(self._lids_mm[side] - _LID_FALL_MM, _PUPIL_MM)
 
-    def _update_slip(self, crop: bytearray, side: int, head: "array[float]") -> None:
+    def _follow_slips(
+        self, observation: Observation, head: "array[float]", sides: "list[int]", elapsed_s: float
+    ) -> float:
+        """Sets the WEIGHT of each eye whose region is in a believable place. Returns the strangeness."""
+        eyes, due_s, measured = self.eyes, _REGION_PERIOD_S, []
+        for side in sides:
+            at, (x, y), age_s = side * SIZE, self._anchors[side], self._ages_s[side]
+            eyes[at + WEIGHT] = 1.0
+            if age_s < due_s and abs(eyes[at + ANCHOR_X] - x) + abs(eyes[at + ANCHOR_Y] - y) < _SUSPECT_MM:
+                continue
+            due_s += min(elapsed_s, _REGION_PERIOD_S / 3)  # The eyes take turns, to spread the cost.
+            self._register(observation.crops[side], side, head)
+            if eyes[at + MATCH] < _LEAST_MATCH:
+                eyes[at + WEIGHT] = 0.0
+            else:
+                measured.append(side)
+        score = strangeness(eyes)
+        for side in measured if score <= _IMPOSSIBLE else ():
+            at, age_s = side * SIZE, self._ages_s[side]
+            x, y = eyes[at + SHIFT_X] - eyes[at + SLIP_X], eyes[at + SHIFT_Y] - eyes[at + SLIP_Y]
+            jump_mm = math.sqrt(x * x + y * y)
+            if jump_mm > _LONE_JUMP_MM and age_s < _LONE_WAIT_S and not eyes[SIZE - at + WEIGHT]:
+                eyes[at + WEIGHT] = 0.0
+                continue
+            gain = 1 - math.exp(-age_s / self._memory_s) / (1 + (jump_mm / _JUMP_MM) ** 4)
+            eyes[at + SLIP_X] += gain * x
+            eyes[at + SLIP_Y] += gain * y
+            self._ages_s[side], self._anchors[side] = 0.0, (eyes[at + ANCHOR_X], eyes[at + ANCHOR_Y])
+        return score
+
+    def _register(self, crop: bytearray, side: int, head: "array[float]") -> None:
+        """Set an eye's SHIFT and MATCH."""
         params, eyes, at = self._params, self.eyes, side * SIZE
-        eye_model.predict_regions(1, head, params, eyes)
+        eye_model.predict_regions(side, side + 1, head, params, eyes)
         self._networks.find_region(crop, side, eyes, at)
-        if (
-            eyes[at + eye_state.MATCH] < 0
-        ):  # The slip may have misled it. An iris is never far from its region.
+        if eyes[at + MATCH] < 0:
+            # The pose or the slip may have misled it, but a region is never far from its iris.
             eyes[at + eye_state.REGION_X] = eyes[at + eye_state.REGION_Y] = 0.0
             self._networks.find_region(crop, side, eyes, at)
-        eye_model.measure_shifts(1, head, params, eyes)
-        x, y = eyes[at + SHIFT_X] - eyes[at + SLIP_X], eyes[at + SHIFT_Y] - eyes[at + SLIP_Y]
-        jump = ((x * x + y * y) / _JUMP_MM**2) ** 2
-        gain = 1 - math.exp(-self._ages_s[side] / self._memory_s) / (1 + jump)
-        eyes[at + SLIP_X] += gain * x
-        eyes[at + SLIP_Y] += gain * y
-        self._ages_s[side] = 0.0
+        eye_model.measure_shifts(side, side + 1, head, params, eyes)
