@@ -27,7 +27,8 @@ def film(tmp_path_factory):
     camera.shut_eyes(1)
     pictures += [camera.image.copy() for _ in range(2) if camera.read()]
     pictures.append(np.random.default_rng(0).integers(0, 256, (480, 640), np.uint8))
-    for pose in (HeadPose(roll_deg=20, back_mm=300), HeadPose(yaw_deg=-15, back_mm=-170)):
+    lying = [HeadPose(roll_deg=degrees) for degrees in (80, 84, 175)]
+    for pose in (HeadPose(roll_deg=20, back_mm=300), HeadPose(yaw_deg=-15, back_mm=-170), *lying):
         pictures.append(posed_camera(calibration.person, pose, strip="flat", blinds=True).image)
     (folder / "film").write_bytes(np.array(pictures).tobytes())
     (folder / "model").write_bytes(calibration.training.model)

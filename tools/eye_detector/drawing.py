@@ -21,7 +21,7 @@ Field = NDArray[Any]  # of float32
 class Drawing:
     grey: NDArray[np.uint8]
     iris: tuple[float, float]  # column and row
-    openness: float  # the share of the iris's height that shows
+    middle: float  # the column half-way between the corners
     lids: tuple[float, float]  # from the iris's centre up to one lid and down to the other
     covered: bool  # there is no eye to see, open or shut
 
@@ -58,7 +58,7 @@ def _blob(x: float, y: float, width: float, height: float) -> Field:
     return np.exp(-(((_X - x) / width) ** 2)) * np.exp(-(((_Y - y) / height) ** 2))
 
 
-def _draw_eye(canvas: _Canvas, shut: bool) -> tuple[float, float, float, float, float]:
+def _draw_eye(canvas: _Canvas, shut: bool) -> tuple[float, float, float, float]:
     between, chance = canvas.between, canvas.chance
     half, radius = between(10.5, 16), between(4.7, 6.6)
     across = _X / half
@@ -66,7 +66,7 @@ def _draw_eye(canvas: _Canvas, shut: bool) -> tuple[float, float, float, float, 
     along = _inside(half - np.abs(_X), 2.5)
     tilt = between(-0.16, 0.16) * _X
     down = between(1.2, 5)
-    up = between(-down, 0.8 - down) if shut else between(3.6, 12.5) - down
+    up = between(-down, 0.8 - down) if shut else between(3.0, 12.5) - down
     upper = tilt - up * arch * (1 + between(-0.35, 0.35) * across)
     lower = tilt + down * arch * (1 + between(-0.3, 0.3) * across)
     x = float(np.clip(canvas.rng.normal(0, 0.3), -0.68, 0.68)) * half
@@ -103,7 +103,7 @@ def _draw_eye(canvas: _Canvas, shut: bool) -> tuple[float, float, float, float, 
     if made_up:
         corner = _blob(half * (0.9 if chance(0.5) else -0.9), between(-2, 1), between(2, 5), between(2, 4))
         canvas.shade(corner, between(0.2, 0.8))
-    return x, y, max(min(bottom, y + radius) - max(top, y - radius), 0) / (2 * radius), y - top, bottom - y
+    return x, y, y - top, bottom - y
 
 
 def _draw_surroundings(canvas: _Canvas) -> None:
@@ -117,18 +117,21 @@ def _draw_surroundings(canvas: _Canvas) -> None:
         edge = between(17, 30)
         canvas.paint(_inside(side - edge, between(1, 6)), between(0.03, 0.3) * (1 + 0.3 * canvas.clouds(3)))
         canvas.paint(_inside(side - edge - between(0, 12), 1), between(0.05, 1.3))
-    if chance(0.45):
+    if chance(0.55):
         power, height = between(2, 5), between(10, 20)
         reach = np.abs((_X - between(-8, 8)) / between(20, 27)) ** power
         reach = (reach + np.abs((_Y - between(-3, 8)) / height) ** power) ** (1 / power)
         rim = _inside(between(0.3, 2) - height * np.abs(reach - 1))
         canvas.paint(rim, between(0.02, 0.25) if chance(0.7) else np.abs(0.6 + 0.4 * canvas.clouds(5)))
+        for sign in (-1, 1):  # a hinge, a nose pad, or the face's edge as the lens shifts it
+            fitting = _blob(sign * between(16, 27), between(-8, 6), between(1.5, 5), between(1.5, 7))
+            canvas.shade(np.minimum(fitting * between(1, 3), 1), between(0.1, 1.5))
         for _ in range(canvas.rng.integers(4)):
             glare = _blob(between(-20, 20), between(-12, 12), between(1, 11), between(1, 8))
             glare = np.minimum(glare * between(1, 3), 1) * np.abs(1 + between(0, 0.4) * canvas.clouds(2.5))
             canvas.grey = np.sqrt(canvas.grey**2 + between(0, 0.75) ** 2 * glare)
     if chance(0.4):
-        depth = between(-24, -6) - _Y
+        depth = between(-24, -3.5) - _Y
         canvas.paint(_inside(depth), between(0.4, 1.2) * (1 - 0.8 * (depth % 8 > 4).astype(np.float32)))
 
 
@@ -149,12 +152,12 @@ def _draw_clutter(canvas: _Canvas) -> None:
 def draw(rng: np.random.Generator) -> Drawing:
     canvas = _Canvas(rng)
     between = canvas.between
-    covered = canvas.chance(0.12)
-    x = y = openness = upper = lower = 0.0
+    covered = canvas.chance(0.08)
+    x = y = upper = lower = 0.0
     if covered:
         _draw_clutter(canvas)
     else:
-        x, y, openness, upper, lower = _draw_eye(canvas, shut=canvas.chance(0.17))
+        x, y, upper, lower = _draw_eye(canvas, shut=canvas.chance(0.25))
     _draw_surroundings(canvas)
     grey = canvas.grey * np.exp(between(0, 0.25) * canvas.clouds(22) + between(-0.012, 0.012) * _X)
     soft = cv2.GaussianBlur(grey, (0, 0), _FINE * (0.2 + 1.3 * rng.random() ** 2))
@@ -165,4 +168,52 @@ def draw(rng: np.random.Generator) -> Drawing:
     small = level * (np.maximum(small, 0) / canvas.skin) ** between(0.6, 1.4) + between(0, 14)
     small = small + between(0.3, 1.5 + level / 60) * rng.standard_normal(small.shape)
     iris = (x + (COLUMNS - 1) / 2, y + (ROWS - 1) / 2)
-    return Drawing(np.clip(small + 0.5, 0, 255).astype(np.uint8), iris, openness, (upper, lower), covered)
+    picture = np.clip(small + 0.5, 0, 255).astype(np.uint8)
+    return Drawing(picture, iris, (COLUMNS - 1) / 2, (upper, lower), covered)
+
+
+def draw_leaves(rng: np.random.Generator, side: int) -> NDArray[np.uint8]:
+    """Clutter with the statistics of a photograph: the dead leaves model (Lee, Mumford and Huang 2001)."""
+    grey = np.full((2 * side, 2 * side), 128, np.uint8)
+    mean, spread = rng.uniform(60, 180), rng.uniform(15, 90)
+    lean, disorder, roundness = rng.normal(0, 20), rng.choice([1, 50]), rng.random()
+    for _ in range(side * side // 60):
+        x, y = rng.integers(2 * side, size=2).tolist()
+        size, shade = min(3 / rng.random() ** 0.7, 90), float(np.clip(rng.normal(mean, spread), 0, 255))
+        box = ((x, y), (size * rng.uniform(0.5, 5), size * rng.uniform(0.5, 2.5)), rng.normal(lean, disorder))
+        if rng.random() < roundness:
+            cv2.ellipse(grey, box, (shade,), -1)
+        else:
+            cv2.fillConvexPoly(grey, cv2.boxPoints(box).astype(np.int32), (shade,))
+    if rng.random() < 0.4:  # Spots on a plain or a striped ground.
+        period, rows = rng.uniform(1, 9), np.arange(2 * side)[:, None]
+        grey[:] = np.clip(
+            mean + rng.uniform(0, 0.5) * (grey - mean) + spread * rng.random() * np.sin(rows / period), 0, 255
+        )
+        for x, y in rng.integers(2 * side, size=(side, 2)).tolist():
+            spot = ((x, y), rng.uniform(6, 26, 2).tolist(), rng.normal(0, 50))
+            cv2.ellipse(grey, spot, (mean * rng.uniform(0, 0.7),), -1)
+    soft = cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.5, 3.5))
+    return np.asarray(cv2.resize(soft, (side, side), interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def draw_reflections(rng: np.random.Generator, side: int) -> Field:
+    """What spectacles mirror, in linear light: windows with their bars, lamps, and highlights along rims."""
+    light = np.zeros((2 * side, 2 * side), np.float32)
+    for _ in range(side * side // 130):
+        x, y = rng.integers(2 * side, size=2).tolist()
+        kind, power = rng.random(), rng.uniform(0.15, 1) ** 2
+        if kind < 0.2:
+            width, height, lean = rng.uniform(3, 20), rng.uniform(5, 30), rng.normal(0, 12)
+            for pane in range(rng.integers(1, 4)):
+                box = ((x + pane * (width + 2), y), (width, height), lean)
+                cv2.fillConvexPoly(light, cv2.boxPoints(box).astype(np.int32), (power * rng.random(),))
+        elif kind < 0.8:
+            cv2.ellipse(
+                light, ((x, y), rng.uniform(1, (10, 6)).tolist(), rng.normal(0, 40)), (2 * power,), -1
+            )
+        else:
+            axes, start = rng.integers((15, 8), (60, 35)).tolist(), rng.uniform(0, 360)
+            cv2.ellipse(light, (x, y), axes, 0, start, start + rng.uniform(15, 80), (power,), 2)
+    soft = cv2.GaussianBlur(light, (0, 0), rng.uniform(0.6, 2.5))
+    return np.asarray(cv2.resize(soft, (side, side), interpolation=cv2.INTER_AREA))

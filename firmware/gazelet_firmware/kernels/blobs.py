@@ -51,6 +51,15 @@ def plain_pupil(patch: ptr8, columns: int, rows: int, light: int) -> int:
 
 
 @micropython.viper
+def structure(patch: ptr8, count: int, mean: int) -> int:
+    """The sum of products of pixels two apart: the patch's variance times its size, without the noise's."""
+    total = 0
+    for at in range(count - 2):
+        total += (patch[at] - mean) * (patch[at + 2] - mean)
+    return total if total > 0 else 0
+
+
+@micropython.viper
 def take_peak(scores: ptr16, columns: int, left: int, top: int, right: int, bottom: int) -> int:
     """The index of the best score in a box, or -1. It is wiped, with all within 4 pixels of it."""
     best = 0

@@ -79,3 +79,12 @@ def test_an_iris_and_a_mark_score_best_at_their_centres(x, y):
     for scores in (irises, marks):
         assert scores[y, x] == scores.max() > 0
         assert np.argwhere(scores == scores.max()).mean(axis=0) == pytest.approx((y, x), abs=1)
+
+
+def test_structure_counts_shapes_and_not_noise():
+    shape, noise = disc(18, 15, 6), np.random.default_rng(0).integers(108, 149, (30, 36), np.uint8)
+    shares = [
+        blobs.structure(each, each.size, int(each.mean())) / each.size / each.var() for each in (shape, noise)
+    ]
+    assert shares[0] > 0.7
+    assert shares[1] < 0.1

@@ -36,6 +36,12 @@ def test_windows_that_leave_the_picture_read_nothing_outside_it(method, roll_deg
     assert states[2] != UNCALIBRATED
 
 
+def test_a_steep_strip_at_the_pictures_edge_reads_nothing_outside_it(kernel_calls):
+    camera = posed_camera(unblinking(0), HeadPose(back_mm=250, roll_deg=70))
+    assert Tracker("strip").process(to_frame(cropped(camera, 20, 9, 20, 9), 0)).state == UNCALIBRATED
+    assert "_direction" in kernel_calls
+
+
 def test_a_calibrated_tracker_agrees_with_itself_uncompiled(calibration, kernel_calls):
     camera, tracker = calibration.camera("still"), calibration.tracker()
     camera.look_at(600, 400)

@@ -26,6 +26,7 @@ from ..strip.strip_pose import LOWER_LEFT, LOWER_RIGHT
 
 WINDOW = BELOW_MM, WINDOW_WIDTH_MM, WINDOW_HEIGHT_MM = 29.0, 35, 23
 _STEP_MM = 0.5
+_VETO = 0.01  # An open eye that is less likely than this is none.
 _REACH = 9  # half the pupil's window, in steps
 
 
@@ -41,6 +42,7 @@ class ClassicEyeFinder:
         self._counts = halfwords(256)
         self._detector = detector.make_eye_detector()
         self._found: list[float] = []
+        self._least = 0.0
 
     def reset(self) -> None:
         """Each frame stands alone."""
@@ -53,11 +55,17 @@ class ClassicEyeFinder:
             centre_x, centre_y = x + u * step_x - BELOW_MM * step_y, y + u * step_y + BELOW_MM * step_x
             eye = self._measure(frame, centre_x, centre_y, _STEP_MM * step_x, _STEP_MM * step_y)
             self._detector.step(frame, eye[observation.X], eye[observation.Y], step_x, step_y)
-            self.shut[side] = self._detector.output(detector.SHUT) > 1.0
-            sure = 1 / (1 + math.exp(-max(self._detector.output(detector.OPEN), -30.0)))
-            least = min(least, 0.0 if self.shut[side] else sure)
+            self.shut[side] = detector.shut_logit(self._detector) > 1.0
+            sure = 1 / (1 + math.exp(-max(detector.open_logit(self._detector), -30.0)))
+            inside = 0 <= eye[observation.X] < frame.width and 0 <= eye[observation.Y] < frame.height
+            least = min(least, sure if inside and not self.shut[side] else 0.0)
             self._found += list(eye) + [sure]
-        return least > 0.02
+        self._least = least
+        return least > _VETO
+
+    def wearer_score(self) -> float:
+        """As an EyeFinder's: both eyes make a wearer, and shut lids are better than nothing."""
+        return 8.0 if self._least > _VETO else float(any(self.shut))
 
     def record(self, numbers: "array[float]", clear_mm: float) -> None:
         for index, value in enumerate(self._found):

@@ -1,4 +1,4 @@
-"""Choosing the pair of irises with the highest sum of logits, less a penalty on their spacing and skew.
+"""Choosing the pair of eyes with the highest sum of logits, less a penalty on their spacing and skew.
 
 x and y are frame pixels; u and v are millimetres from the head's origin, along its axes.
 """
@@ -19,48 +19,63 @@ from .proposals import Proposals
 
 HALF_SPACING_MM = 31.5
 # Thresholds on the eye detector's logit. The low ones keep an eye behind glare if it makes a pair.
-# The corner of an eye can reach 4.
 _CERTAIN, _LIKELY, _ALONE, _PAIRED, _PAIR = 5.0, 2.5, 1.5, -4.0, -2.0
-_PROPOSALS = 4
-_MISLED_MM = 2.0
+_MOST_OPEN, _MOST_SHUT = 8.0, 4.5  # A brow or a rim can pass for a shut eye, so a plain iris outbids one.
+# Added to the logit of being shut: at most so much of the other eye's, and so much if it just was.
+_TOGETHER, _STILL_SHUT = 1.5, 1.0
+_WINK = 1.5  # One eye alone is seldom shut.
+_PROPOSALS = 5
+_STAYED_MM, _MISLED_MM = 12.0, 2.0
 _CLEAR_OF_PUPIL_MM = 1.5
 
 
-class Iris:
-    def __init__(
-        self, x: float, y: float, u: float, v: float, logit: float, upper_mm: float, lower_mm: float
-    ) -> None:
+class Eye:
+    """Placed at its iris, or about where that would be if it is shut."""
+
+    def __init__(self, x: float, y: float, u: float, v: float, outputs: "tuple[float, ...]") -> None:
         self.x, self.y = x, y  # in the frame
         self.u, self.v = u, v
-        self.logit = logit
-        self.upper_mm, self.lower_mm = upper_mm, lower_mm
+        self.logit, self.shut_logit, self.upper_mm, self.lower_mm, self.upright_logit, _, _, _ = outputs
 
 
 @compiled
-def _decode(
-    sums: ptr32, patch: ptr8, mean: int, x: float, y: float, step_x: float, step_y: float
-) -> "tuple[float, float, float, float, float, float, float]":
-    """The move's length and lids in mm, the open and shut logits, and a clear pupil's x, y (or x = -1)."""
+def _decode(sums: ptr32, patch: ptr8, mean: int) -> "tuple[float, ...]":
+    """The eye detector's outputs for an Eye; its move's length; and the mm from there to a missed pupil."""
+    move_u, move_v = (sums[detector.MOVE_X] - ZERO32) / 65536, (sums[detector.MOVE_Y] - ZERO32) / 65536
+    shut_logit = (sums[detector.SHUT] - ZERO32) / 65536
+    # A very pale iris can mislead the eye detector, but then its pupil is plain to see.
     pupil = plain_pupil(patch, detector.COLUMNS, detector.ROWS, mean)
-    u, v = (
-        pupil % detector.COLUMNS - (detector.COLUMNS - 1) / 2,
-        pupil // detector.COLUMNS - (detector.ROWS - 1) / 2,
-    )
+    u = pupil % detector.COLUMNS - (detector.COLUMNS - 1) / 2 - move_u
+    v = pupil // detector.COLUMNS - (detector.ROWS - 1) / 2 - move_v
+    misled = pupil >= 0 and u * u + v * v > _MISLED_MM**2
     return (
-        (abs(sums[detector.MOVE_X] - ZERO32) + abs(sums[detector.MOVE_Y] - ZERO32)) / 65536,
-        (sums[detector.OPEN] - ZERO32) / 65536,
-        (sums[detector.SHUT] - ZERO32) / 65536,
+        min(detector.eye_logit(sums, patch, mean), _MOST_SHUT if shut_logit > 0 else _MOST_OPEN),
+        min(max(shut_logit, -20.0), 20.0),
         (sums[detector.UPPER] - ZERO32) / 65536,
         (sums[detector.LOWER] - ZERO32) / 65536,
-        x + u * step_x - v * step_y if pupil >= 0 else -1.0,
-        y + u * step_y + v * step_x,
+        (sums[detector.UPRIGHT] - ZERO32) / 65536,
+        abs(move_u) + abs(move_v),
+        u if misled else 0.0,
+        v if misled else 0.0,
     )
 
 
-def _pair_logit(left: Iris, right: Iris) -> float:
+def _pair_logit(left: Eye, right: Eye) -> float:
     apart, skew = right.u - left.u - 2 * HALF_SPACING_MM, right.v - left.v
-    capped = (left.logit if left.logit < 8.0 else 8.0) + (right.logit if right.logit < 8.0 else 8.0)
-    return capped - (apart / 6) ** 4 / 4 - (skew / 3.5) ** 4
+    wink = _WINK if left.shut_logit * right.shut_logit < 0 else 0.0
+    apart, skew = apart * apart / 49, skew * skew / 12  # in variances; the tails are steeper than a normal's
+    return left.logit + right.logit - wink - apart * (1 + apart / 8) - skew * (1 + skew / 16)
+
+
+def upright_logit(eyes: "list[Eye | None]") -> float:
+    left, right = eyes
+    return (left.upright_logit if left else 0.0) + (right.upright_logit if right else 0.0)
+
+
+def pair_score(eyes: "list[Eye | None]") -> float:
+    """Near the logit of the worse eye, and less if they seem upside down."""
+    logits = [eye.logit if eye else -3.0 for eye in eyes]
+    return 0.75 * min(logits) + 0.25 * max(logits) + min(upright_logit(eyes), 0.0) / 2
 
 
 @compiled
@@ -83,7 +98,10 @@ def window_corners(
 
 
 class EyeFinder:
-    """Looks where each iris last was, and searches its window only if it is not there."""
+    """Looks where each eye last was, and searches its window only if it is not there.
+
+    `eyes` holds those found, open or shut, and `irises` the open ones alone.
+    """
 
     def __init__(self, below_mm: float, window_width_mm: int, window_height_mm: int) -> None:
         self._below_mm = below_mm
@@ -92,48 +110,57 @@ class EyeFinder:
         self._proposals = Proposals(window_width_mm, window_height_mm)
         self._cropper = EyeCropper()
         self.crops = [bytearray(observation.CROP_SIZE) for _ in range(2)]
-        self.irises: list[Iris | None] = [None, None]
         self.shut = [False, False]
         self.reset()
 
     def reset(self) -> None:
-        self._last: list[Iris | None] = [None, None]
+        self.eyes: list[Eye | None] = [None, None]
+        self.irises: list[Eye | None] = [None, None]
+        self._last: list[Eye | None] = [None, None]
 
     def find(self, frame: Frame, x: float, y: float, step_x: float, step_y: float, eyes: str) -> bool:
-        """Set `irises` and `shut`, for a head at x, y. Says whether either iris was found."""
+        """Set `eyes`, `irises` and `shut`, for a head at x, y. Says whether either iris was found."""
         self._frame, self._head = frame, (x, y, step_x, step_y)
-        self.shut[0] = self.shut[1] = False
         lefts = [] if eyes == "right" else self._candidates(0)
         rights = [] if eyes == "left" else self._candidates(1)
-        best: list[Iris | None] = [None, None]
+        best: list[Eye | None] = [None, None]
         most = _PAIR
         for left in lefts:
             for right in rights:
                 logit = _pair_logit(left, right)
-                if logit > most:
+                # A faint eye must be just where its partner expects it.
+                if logit > most and logit - _PAIRED > left.logit and logit - _PAIRED > right.logit:
                     most, best = logit, [left, right]
-        for side in (0, 1):
-            iris = best[side]
-            if iris and iris.logit < 0 and self.shut[side]:
-                best = [None, None]
         if best[0] is None:
-            most = _ALONE if self._last[0] or self._last[1] else _LIKELY + 1
-            for side, irises in enumerate((lefts, rights)):
-                for iris in irises:
-                    if iris.logit > most:
-                        most, best = iris.logit, [None, iris] if side else [iris, None]
-        self.irises = best
+            most = _ALONE
+            for side, candidates in enumerate((lefts, rights)):
+                last = self._last[side]
+                for eye in candidates:
+                    stayed = last and abs(eye.u - last.u) + abs(eye.v - last.v) < _STAYED_MM
+                    if eye.logit > (most if stayed else max(most, _LIKELY + 1)):
+                        most, best = eye.logit, [None, eye] if side else [eye, None]
+        self.eyes, self.irises = best, best[:]
         for side in (0, 1):
-            if best[side]:
-                self._last[side], self.shut[side] = best[side], False
-        return best[0] is not None or best[1] is not None
+            chosen = best[side]
+            self.shut[side] = False
+            if chosen:
+                if chosen.shut_logit > -_TOGETHER - _STILL_SHUT and self._is_shut(
+                    side, chosen, best[1 - side]
+                ):
+                    self.shut[side], self.irises[side] = True, None
+                self._last[side] = chosen
+        return self.irises[0] is not None or self.irises[1] is not None
+
+    def wearer_score(self) -> float:
+        """The eyes' mean logit, in which one that is missing or upside down counts as 0."""
+        return sum(max(min(eye.logit, eye.logit + eye.upright_logit), 0.0) for eye in self.eyes if eye) / 2
 
     def rebase(self, x: float, y: float, step_x: float, step_y: float) -> None:
-        """Give the last frame's head a better place. The irises stay where they are in the frame."""
+        """Give the last frame's head a better place. The eyes stay where they are in the frame."""
         self._head = (x, y, step_x, step_y)
-        for iris in self.irises:
-            if iris:
-                iris.u, iris.v = self._in_head(iris.x, iris.y)
+        for eye in self.eyes:
+            if eye:
+                eye.u, eye.v = self._in_head(eye.x, eye.y)
 
     def record(self, numbers: "array[float]", clear_mm: float) -> None:
         """Write the irises into an observation's numbers, and cut their crops.
@@ -153,7 +180,9 @@ class EyeFinder:
                 numbers[at], numbers[at + 1] = iris.x, iris.y
                 numbers[at + observation.UPPER] = iris.upper_mm * px
                 numbers[at + observation.LOWER] = iris.lower_mm * px
-                numbers[at + observation.CONFIDENCE] = 1 / (1 + math.exp(-iris.logit))
+                numbers[at + observation.CONFIDENCE] = 1 / (
+                    1 + math.exp(-iris.logit) + math.exp(iris.shut_logit)
+                )
 
     def brightness(self) -> float:
         return grey_of(self._detector.mean)
@@ -167,47 +196,47 @@ class EyeFinder:
         x, y, px = x - origin_x, y - origin_y, step_x * step_x + step_y * step_y
         return (x * step_x + y * step_y) / px, (y * step_x - x * step_y) / px
 
-    def _candidates(self, side: int) -> "list[Iris]":
-        found: list[Iris] = []
+    def _is_shut(self, side: int, eye: Eye, other: "Eye | None") -> bool:
+        last = self._last[side]
+        together = min(max(other.shut_logit, -_TOGETHER), _TOGETHER) if other else 0.0
+        return eye.shut_logit + together + (_STILL_SHUT if last and last.shut_logit > 0 else 0.0) > 0
+
+    def _candidates(self, side: int) -> "list[Eye]":
+        found: list[Eye] = []
         last = self._last[side]
         if last:
             logit = self._consider(side, self._in_frame(last.u, last.v), found)
-            if logit > _LIKELY and (logit > _CERTAIN or logit > last.logit - 1):
+            if logit > _CERTAIN or (logit > _LIKELY and logit > last.logit - 1 and found[0].shut_logit < 0):
                 return found
         x, y = self._in_frame(HALF_SPACING_MM if side else -HALF_SPACING_MM, self._below_mm)
         _, _, step_x, step_y = self._head
         self._proposals.survey(self._frame, x, y, step_x, step_y)
         for _ in range(_PROPOSALS):
             position = self._proposals.take()
-            if position is None or self._consider(side, position, found) > _CERTAIN:
+            if position is None:
                 break
+            if self._consider(side, position, found) > _CERTAIN:
+                return found
+        self._consider(side, (x, y), found)  # Under glare or a lid there is no dark disc to propose.
         return found
 
-    def _consider(self, side: int, position: "tuple[float, float]", found: "list[Iris]") -> float:
-        """Add the iris at `position`, if it could be one. Returns its logit."""
+    def _consider(self, side: int, position: "tuple[float, float]", found: "list[Eye]") -> float:
+        """Add the eye at `position`, if it could be one. Returns its logit."""
         _, _, step_x, step_y = self._head
         frame, regressor, (x, y) = self._frame, self._detector, position
-        for attempt in (0, 1, 2):
-            moved_x, moved_y = regressor.step(frame, x, y, step_x, step_y)
-            moved, logit, shut_logit, upper_mm, lower_mm, pupil_x, pupil_y = _decode(
-                regressor.sums, regressor.patch, regressor.mean, x, y, step_x, step_y
-            )
-            x, y = moved_x, moved_y
-            if shut_logit > 1.0 and not attempt:
-                self.shut[side] = True
-            if logit < _PAIRED:
-                return logit
+        for attempt in (0, 1, 2, 3):
+            x, y = regressor.step(frame, x, y, step_x, step_y)
+            outputs = _decode(regressor.sums, regressor.patch, regressor.mean)
+            logit, _, _, _, _, moved, u, v = outputs
+            if logit < (_PAIRED if attempt else _PAIRED - 2):
+                return _PAIRED
             if moved < 1.2:
                 break
-        else:
-            logit -= 2  # It never settled.
-        # A very pale iris can mislead the eye detector, but then its pupil is plain to see.
-        if pupil_x >= 0 and (pupil_x - x) ** 2 + (pupil_y - y) ** 2 > _MISLED_MM**2 * (step_x**2 + step_y**2):
-            x, y = pupil_x, pupil_y
+        x, y = x + u * step_x - v * step_y, y + u * step_y + v * step_x
         u, v = self._in_head(x, y)
         aside = (u if side else -u) - HALF_SPACING_MM
         in_window = abs(aside) < self._reach_u and abs(v - self._below_mm) < self._reach_v
-        if not (in_window and 0 <= x < frame.width and 0 <= y < frame.height):
+        if logit < _PAIRED or not (in_window and 0 <= x < frame.width and 0 <= y < frame.height):
             return _PAIRED
-        found.append(Iris(x, y, u, v, logit, upper_mm, lower_mm))
+        found.append(Eye(x, y, u, v, outputs))
         return logit

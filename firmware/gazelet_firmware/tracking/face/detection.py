@@ -1,11 +1,13 @@
 """Face detection by the cascade of Viola and Jones (2001) that OpenCV ships."""
 
 import cmath
+import math
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from ...imaging.frame import Frame
 
@@ -15,6 +17,7 @@ _FOLDERS = (Path(cv2.__file__).parent / "data", Path("/usr/share/opencv4/haarcas
 _MOST_FACES = 4
 _SHORT_SIDE_PX = 84  # A face a quarter of the picture's height is then as large as the cascade's window.
 _EYES_DOWN, _EYES_APART = 0.40, 0.39  # of a detection's side
+_ABOVE_PX = 10  # The top row is repeated, for a forehead that the frame cuts off.
 _NEAR_SIDE_PX, _NEAR_FACE_PX = 60, 27
 
 
@@ -26,6 +29,16 @@ class Face(NamedTuple):
     hits: int  # of the cascade
 
 
+def grey_picture(frame: Frame) -> NDArray[np.uint8]:
+    frame.ensure_grey(0, 0, frame.width, frame.height)
+    return np.ndarray((frame.height, frame.width), np.uint8, frame.pixels, 0, (frame.stride, 1))  # type: ignore[arg-type]
+
+
+def could_show_a_face(frame: Frame) -> bool:
+    short, long = sorted((frame.width, frame.height))
+    return short >= _SHORT_SIDE_PX and long <= 4 * short
+
+
 class FaceDetector:
     def __init__(self) -> None:
         paths = [folder / _CASCADE for folder in _FOLDERS if (folder / _CASCADE).exists()]
@@ -34,14 +47,13 @@ class FaceDetector:
         self._cascade = cv2.CascadeClassifier(str(paths[0]))
 
     def anywhere(self, frame: Frame, zoom: float, roll: float) -> list[Face]:
-        short, long = sorted((frame.width, frame.height))
-        if short < _SHORT_SIDE_PX or long > 4 * short:
-            return []
-        step = max(short / _SHORT_SIDE_PX / zoom, 1.0)
-        size = (round(frame.width / step), round(frame.height / step))
-        return self._faces(
-            frame, complex(frame.width - 1, frame.height - 1) / 2, cmath.rect(step, roll), size
-        )
+        step = max(min(frame.width, frame.height) / _SHORT_SIDE_PX / zoom, 1.0)
+        columns, rows = round(frame.width / step), round(frame.height / step)
+        if abs(math.tan(roll)) > 1:
+            columns, rows = rows, columns
+        along, above = cmath.rect(step, roll), _ABOVE_PX if zoom == 1 else 0
+        centre = complex(frame.width - 1, frame.height - 1) / 2 - 0.5j * above * along
+        return self._faces(frame, centre, along, (columns, rows + above))
 
     def near(self, frame: Frame, face: Face) -> list[Face]:
         """Those of about that place, size and roll."""
@@ -51,8 +63,7 @@ class FaceDetector:
 
     def _faces(self, frame: Frame, centre: complex, step: complex, size: tuple[int, int]) -> list[Face]:
         """In a small picture of that size, whose rows run along `step`. The surest first."""
-        frame.ensure_grey(0, 0, frame.width, frame.height)
-        grey = np.ndarray((frame.height, frame.width), np.uint8, frame.pixels, 0, (frame.stride, 1))  # type: ignore[arg-type]
+        grey = grey_picture(frame)
         corner, half = centre - complex(*size) / 2 * step, step / 2
         first = corner + (0.5 + 0.5j) * half
         matrix = np.array([[half.real, -half.imag, first.real], [half.imag, half.real, first.imag]])

@@ -1,7 +1,4 @@
-"""From a frame to an observation of a bare face.
-
-Each frame's irises are found afresh near the last ones, and set the head's frame, so nothing drifts.
-"""
+"""From a frame to an observation of a bare face."""
 
 import math
 from array import array
@@ -12,26 +9,19 @@ from ...formats.reading import state_without_eyes
 from ...imaging.frame import Frame
 from ...imaging.patch import LOG_LUT, Patch
 from ...kernels.buffers import floats
-from ..eyes.iris_finder import HALF_SPACING_MM, EyeFinder, window_corners
+from ..eyes.iris_finder import EyeFinder, pair_score, upright_logit, window_corners
 from ..stages import Detection, Observer
-from .detection import Face
+from .head_follower import CERTAIN, UPRIGHT, Head, as_face, change, confirm, follow
 from .rough_pose import MIDDLE, estimate_head_pose
 from .search_schedule import SearchSchedule
-
-Head = tuple[float, float, float, float]  # x and y between the irises, and a millimetre from left to right
-_STEP_X = 2  # in a Head
 
 _WINDOW = (0.0, 40, 36)  # mm below the head's origin, wide and high
 _OUTLINE = ((-70, -50), (70, -50), (70, 110), (-70, 110))
 _NOTHING_WORN_MM = -100.0
-_WIDEST_ROLL, _LEAST_STEP_PX = math.radians(40), 0.4
-# The detector knows roll and size only roughly.
-_GUESSES = ((0, 1), (0, 0.86), (0, 1.16), (0.2, 1), (-0.2, 1))
-# A pair of eyes' score is near the eye detector's logit for the worse of them.
-_SURE, _CERTAIN, _DROP = 3.0, 6.0, 2.0
-_LEAST = (4.0, 2.0, 0.5, -1.5)  # for a face with one hit of the detector, two...
-# In frames: between asking the slow detector again, and the longest blink.
-_RETRY_FRAMES, _LONGEST_BLINK = 4, 90
+# Thresholds on a pair of eyes' score, and the fall in it that calls for a search.
+_FOLLOWED, _SURE, _DROP = 1.0, 3.0, 2.0
+# In frames: between asking the slow detectors again, and for which a lost head's eyes are still looked for.
+_RETRY_FRAMES, _GRACE_FRAMES = 4, 8
 _LONG_GAP_NS = 120_000_000  # With frames this far apart, every uncertain frame is searched.
 _STRANGER_MISMATCH, _STRANGER_FRAMES = 0.5, 30
 
@@ -52,37 +42,42 @@ class FaceObserver(Observer):
     def reset(self) -> None:
         self._head: Head | None = None
         self._recent: Head | None = None  # outlasts the head
-        self._unsure_frames = self._followed_frames = self._time_ns = 0
+        self._unsure_frames = self._followed_frames = self._lost_frames = 0
+        self._seen_whole = False  # by the cascade, so it is no pair of spots in the room
+        self._time_ns: int | None = None
         self._schedule.reset()
         self._finder.reset()
 
     def observe(self, frame: Frame, eyes: str) -> Detection:
-        last, last_score = self._head, self._score()
-        gap_ns, self._time_ns, self._last = frame.captured_ns - self._time_ns, frame.captured_ns, last
-        found = last is not None and self._follow(frame, last)
-        steady = last and self._head and _change(last, self._head) < 0.1
-        if last and found and steady and all(iris and iris.logit > _SURE for iris in self._finder.irises):
+        last = self._head or (self._recent if self._lost_frames < _GRACE_FRAMES else None)
+        last_eyes, self._was_shut = self._finder.eyes, self.shut[:]
+        self._gap_ns = 0 if self._time_ns is None else frame.captured_ns - self._time_ns
+        self._time_ns, self._last = frame.captured_ns, last
+        self._head = head = last and follow(self._finder, frame, last)
+        steady = last and head and change(last, head) < 0.1
+        left, right = self._finder.irises
+        sure = left and right and left.logit > _SURE and right.logit > _SURE
+        if steady and sure and upright_logit(self._finder.eyes) > -UPRIGHT:
             self._unsure_frames = 0
             self._followed_frames += 1
-            if self._followed_frames % _STRANGER_FRAMES == 0 and self._offers_candidates:
-                self._offered: list[Head] = []
-                return _offer([self._candidate(frame)])
+            if self._followed_frames % _STRANGER_FRAMES == 0:
+                if self._offers_candidates:
+                    self._offered: list[Head] = []
+                    return _offer([self._candidate(frame, head)])
+                if not self._seen_whole:
+                    return self._search(frame, eyes, everyone=True)
             return self._detection(frame, eyes, found=True)
-        blinking = not found and any(self.shut)
-        due = self._unsure_frames % (_RETRY_FRAMES if found else 2) == blinking
-        worse = not blinking and not (steady and self._score() > last_score - _DROP)
-        if last is None or due or worse or gap_ns > _LONG_GAP_NS:
-            detection = self._search(frame, eyes, following=found, everyone=False)
-        else:
-            detection = self._detection(frame, eyes, found=found)
+        due = self._unsure_frames % _RETRY_FRAMES == 0 or self._gap_ns > _LONG_GAP_NS or self._lost_frames
         self._unsure_frames += 1
-        return detection
+        if due or not (steady and pair_score(self._finder.eyes) > pair_score(last_eyes) - _DROP):
+            return self._search(frame, eyes, everyone=False)
+        return self._detection(frame, eyes, found=True)
 
     def choose(self, frame: Frame, eyes: str, index: int, mismatch: float) -> Detection:
         if self._offered:
             return self._end_search(frame, eyes, self._offered[index])
         if mismatch > _STRANGER_MISMATCH:
-            return self._search(frame, eyes, following=True, everyone=True)
+            return self._search(frame, eyes, everyone=True)
         return self._detection(frame, eyes, found=True)
 
     def head_pose(self, numbers: "array[float]", params: "array[float]") -> "array[float]":
@@ -90,6 +85,7 @@ class FaceObserver(Observer):
         return self._pose
 
     def _detection(self, frame: Frame, eyes: str, *, found: bool) -> Detection:
+        self._lost_frames = 0 if found else self._lost_frames + 1
         if not self._head:
             return Detection()
         x, y, step_x, step_y = self._recent = head = self._head
@@ -118,99 +114,57 @@ class FaceObserver(Observer):
         )
         self._face.cut(frame, x, y, step * step_x, step * step_y)
 
-    def _candidate(self, frame: Frame, head: Head | None = None) -> Observation | None:
-        """A copy of this head's observation, or else of the tracked head's."""
-        if head:
-            self._finder.reset()
-        if (head and not self._follow(frame, head)) or not self._head:
+    def _candidate(self, frame: Frame, head: Head | None) -> Observation | None:
+        """A copy of the observation of the head that was just followed."""
+        if not (head and any(self._finder.irises)):
             return None
-        self._record(frame, self._head)
+        self._record(frame, head)
         return Observation(self.observation.numbers[:], [each[:] for each in self.observation.crops])
 
-    def _score(self) -> float:
-        left, right = self._finder.irises
-        a, b = min(left.logit, 10.0) if left else -3.0, min(right.logit, 10.0) if right else -3.0
-        return 0.75 * a + 0.25 * b if a < b else 0.75 * b + 0.25 * a
+    def _afresh(self, frame: Frame, head: Head) -> Head | None:
+        self._finder.reset()
+        return follow(self._finder, frame, head)
 
-    def _follow(self, frame: Frame, head: Head) -> bool:
-        """Look for the eyes of a head, and move it to them."""
-        self._finder.find(frame, *head, "auto")
-        left, right = self._finder.irises
-        _, _, step_x, step_y = head
-        if left and right:
-            step_x, step_y = (
-                (right.x - left.x) / 2 / HALF_SPACING_MM,
-                (right.y - left.y) / 2 / HALF_SPACING_MM,
-            )
-        iris, aside = (left, HALF_SPACING_MM) if left else (right, -HALF_SPACING_MM)
-        if iris is None or abs(math.atan2(step_y, step_x)) > _WIDEST_ROLL or step_x < _LEAST_STEP_PX:
-            return False
-        self._head = (iris.x + aside * step_x, iris.y + aside * step_y, step_x, step_y)
-        self._finder.rebase(*self._head)
-        return True
-
-    def _search(self, frame: Frame, eyes: str, *, following: bool, everyone: bool) -> Detection:
-        """Run the face detector. Unless `everyone` is compared, a face at the last position is preferred."""
-        if self._schedule.rests():
-            return self._detection(frame, eyes, found=False)
-        last, shut, followed, followed_score = self._last, list(self.shut), self._head, self._score()
-        plain_eye = following and max(iris.logit for iris in self._finder.irises if iris) > _CERTAIN
-        faces = self._schedule.faces(frame, None if everyone else self._recent and _as_face(self._recent))
-        near = [face for face in faces if last and math.dist(face[:2], last[:2]) < 1.5 * face.apart]
-        best = followed if following and (near or plain_eye) else None
-        # A face that the detector misses may still be followed at the wrong size.
-        for face in near or ([_as_face(best)] if best else []):
-            best, followed_score = self._acquire(frame, face, best, followed_score if best else -math.inf)
-        still_there = near or (any(shut) and self._unsure_frames < _LONGEST_BLINK)
-        self._fallback = (last if still_there else None, shut, bool(near))  # if no eyes are found
-        if everyone or not (best or near):
-            others = [self._acquire(frame, face, None, -math.inf)[0] for face in faces if face not in near]
-            self._offered = [head for head in (best, *others) if head]
-            if len(self._offered) > 1 and self._offers_candidates:
-                return _offer([self._candidate(frame, head) for head in self._offered])
-            best = max(self._offered, key=lambda head: head[_STEP_X], default=None)
+    def _search(self, frame: Frame, eyes: str, *, everyone: bool) -> Detection:
+        """Run the face detectors. Unless `everyone` is compared, a face at the last position is preferred."""
+        finder, last, followed = self._finder, self._last, self._head
+        score, upright = pair_score(finder.eyes), upright_logit(finder.eyes) > -UPRIGHT
+        settled = followed and upright and any(eye and eye.logit > CERTAIN for eye in finder.eyes)
+        best, self._face_is_near = followed if settled or score > _FOLLOWED else None, False
+        recent = as_face(self._recent) if self._recent else None
+        for faces in self._schedule.searches(frame, recent, self._gap_ns, everyone=everyone):
+            here = best or last
+            near = [face for face in faces if here and math.dist(face[:2], here[:2]) < 1.5 * face.apart]
+            if any(face.hits > 1 for face in near):
+                best, self._face_is_near = best or followed, True
+            # A face that the detector misses may still be followed at the wrong size.
+            for face in near or ([as_face(best)] if best else []):
+                best, score = confirm(finder, frame, face, best, score if best else -math.inf)
+            if not everyone and (self._face_is_near or settled):
+                break
+            others = [confirm(finder, frame, face) for face in faces if face not in near]
+            scores = {head: fit for head, fit in ((best, score), *others) if head}
+            self._offered = list(scores)
+            if len(scores) > 1 and self._offers_candidates:
+                return _offer([self._candidate(frame, self._afresh(frame, head)) for head in scores])
+            if scores:
+                best = max(scores, key=lambda head: (scores[head] > 0, as_face(head).apart))
+                score, self._seen_whole = scores[best], any(face.hits > 3 for face in faces)
+            if self._face_is_near or (best and best is not followed and score > 0):
+                break
         return self._end_search(frame, eyes, best)
 
     def _end_search(self, frame: Frame, eyes: str, best: Head | None) -> Detection:
-        last, shut, face_was_near = self._fallback
-        if best or face_was_near:
+        if best or self._face_is_near:
             self._schedule.succeed()
-        self._finder.reset()
-        found = best is not None and self._follow(frame, best)
-        if not found:
-            self._head, self.shut[:] = last, shut
-        return self._detection(frame, eyes, found=found)
-
-    def _acquire(
-        self, frame: Frame, face: Face, best: Head | None, score: float
-    ) -> tuple[Head | None, float]:
-        """The face's head and its score, if they beat those given."""
-        least = _LEAST[min(face.hits, len(_LEAST)) - 1]
-        for roll, size in _GUESSES if face.hits > 1 else _GUESSES[:1]:
-            if score > _CERTAIN:
-                break
-            step = size * face.apart / 2 / HALF_SPACING_MM
-            guess = (face.x, face.y, step * math.cos(face.roll + roll), step * math.sin(face.roll + roll))
-            self._finder.reset()
-            if not (self._follow(frame, guess) and self._head and self._follow(frame, self._head)):
-                continue
-            if self._score() > max(score, least) and _change(guess, self._head) < 0.4:
-                best, score = self._head, self._score()
-        return best, score
+        head = best and self._afresh(frame, best)
+        self._head = head or (self._last if self._face_is_near else None)
+        if not head:  # One missed frame must not cut a long blink in two.
+            self.shut[:] = self._was_shut if self._lost_frames == 0 else (False, False)
+        return self._detection(frame, eyes, found=head is not None)
 
 
 def _offer(candidates: list[Observation | None]) -> Detection:
     detection = Detection()
     detection.candidates = candidates
     return detection
-
-
-def _as_face(head: Head) -> Face:
-    x, y, step_x, step_y = head
-    return Face(x, y, 2 * HALF_SPACING_MM * math.hypot(step_x, step_y), math.atan2(step_y, step_x), 2)
-
-
-def _change(old: Head, new: Head) -> float:
-    """In size and roll together, as a share of the size."""
-    (_, _, old_x, old_y), (_, _, new_x, new_y) = old, new
-    return math.hypot(new_x - old_x, new_y - old_y) / math.hypot(old_x, old_y)

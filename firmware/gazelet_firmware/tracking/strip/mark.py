@@ -81,7 +81,8 @@ class MarkSearch:
     def _centre(
         self, frame: Frame, x: float, y: float, step_x: float, step_y: float, tall: float
     ) -> "tuple[float, float] | None":
-        if y < 6 * step_x:
+        margin = 6 * max(abs(step_x), abs(step_y))
+        if not (margin <= x < frame.width - margin and margin <= y < frame.height - margin):
             return None
         self._fine.cut(frame, x, y, _FINE_MM * step_x, _FINE_MM * step_y, tall)
         column, row = _centroid(self._fine.pixels)

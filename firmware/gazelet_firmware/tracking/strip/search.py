@@ -6,7 +6,18 @@ from array import array
 from ...imaging.frame import Frame
 from ...imaging.patch import Patch
 from ...kernels.buffers import floats, halfwords, words
-from ...kernels.strip_bands import BOTTOM, LEFT, RIGHT, TOP, band_phases, dark_runs, follow_bands, match_bands
+from ...kernels.strip_bands import (
+    BOTTOM,
+    LEFT,
+    POINT_BAND,
+    POINT_ROW,
+    RIGHT,
+    TOP,
+    band_phases,
+    dark_runs,
+    follow_bands,
+    match_bands,
+)
 from ...kernels.viper import Floats, compiled, ptr8, ptr16, ptr32
 from . import ends, lines
 
@@ -39,6 +50,20 @@ class Strip:
         self.width_px = math.sqrt(self.span_x * self.span_x + self.span_y * self.span_y) + 1e-9
         across = (by + dy - ay - cy) * self.span_x - (bx + dx - ax - cx) * self.span_y
         self.band_px = across / self.width_px / 4
+
+    def turned_over(self) -> "Strip":
+        """The bands look the same upside down."""
+        ax, ay, bx, by, cx, cy, dx, dy = self.corners
+        return Strip((dx, dy, cx, cy, bx, by, ax, ay), (self.variances[1], self.variances[0]))
+
+    def placed(self, x: float, y: float, step_x: float, step_y: float) -> "Strip":
+        """From a view into the frame, where the view starts at x, y and its rows run along a step."""
+        corners: tuple[float, ...] = ()
+        for at in range(0, 8, 2):
+            column, row = self.corners[at : at + 2]
+            corners += (x + column * step_x - row * step_y, y + column * step_y + row * step_x)
+        area = step_x * step_x + step_y * step_y
+        return Strip(corners, (self.variances[0] * area, self.variances[1] * area))
 
     def outline(self) -> "tuple[float, ...]":
         ax, ay, bx, by, cx, cy, dx, dy = self.corners
@@ -96,7 +121,13 @@ def _trace(
     return lines.is_straight(course, 0.025)
 
 
+def _is_searchable(frame: Frame) -> bool:
+    return 32 <= frame.width <= _MAX_SIDE and 8 <= frame.height <= _MAX_SIDE
+
+
 class StripSearch:
+    """Finds a strip that is rolled by up to 30 degrees, and takes it to be upright."""
+
     def __init__(self) -> None:
         self._box = halfwords(4)
         self._darkest = halfwords(_MAX_SIDE // 2)
@@ -126,16 +157,30 @@ class StripSearch:
     def anywhere(self, frame: Frame) -> "Iterator[Strip]":
         """Six spaced columns, then retries at offsets between them."""
         width, height = frame.width, frame.height
-        if not (32 <= width <= _MAX_SIDE and 8 <= height <= _MAX_SIDE):
+        if not _is_searchable(frame):
             return
         frame.ensure_grey(0, 0, width, height)
         spacing = min(width // 6, 240)
         columns = [x for part in (4, 0, 2, 6) for x in range(spacing * (part + 1) // 8, width - 2, spacing)]
         for strip in self._search(frame, columns, 0, 0, width, height):
-            if self._is_printed(frame, strip):
+            if self.is_printed(frame, strip):
                 yield strip
 
-    def _is_printed(self, frame: Frame, strip: Strip) -> bool:
+    def through(self, frame: Frame, column: int) -> "Strip | None":
+        for strip in self._search(frame, (column,), 0, 0, frame.width, frame.height):
+            return strip
+        return None
+
+    def seeds_in_row(self, frame: Frame, y: int) -> "list[tuple[float, float]]":
+        """Where a row crosses five bands: the middle one's x, and a band's length along the row."""
+        if not _is_searchable(frame):
+            return []
+        frame.ensure_grey(0, y, frame.width, y + 1)
+        seeds, self._box[TOP], self._box[BOTTOM] = self._seeds, 0, frame.width - 1
+        count = _find_seeds(frame.pixels, 1, y * frame.stride, self._box, self._darkest, seeds)  # as a column
+        return [(seeds[at + POINT_ROW] / 256, seeds[at + POINT_BAND] / 256) for at in range(0, 4 * count, 4)]
+
+    def is_printed(self, frame: Frame, strip: Strip) -> bool:
         """Averaged along their length, the bands are black on white and there are only five."""
         patch = self._overview
         steps = patch.columns + 2

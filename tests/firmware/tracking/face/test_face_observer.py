@@ -68,6 +68,22 @@ def test_a_rolled_or_small_face_is_found_within_a_few_frames(rig, pose):
     assert pupils_of(readings[-1]) == pytest.approx(np.array(camera.truth.pupils), abs=3)
 
 
+@pytest.mark.parametrize("mask", ["cloth", "ventilator"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_masked_face_is_found_within_two_seconds_and_followed(seed, mask):
+    camera, tracker = make_camera(unblinking(seed, mask=mask), BARE, "free"), Tracker("face")
+    errors = [pupils_of(tracker.process(camera.read())) - camera.truth.pupils for _ in range(24)]
+    assert np.abs(errors[round(2 * camera.frame_rate) :]).max() < 5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_face_cut_off_at_the_brows_is_found_in_a_first_frame(seed):
+    camera = posed(seed, back_mm=100)
+    top = int(camera.truth.pupils[0][1]) - 30
+    found = pupils_of(read_still(camera.image[top:], "face"))
+    assert found == pytest.approx(np.subtract(camera.truth.pupils, (0, top)), abs=4)
+
+
 def test_only_the_eye_in_use_can_blink():
     assert state_without_eyes([True, False], "right") == EYES_LOST
     assert state_without_eyes([True, False], "left") == state_without_eyes([False, True], "auto") == BLINK

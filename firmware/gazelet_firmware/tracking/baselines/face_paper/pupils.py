@@ -11,9 +11,14 @@ from typing import NamedTuple, cast
 import cv2
 import numpy as np
 
+from ....formats import eye_state
+from ....formats.observation import CROP_SIZE
 from ....imaging.frame import Frame
 from ....imaging.patch import LOG_LUT, grey_of
+from ....kernels.buffers import floats
 from ...eyes import detector
+from ...eyes.crop import EyeCropper
+from ...eyes.general_networks import GeneralNetworks
 from .skin import Box
 from .thresholding import Limits, dark_pairs
 from .view import SPACING_MM, Grey, Window, grey_pixels
@@ -24,7 +29,7 @@ _LEAST_SPACING_PX = 28
 _SEARCH_SPACING = 22  # samples between the nearest pupils that a search allows
 _THRESHOLD_STEP = 5  # log intensities
 _MOST_PAIRS = 1500
-_FARTHEST_IRIS_MM = 4.5
+_FARTHEST_IRIS_MM, _NOTHING_WORN_MM = 4.5, -100.0
 # The eye detector's logit: to look closer at a region, to take it for an eye, and to keep an eye.
 _CANDIDATE, _NEW_EYE, _KEPT_EYE = 0.5, 1.5, -2.0
 _LUT = np.frombuffer(LOG_LUT, np.uint8)[::4].copy()
@@ -44,6 +49,8 @@ class Pupil(NamedTuple):
 class PupilFinder:
     def __init__(self) -> None:
         self._detector = detector.make_eye_detector()
+        self._cropper, self._networks = EyeCropper(), GeneralNetworks()
+        self._crop, self._eye = bytearray(CROP_SIZE), floats(eye_state.SIZE)
         self._windows = (Window(REACH_X_MM, REACH_Y_MM, _BLUR_MM), Window(5, 4, _BLUR_MM), Window(4, 3, 1.0))
 
     def aim(self, frame: Frame) -> None:
@@ -74,8 +81,8 @@ class PupilFinder:
                 continue
             logit = self._logit(position, step)
             off_mm = math.hypot(output(detector.MOVE_X), output(detector.MOVE_Y))
-            if logit > _KEPT_EYE and off_mm < _FARTHEST_IRIS_MM and output(detector.SHUT) < 1.0:
-                pupil = Pupil(position, logit, output(detector.UPPER), output(detector.LOWER))
+            if logit > _KEPT_EYE and off_mm < _FARTHEST_IRIS_MM and detector.shut_logit(self._detector) < 1.0:
+                pupil = Pupil(position, logit, *self._lids(position, step))
                 if logit > _NEW_EYE:
                     return pupil
                 doubtful = pupil
@@ -85,13 +92,20 @@ class PupilFinder:
         """Lids meet below the pupil."""
         for below_mm in (3j, 7j):
             self._logit(position + below_mm * step, step)
-            if self._detector.output(detector.SHUT) > 1.0:
+            if detector.shut_logit(self._detector) > 1.0:
                 return True
         return False
 
+    def _lids(self, position: complex, step: complex) -> tuple[float, float]:
+        """By the iris network, which still measures a lid that covers the pupil's centre."""
+        place = (position.real, position.imag, step.real, step.imag)
+        self._cropper.cut(self._frame, *place, _NOTHING_WORN_MM, self._crop)
+        self._networks.find_iris(self._crop, self._eye, 0)
+        return self._eye[eye_state.UPPER_LID], self._eye[eye_state.LOWER_LID]
+
     def _logit(self, position: complex, step: complex) -> float:
         self._detector.step(self._frame, position.real, position.imag, step.real, step.imag)
-        return self._detector.output(detector.OPEN)
+        return detector.open_logit(self._detector)
 
     def _pairs(self, box: Box, nearest_px: float, farthest_px: float) -> Iterator[tuple[complex, complex]]:
         nearest_px = max(nearest_px, _LEAST_SPACING_PX)
