@@ -235,17 +235,21 @@ class Typist:
             self.eyes.stay(READ_S - (seconds < REACH_S) * seconds)
             seconds = FRAME_S
             if self._key(word) is key:
-                field = self.eyes.field
-                self._dwell(key)
+                field, taken = self.eyes.field, self._slip(key)
+                if taken is not key:
+                    self.eyes.reach(centre_of(taken), FRAME_S)
+                self._dwell(taken)
                 return self.eyes.field != field
         return False
 
+    def _slip(self, key: Key) -> Key:
+        if self._chance.random() >= SLIP:
+            return key
+        others = [cap.key for cap in self._see().caps if cap.key is not key and cap.label]
+        return self._chance.choice([other for other in others if _gap(key, other) < PITCH_PX / 4] or [key])
+
     def _aim(self, key: Key) -> Key:
-        if self._chance.random() < SLIP:
-            others = [cap.key for cap in self._see().caps if cap.key is not key and cap.label]
-            key = self._chance.choice(
-                [other for other in others if _gap(key, other) < 0.25 * PITCH_PX] or [key]
-            )
+        key = self._slip(key)
         lean = 0j if self._shows("Accept") and len(key.command) == 1 else self._leans.get(key.command, 0j)
         self._leans[key.command] = LEAN_KEPT * lean
         self.eyes.reach(centre_of(key) + lean, REACH_S)

@@ -135,6 +135,8 @@ class Keyboard:
         self._traced = 0  # the number of the fixation that was last added to the trace
 
     def _turn_to(self, page: str) -> None:
+        if page == WORDS:  # glanced words are shown and learned, so nothing may seem to be hidden
+            self.composer.in_force.discard("hide")
         self._page, self._layout = page, Layout(self._pages[page], self._screen, self.at_top)
         self._caps = None
 
@@ -257,7 +259,6 @@ class Keyboard:
         if composer.editor.text != text:
             self._glancing.disown()
         if command == "enter":
-            composer.in_force.discard("hide")
             self._turn_to(next(iter(self._pages)))
 
     def _take_events(self) -> list[Event]:
