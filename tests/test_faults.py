@@ -16,6 +16,7 @@ SIZES = {
     "profiles": (100, "profiles with every index checked"),
     "frames": (1, "of them with gaze"),
     "soak": (3000, "clicks"),
+    "days": (6, "ended with: Recentered"),
 }
 
 

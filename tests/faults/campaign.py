@@ -25,6 +25,7 @@ NAMES = (
     "opengaze",
     "frames",
     "soak",
+    "days",
 )
 
 

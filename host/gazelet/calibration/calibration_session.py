@@ -43,7 +43,7 @@ class Attempt:
 class CalibrationSession:
     """The old profile is replaced only by one that has been validated and is no worse, or by `force`.
 
-    A `brief` session checks on half as many dots, and shows no result.
+    A `brief` session has no prompts between its dots, checks on half as many, and shows no result.
     """
 
     def __init__(
@@ -129,7 +129,8 @@ class CalibrationSession:
             discard_draft(self._path)
 
     def _collect(self, draft: Draft) -> list[TargetSample]:
-        choreography = Choreography(draft.remaining, draft.sample_set.screen)
+        plan = replace(draft, head_movement=draft.head_movement and not self._brief).remaining
+        choreography = Choreography(plan, draft.sample_set.screen)
         # A false start must not replace the draft of a long plan that was nearly done.
         stored_count = 0 if self._owns_draft else drafted_count(self._path)
         saved_s, saved_index = self._display.client.now_s(), 0

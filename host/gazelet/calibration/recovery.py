@@ -60,11 +60,12 @@ class Recovery:
 
     def _calibrate(self, display: CalibrationDisplay, step: str) -> Ending:
         path, brief = self.path or profile_store.path_of(NAMELESS_PROFILE), step == QUICK_CALIBRATION
-        if brief:
-            display.inform("Calibrating again", "Look at each dot. To rest or stop, shut your eyes.")
         old = usable_profile(path)
         start = SampleSet(display.client.method, old.screen if old else display.screen, ())
         eyes, head_movement = (old.eyes, old.head_movement) if old else ("auto", True)
+        if brief:
+            moving = ", and move your head a little" * head_movement
+            display.inform("Calibrating again", f"Look at each dot{moving}. To stop, shut your eyes.")
         monitor = display.monitor.name if display.monitor else ""
         draft = Draft(start, eyes, "quick" if brief else "standard", head_movement, monitor)
         ending = Ending("The old calibration stays in use", True, RECENTER)
