@@ -1,12 +1,10 @@
 """The way back by eye, with rendered people in front of the real tracker."""
 
 from contextlib import contextmanager
-from dataclasses import replace
 
 import pytest
 
 import gazelet
-from gazelet.simulator.geometry import rotation
 from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.rig import WIDE_SCREEN, Light, Rig
 from gazelet.sources.simulated import SimulatedSource
@@ -14,6 +12,7 @@ from gazelet.storage import profile_store
 from gazelet.storage.profile import Profile
 from support.calibrated import calibrated
 from support.eye_user import EyeUser
+from support.simulated import knock
 
 RIG = Rig(screen=WIDE_SCREEN, distance_mm=550, strip_sagitta_mm=1)
 
@@ -28,12 +27,6 @@ def pointing(motion="still", seed=0):
         user = EyeUser(client, camera, path)
         assert user.hit_a_button() < 10
         yield user, camera
-
-
-def knock(camera, mm=(0, 0, 0), degrees=(0, 0)):
-    rig = replace(camera.rig)
-    vars(rig)["camera"] = camera.rig.camera.child(mm, rotation(*degrees))
-    camera.rig = rig
 
 
 KNOCKS = {

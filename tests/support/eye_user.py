@@ -91,7 +91,10 @@ class EyeUser:
         """Returns how long it took."""
         start_s, chance = self.client.now_s(), self._chance
         while self.client.now_s() - start_s < patience_s:
-            button = chance.uniform(0.05, 0.88) * self.screen.width_px, chance.uniform(0.05, 0.95) * self.screen.height_px
+            button = (
+                chance.uniform(0.05, 0.88) * self.screen.width_px,
+                chance.uniform(0.05, 0.95) * self.screen.height_px,
+            )
             if not (self._resumed() and self._clicked(button)):
                 self.look(None, READING_S)
                 self.body.shut_eyes(3)
@@ -105,7 +108,9 @@ class EyeUser:
         if self.look(self._tab(), 3, lambda: controller.palette):
             key = next(key for key in controller.palette if key.command == PAUSE)
             middle = (key.left + key.right) / 2, (key.top + key.bottom) / 2
-            self.look(tuple(self._chance.gauss(part, 25) for part in middle), 3, lambda: not controller.palette)
+            self.look(
+                tuple(self._chance.gauss(part, 25) for part in middle), 3, lambda: not controller.palette
+            )
 
     def _tab(self):
         tab = tab_key(MENU, self.screen, self.controller.tab_on_right, as_drawn=True)
@@ -133,5 +138,7 @@ class EyeUser:
         self.look(aim, 5, lambda: not controller.lens)
         if not self._pressed_at:
             return False
-        self.clicks.append(max(abs(a - b) for a, b in zip(self._pressed_at, button, strict=True)) <= BUTTON_PX / 2)
+        self.clicks.append(
+            max(abs(a - b) for a, b in zip(self._pressed_at, button, strict=True)) <= BUTTON_PX / 2
+        )
         return True

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from gazelet.simulator.camera import SimulatedCamera
+from gazelet.simulator.geometry import rotation
 from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import Rig
@@ -30,3 +31,10 @@ def covered(camera, *sides):
         x, y = map(round, camera.truth.pupils[side])
         picture[y - reach // 2 : y + reach, x - reach : x + reach] = 170
     return picture
+
+
+def knock(camera, mm=(0, 0, 0), degrees=(0, 0)):
+    """Moves and turns the camera, which no longer points at the seat."""
+    rig = replace(camera.rig)
+    vars(rig)["camera"] = camera.rig.camera.child(mm, rotation(*degrees))
+    camera.rig = rig

@@ -26,7 +26,7 @@ WEAK = "Redo weak spots"
 SAVE_EVERY_S = 60.0
 WEAK_TIMES_MEDIAN = 1.8
 WEAK_S = 2.0
-BRIEF_CHECK_COUNT = 6
+BRIEF_CHECK_COUNT = 5
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Attempt:
 class CalibrationSession:
     """The old profile is replaced only by one that has been validated and is no worse, or by `force`.
 
-    A `brief` session has no prompts between its dots, checks on half as many, and shows no result.
+    A `brief` session has no prompts between its dots, checks on fewer, and shows no result.
     """
 
     def __init__(

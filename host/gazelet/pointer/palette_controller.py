@@ -172,6 +172,7 @@ class PaletteController:
             self._rearm_s = self.elapsed_s + options.dwell_s
             # They have also shown, four times as exactly, where the first dwell was meant to be.
             self.looks.append(Look(*lens.unmagnified(x_px, y_px), self._aimed_s))
+            self._recovery_s = -math.inf  # pointing works, so any later trouble is new
         return lens.unmagnified(x_px, y_px)
 
     def _run_command(self, command: str) -> None:

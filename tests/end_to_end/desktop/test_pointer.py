@@ -22,6 +22,7 @@ from gazelet.storage.profile import load_profile
 from gazelet_firmware.pointer.options import PointerOptions
 from support.desktop import PYNPUT, SECOND, wait_for
 from support.looks import presses
+from support.simulated import knock
 from support.sitter import FRAME_RATE, RIG, WANTED, seated
 from support.tools import missing
 
@@ -166,7 +167,7 @@ def test_a_real_mouse_wins_and_the_palette_clicks_otherwise_and_quits(sitter, cl
     assert code == 0, err
 
 
-def test_it_outlasts_a_lost_face_and_a_slip_is_announced_and_put_right_by_eye(sitter, clicks):
+def test_it_outlasts_a_lost_face_and_drift_is_announced_and_a_knock_put_right_by_eye(sitter, clicks):
     before = sitter.device.store.load("model")
 
     def script():
@@ -177,13 +178,15 @@ def test_it_outlasts_a_lost_face_and_a_slip_is_announced_and_put_right_by_eye(si
         sitter.simulator.leave()
         yield from within(sitter, 4, None, "notice")
         assert sitter.reports[-1][0] == 0
-        sitter.simulator.slip(4)
+        knock(sitter.simulator, mm=(40, 0, 0))
         sitter.simulator.come_back()
         yield from within(sitter, 2, None, "notice", shown=False)
+        sitter.device.trackers.stored.correction.drift_limit = -1  # as if the tracker had noticed
         sitter.simulator.look_around()
         yield from within(sitter, 15, None, "notice")
         yield from sitter.rest(0.2)
         sitter.snap("Drift")
+        sitter.device.trackers.stored.correction.drift_limit = 1
         sitter.simulator.shut_eyes(3)
         yield from sitter.rest(5, until=lambda: sitter.title.startswith("Targets"))
         yield from sitter.follow_dots(until=lambda: not sitter.title.startswith(("Targets", "Recentering")))

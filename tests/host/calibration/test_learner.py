@@ -32,7 +32,9 @@ def use(path, monkeypatch):
     """A day of confirmed looks, and then a rest. Gives the model that is in use after it."""
 
     def use(day, enabled=True, rounds=1):
-        monkeypatch.setattr("gazelet.calibration.learner.date", SimpleNamespace(today=lambda: date(2030, 1, day)))
+        monkeypatch.setattr(
+            "gazelet.calibration.learner.date", SimpleNamespace(today=lambda: date(2030, 1, day))
+        )
         with gazelet.connect(FakeCamera(live=False), profile=path) as client:
             learner = Learner(client, path, enabled)
             client.stream(observations=learner.wants_observations)
