@@ -9,10 +9,20 @@ changes nothing, and two that agree do. Lengths are in screen diagonals, from th
 import math
 
 MAX_OFFSET, MAX_GAIN = 0.3, 0.4
-# A jump's kinds, as standard deviations: of its offset, of its gains, and of the looks that follow it.
-_JUMPS = ((0.017, 0.035, 0.011), (0.04, 0.06, 0.025), (0.2, 0.12, 0.015), (0.07, 0.1, 0.06))
-# A careful look is exact.
-_DELIBERATE_JUMPS = ((0.02, 0.03, 0.008), (0.06, 0.06, 0.012), (0.2, 0.12, 0.015), (0.06, 0.2, 0.012))
+# A jump's kinds: their shares, and the standard deviations of their offset, gains and later looks.
+_JUMPS = (
+    (0.25, (0.017, 0.035, 0.011)),
+    (0.25, (0.04, 0.06, 0.025)),
+    (0.25, (0.2, 0.12, 0.015)),
+    (0.25, (0.07, 0.1, 0.06)),
+)
+# A careful look is exact. Wide gains are kept rare, so that it takes several dots to believe in them.
+_DELIBERATE_JUMPS = (
+    (0.32, (0.02, 0.03, 0.008)),
+    (0.32, (0.06, 0.06, 0.012)),
+    (0.32, (0.2, 0.12, 0.015)),
+    (0.04, (0.08, 0.2, 0.012)),
+)
 _SOUND = (0.003, 0.008, 0.012)  # a calibration that still fits
 _JUMP_CHANCE, _FRESH_JUMP_CHANCE, _WRONG_CHANCE = 0.005, 0.7, 0.15
 _WRONG_SPREADS = (0.05, 0.25)  # a neighbouring button, or anywhere
@@ -55,7 +65,7 @@ def update(
     # A deliberate look mends the sitting that is under way, so there they stay.
     start = [term / 2 if at % 3 and not deliberate else term for at, term in enumerate(terms)]
     old = [_observe(each, inputs, miss, wrong, 1 - chance) for each in hypotheses]
-    new = [_observe(_hypothesis(chance / len(jumps), start, jump), inputs, miss, 0, 1) for jump in jumps]
+    new = [_observe(_hypothesis(chance * share, start, jump), inputs, miss, 0, 1) for share, jump in jumps]
     ranked = sorted(sorted(old, reverse=True)[:_KEPT] + new, reverse=True)
     total = sum(each[WEIGHT] for each, _ in ranked)
     for each, _ in ranked:

@@ -31,7 +31,7 @@ def notice(controller: PaletteController, method: str, problem: str, message: st
         return f"{message}. {way_back}" if message else way_back
     if message or controller.giving_way:
         return message
-    if lost_s > LOST_FROM_S and controller.unseen_s < BLINK_S and not problem:
+    if controller.unreadable and controller.unseen_s < BLINK_S and not problem:
         cause = {"blink": "The lids are too low to follow", "other_camera": "The camera has changed"}
         return f"{cause.get(sample.state, 'The calibration no longer fits')}. {way_back}"
     if controller.drifted and controller.unseen_s < LOST_UNTIL_S and not problem:

@@ -46,9 +46,7 @@ class Recovery:
 
     def _recenter(self, display: CalibrationDisplay, step: str) -> Ending:
         if not display.client.learns:
-            return Ending(
-                "The device needs `gazelet update` before it can recenter", False, QUICK_CALIBRATION
-            )
+            return Ending("Recentering needs gazelet update", False, QUICK_CALIBRATION)
         display.inform("Look at each dot", "There will be two, or a few more.")
         try:
             result = recenter(display.client, display.show, ONE_DOT if step == RECENTER else FEW_DOTS)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -214,7 +214,9 @@ class Client(Receiver):
         self.require_learning()
         reply = self.connection.request(request, CorrectionReply)
         if model := self._unstored_model():
-            correction_store.save(model, reply.correction)
+            # A full disk must not stop anyone from recentering.
+            with suppress(GazeletError) if isinstance(request, messages.Confirm) else nullcontext():
+                correction_store.save(model, reply.correction)
         return reply
 
     def _unstored_model(self) -> bytes:

@@ -150,13 +150,6 @@ def change_between(before: bytes, after: bytes, screen: Screen) -> Callable[[com
     new.load(after)
 
     def moved(gaze: complex) -> complex:
-        plain = gaze
-        for _ in range(4):  # fixed-point iteration inverts a correction, whose gains are well below 1
-            plain += gaze - complex(*old.corrected(plain.real, plain.imag))
-        return (
-            gaze
-            + complex(*new.corrected(plain.real, plain.imag))
-            - complex(*old.corrected(plain.real, plain.imag))
-        )
+        return complex(*new.corrected(*old.uncorrected(gaze.real, gaze.imag)))
 
     return moved

@@ -11,7 +11,19 @@ import math
 
 from gazelet.pointer import layout
 from gazelet.pointer.gestures import ShutEyes
-from gazelet.pointer.layout import CALIBRATE, KEYBOARD, LEAVE, MENU, MOVE, QUIT, RECENTER, START, ZOOM, Lens
+from gazelet.pointer.layout import (
+    CALIBRATE,
+    KEYBOARD,
+    LEAVE,
+    MENU,
+    MOVE,
+    QUICK_CALIBRATION,
+    QUIT,
+    RECENTER,
+    START,
+    ZOOM,
+    Lens,
+)
 from gazelet.records.looks import Look
 from gazelet.records.sample import DISCONNECTED, Sample, reading_of
 from gazelet.screen import Screen
@@ -24,6 +36,7 @@ OPEN_DWELLS = 10  # how long the palette or the lens waits
 LOST_S = 1.0
 GIVE_WAY_S = 3.0
 BY_HAND_S = 15.0
+UNREADABLE_S = 2.0
 RECOVERY_S = 20.0  # asking again within this time gets the next step
 PAGES = {MENU: layout.PALETTE, LEAVE: layout.LEAVING, CALIBRATE: layout.STARTING}
 
@@ -50,7 +63,7 @@ class PaletteController:
         self.elapsed_s = self.lost_s = 0.0  # on the samples' clock, without its gaps
         self._shut_eyes = ShutEyes()
         self._last_s = math.inf
-        self._opened_s = self._gaze_s = self._aimed_s = 0.0
+        self._opened_s = self._gaze_s = self._aimed_s = self._unreadable_s = 0.0
         self._by_hand = self._failed = False
         self._next_recovery = RECENTER
         self._recovery_s = self._real_mouse_s = -math.inf
@@ -66,8 +79,15 @@ class PaletteController:
         self.pointer.width_px, self.pointer.height_px = screen.width_px, screen.height_px
 
     @property
+    def unreadable(self) -> bool:
+        """Whether the eyes have been in view for a while, and given no gaze."""
+        return self._unreadable_s > UNREADABLE_S
+
+    @property
     def recovery(self) -> str:
         """The step that shutting the eyes asks for now."""
+        if self.unreadable:
+            return QUICK_CALIBRATION  # without gaze, dots teach nothing
         return self._next_recovery if self.elapsed_s - self._recovery_s < RECOVERY_S else RECENTER
 
     @property
@@ -91,6 +111,7 @@ class PaletteController:
         self.drifted = sample.drifted
         self.lost_s = 0.0 if sample.valid else self.lost_s + step_s
         self.sample, self.unseen_s = sample, 0.0 if sample.eyes_seen else self.unseen_s + step_s
+        self._unreadable_s = 0.0 if sample.valid else self._unreadable_s + step_s * sample.eyes_seen
         open_s = self.elapsed_s - self._opened_s
         timed_out = open_s > (BY_HAND_S if self._by_hand else OPEN_DWELLS * pointer.options.dwell_s)
         if timed_out or (self.lost_s > 2 * LOST_S and not self._by_hand) or (self.lens and sample.drifted):
@@ -142,7 +163,7 @@ class PaletteController:
 
     def end_recovery(self, helped: bool, next_step: str) -> None:
         self._failed, self._next_recovery, self._recovery_s = not helped, next_step, self.elapsed_s
-        self.lost_s = self.unseen_s = 0.0
+        self.lost_s = self.unseen_s = self._unreadable_s = 0.0
 
     def _pass_on(self, states: list[Mouse]) -> list[Mouse]:
         self._buttons = states[-1].buttons if states else self._buttons

@@ -54,6 +54,14 @@ def test_the_host_keeps_a_webcams_correction_and_outlasts_a_damaged_one(home):
         assert miss_px(client) == 80
 
 
+def test_a_look_counts_even_where_it_cannot_be_saved(home):
+    (home / "corrections").touch()
+    with gazelet.connect(FakeCamera(live=False), profile=SLIPPED) as client:
+        miss_px(client)
+        assert client.confirm(320, 240, deliberate=True)
+        assert abs(miss_px(client)) < 5
+
+
 def test_a_look_that_cannot_be_taken_names_the_cause(monkeypatch):
     with gazelet.connect(FakeCamera(live=False), method="strip") as client:
         with pytest.raises(gazelet.GazeletError, match="no calibration to correct"):

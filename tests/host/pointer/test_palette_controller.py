@@ -123,7 +123,8 @@ def test_shut_eyes_ask_for_the_way_back_in_every_state(state, paused):
     """With pupils in view, `blink` is a tired lid and `eyes_lost` a calibration that no longer fits."""
     user = User()
     user.controller.pointer.paused = paused
-    for shut_s, action in ((1, ""), (12, ""), (3, "recenter")):
+    step = "recenter" if state == "tracking" else "quick calibration"
+    for shut_s, action in ((1, ""), (12, ""), (3, step)):
         user.look((500, 500), 0.5, state, pupils=True)
         user.look((0, 0), shut_s, "blink")
         user.look((500, 500), 0.5, state, pupils=True)
@@ -201,7 +202,7 @@ def test_a_helpers_palette_outlasts_their_mouse_and_a_dead_camera_and_resumes():
     [
         ({}, "Eyes seen", ""),
         ({"drifted": True}, "Drifted", "clicks have stopped. To recenter, shut your eyes"),
-        ({"state": "eyes_lost", "pupils": True}, "No gaze", "no longer fits. To recenter"),
+        ({"state": "eyes_lost", "pupils": True}, "No gaze", "no longer fits. To calibrate again"),
         ({"state": "blink", "pupils": True}, "No gaze", "lids are too low"),
         ({"state": "other_camera", "pupils": True}, "No gaze", "camera has changed"),
         ({"state": "blink", "seconds": 12}, "Eyes shut", "eyes look shut"),
