@@ -11,6 +11,7 @@ from ...kernels.filters import binomial_3x3
 from ...kernels.inference import resample
 from ...kernels.viper import compiled, ptr8, ptr32
 
+NOTHING_WORN_MM = -100.0  # a `hidden_mm` that hides nothing
 _LUT = log_lut(50)  # Nearly plain: more contrast in a dark iris would mostly be noise.
 _BLUR = 0.5  # samples
 _LANES = 16  # Loops over a multiple of this many pixels vectorise best.

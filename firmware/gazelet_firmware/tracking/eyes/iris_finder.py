@@ -6,15 +6,16 @@ x and y are frame pixels; u and v are millimetres from the head's origin, along 
 import math
 from array import array
 
-from ...formats import observation
+from ...formats import eye_state, observation
 from ...formats.observation import EYE_SIZE, EYES
 from ...imaging.frame import Frame
 from ...imaging.patch import grey_of
 from ...kernels.blobs import plain_pupil
-from ...kernels.buffers import ZERO32
+from ...kernels.buffers import ZERO32, floats
 from ...kernels.viper import compiled, ptr8, ptr32
 from . import detector
-from .crop import EyeCropper
+from .crop import NOTHING_WORN_MM, EyeCropper
+from .general_networks import GeneralNetworks
 from .proposals import Proposals
 
 HALF_SPACING_MM = 31.5
@@ -23,6 +24,7 @@ _CERTAIN, _LIKELY, _ALONE, _PAIRED, _PAIR = 5.0, 2.5, 1.5, -4.0, -2.0
 _MOST_OPEN, _MOST_SHUT = 8.0, 4.5  # A brow or a rim can pass for a shut eye, so a plain iris outbids one.
 # Added to the logit of being shut: at most so much of the other eye's, and so much if it just was.
 _TOGETHER, _STILL_SHUT = 1.5, 1.0
+_PLAINLY_SHUT = 0.6  # what that sum must pass; more where glare makes both eyes doubtful
 _WINK = 1.5  # One eye alone is seldom shut.
 _PROPOSALS = 5
 _STAYED_MM, _MISLED_MM = 12.0, 2.0
@@ -144,9 +146,7 @@ class EyeFinder:
             chosen = best[side]
             self.shut[side] = False
             if chosen:
-                if chosen.shut_logit > -_TOGETHER - _STILL_SHUT and self._is_shut(
-                    side, chosen, best[1 - side]
-                ):
+                if chosen.shut_logit > -_STILL_SHUT and self._is_shut(side, chosen, best[1 - side]):
                     self.shut[side], self.irises[side] = True, None
                 self._last[side] = chosen
         return self.irises[0] is not None or self.irises[1] is not None
@@ -161,6 +161,19 @@ class EyeFinder:
         for eye in self.eyes:
             if eye:
                 eye.u, eye.v = self._in_head(eye.x, eye.y)
+
+    def refine(self, networks: GeneralNetworks) -> None:
+        """Move each doubtful iris half-way to where the slower iris network sees it."""
+        _, _, step_x, step_y = self._head
+        measured, crop = floats(eye_state.SIZE), self.crops[0]
+        for iris in self.irises:
+            if not (iris and iris.logit < _MOST_OPEN):
+                continue
+            if self._cropper.cut(self._frame, iris.x, iris.y, step_x, step_y, NOTHING_WORN_MM, crop):
+                networks.find_iris(crop, measured, 0)
+                iris.u += measured[eye_state.IRIS_X] / 2
+                iris.v += measured[eye_state.IRIS_Y] / 2
+                iris.x, iris.y = self._in_frame(iris.u, iris.v)
 
     def record(self, numbers: "array[float]", clear_mm: float) -> None:
         """Write the irises into an observation's numbers, and cut their crops.
@@ -199,7 +212,9 @@ class EyeFinder:
     def _is_shut(self, side: int, eye: Eye, other: "Eye | None") -> bool:
         last = self._last[side]
         together = min(max(other.shut_logit, -_TOGETHER), _TOGETHER) if other else 0.0
-        return eye.shut_logit + together + (_STILL_SHUT if last and last.shut_logit > 0 else 0.0) > 0
+        doubt = max(_MOST_SHUT - max(eye.logit, other.logit if other else eye.logit), 0.0)
+        still = _STILL_SHUT if last and last.shut_logit > _PLAINLY_SHUT else 0.0
+        return eye.shut_logit + together + still > _PLAINLY_SHUT * (1 + doubt)
 
     def _candidates(self, side: int) -> "list[Eye]":
         found: list[Eye] = []

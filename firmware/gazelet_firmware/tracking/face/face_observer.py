@@ -9,6 +9,8 @@ from ...formats.reading import state_without_eyes
 from ...imaging.frame import Frame
 from ...imaging.patch import LOG_LUT, Patch
 from ...kernels.buffers import floats
+from ..eyes.crop import NOTHING_WORN_MM
+from ..eyes.general_networks import GeneralNetworks
 from ..eyes.iris_finder import EyeFinder, pair_score, upright_logit, window_corners
 from ..stages import Detection, Observer
 from .head_follower import CERTAIN, UPRIGHT, Head, as_face, change, confirm, follow
@@ -17,7 +19,6 @@ from .search_schedule import SearchSchedule
 
 _WINDOW = (0.0, 40, 36)  # mm below the head's origin, wide and high
 _OUTLINE = ((-70, -50), (70, -50), (70, 110), (-70, 110))
-_NOTHING_WORN_MM = -100.0
 # Thresholds on a pair of eyes' score, and the fall in it that calls for a search.
 _FOLLOWED, _SURE, _DROP = 1.0, 3.0, 2.0
 # In frames: between asking the slow detectors again, and for which a lost head's eyes are still looked for.
@@ -32,7 +33,7 @@ class FaceObserver(Observer):
     def __init__(self, *, offers_candidates: bool) -> None:
         self._offers_candidates = offers_candidates
         self._schedule = SearchSchedule()
-        self._finder = EyeFinder(*_WINDOW)
+        self._finder, self._networks = EyeFinder(*_WINDOW), GeneralNetworks()
         self._face = Patch(observation.FACE_COLUMNS, observation.FACE_ROWS, LOG_LUT)
         self.observation = Observation.blank([*self._finder.crops, self._face.pixels])
         self.shut = self._finder.shut
@@ -105,7 +106,7 @@ class FaceObserver(Observer):
     def _record(self, frame: Frame, head: Head) -> None:
         numbers = self.observation.numbers
         numbers[MIDDLE], numbers[MIDDLE + 1], numbers[STEP_X], numbers[STEP_Y] = head
-        self._finder.record(numbers, _NOTHING_WORN_MM)
+        self._finder.record(numbers, NOTHING_WORN_MM)
         x, y, step_x, step_y = head
         x, y, step = (
             x - observation.FACE_BELOW_MM * step_y,
@@ -159,7 +160,9 @@ class FaceObserver(Observer):
             self._schedule.succeed()
         head = best and self._afresh(frame, best)
         self._head = head or (self._last if self._face_is_near else None)
-        if not head:  # One missed frame must not cut a long blink in two.
+        if head:
+            self._finder.refine(self._networks)
+        else:  # One missed frame must not cut a long blink in two.
             self.shut[:] = self._was_shut if self._lost_frames == 0 else (False, False)
         return self._detection(frame, eyes, found=head is not None)
 

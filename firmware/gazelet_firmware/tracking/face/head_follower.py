@@ -18,7 +18,7 @@ _LEAST = (6.5, 4.0, 2.0, 0.5, -1.5)  # for a face with no hit of the cascade, on
 UPRIGHT = 2.0  # a clear logit of which way up the eyes are
 _LEAST_STEP_PX = 0.4
 # The cascade knows roll and size only roughly.
-_GUESSES = ((0, 1), (0, 0.86), (0, 1.16), (0.2, 1), (-0.2, 1))
+_GUESSES = ((0, 0.95), (0, 0.84), (0, 1.08), (0.15, 0.95), (-0.15, 0.95))
 _WINK_SHARE = 0.1  # A shut eye does not follow the open one's gaze, so it moves the head's size only slowly.
 
 

@@ -17,7 +17,7 @@ from ....imaging.frame import Frame
 from ....imaging.patch import LOG_LUT, grey_of
 from ....kernels.buffers import floats
 from ...eyes import detector
-from ...eyes.crop import EyeCropper
+from ...eyes.crop import NOTHING_WORN_MM, EyeCropper
 from ...eyes.general_networks import GeneralNetworks
 from .skin import Box
 from .thresholding import Limits, dark_pairs
@@ -29,7 +29,7 @@ _LEAST_SPACING_PX = 28
 _SEARCH_SPACING = 22  # samples between the nearest pupils that a search allows
 _THRESHOLD_STEP = 5  # log intensities
 _MOST_PAIRS = 1500
-_FARTHEST_IRIS_MM, _NOTHING_WORN_MM = 4.5, -100.0
+_FARTHEST_IRIS_MM = 4.5
 # The eye detector's logit: to look closer at a region, to take it for an eye, and to keep an eye.
 _CANDIDATE, _NEW_EYE, _KEPT_EYE = 0.5, 1.5, -2.0
 _LUT = np.frombuffer(LOG_LUT, np.uint8)[::4].copy()
@@ -99,7 +99,7 @@ class PupilFinder:
     def _lids(self, position: complex, step: complex) -> tuple[float, float]:
         """By the iris network, which still measures a lid that covers the pupil's centre."""
         place = (position.real, position.imag, step.real, step.imag)
-        self._cropper.cut(self._frame, *place, _NOTHING_WORN_MM, self._crop)
+        self._cropper.cut(self._frame, *place, NOTHING_WORN_MM, self._crop)
         self._networks.find_iris(self._crop, self._eye, 0)
         return self._eye[eye_state.UPPER_LID], self._eye[eye_state.LOWER_LID]
 
