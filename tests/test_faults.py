@@ -14,7 +14,7 @@ SIZES = {
     "bundles": (500, "bundles"),
     "opengaze": (10_000, "answered ACK"),
     "profiles": (100, "profiles with every index checked"),
-    "frames": (1, "of them with gaze"),
+    "frames": (2, "of them with gaze"),
     "soak": (3000, "clicks"),
     "days": (6, "ended with: Recentered"),
 }

@@ -82,7 +82,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--people", type=int, default=3)
-    parser.add_argument("--turn-deg", type=float, default=3.0, help="the most that a head turns each way")
+    parser.add_argument("--turn-deg", type=float, default=0.5, help="the most that a head turns each way")
     parser.add_argument("--plot", type=Path, default=Path(__file__).parents[2] / "docs/images/windows.png")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.people)

@@ -1,8 +1,8 @@
 """The experiment of Piratla and Jayasumana (2002), sections 4.4 and 5, with a simulated person.
 
-The paper gives neither its lens nor how far its users turned their heads. Here the focal length is
-700 px, which keeps the strip in view at 30 cm, and each picture has a random turn of the head.
-No rims are drawn: the published steps take a dark rim for the eye's darkest row.
+The paper gives neither its lens nor how far its users turned their heads. A face fills a third of its
+picture at the farthest, which makes the focal length 850 px. Its inputs cannot tell a turn from a glance,
+so its users can hardly have turned. docs/internals/baselines.md lists what is assumed.
 """
 
 import math
@@ -28,12 +28,13 @@ from gazelet_firmware.formats import observation
 from gazelet_firmware.formats.observation import Observation
 from gazelet_firmware.imaging.frame import Frame
 
-RIG = Rig(focal_px=700, distance_mm=400)
+RIG = Rig(focal_px=850, distance_mm=400)
 GRID = [(x, y) for y in range(20, 480, 40) for x in range(20, 640, 40)]
 TEST_COUNT, NEAREST_MM, FARTHEST_MM = 100, 300.0, 600.0
 # A set of samples: the region's column and row, from -1 to 1, and the distance.
 SETS = [(column, row, RIG.distance_mm) for column, row in product((0, -1, 1), repeat=2)]
 SETS.append((0, 0, FARTHEST_MM))
+SWAY_MM, ROLL_DEG = 50.0, 3.0  # the most that a head strays from a set's distance, and from upright
 SET_COUNTS = {"A": 10, "B": 9, "C": 6}  # C never sat in the picture's right third
 # What must stay in view, from the eyes: the strip's ends; the mark above and the lower lids below.
 _REACH_MM, _MIDDLE_MM = np.array([88.0, 58.0]), np.array([0.0, -25.0])
@@ -80,11 +81,16 @@ def _pose(place: Vectors, distance_mm: float, turns_deg: Vectors) -> HeadPose:
 
 def _shots(random: np.random.Generator, turn_deg: float) -> list[Shot]:
     def turns() -> Vectors:
-        return random.uniform(-turn_deg, turn_deg, 3)
+        return random.uniform(-1, 1, 3) * [turn_deg, turn_deg, ROLL_DEG]
 
     taught = [
         Shot(
-            target, _pose((2 * np.array([column, row]) + random.uniform(-1, 1, 2)) / 3, distance_mm, turns())
+            target,
+            _pose(
+                (2 * np.array([column, row]) + random.uniform(-1, 1, 2)) / 3,
+                distance_mm + random.uniform(-SWAY_MM, SWAY_MM),
+                turns(),
+            ),
         )
         for column, row, distance_mm in SETS
         for target in GRID

@@ -9,6 +9,7 @@ from ..kernels.buffers import floats
 from .method_table import METHOD_TABLE
 
 VERSION = 1
+REMEASURED_VERSION = 2  # The same layout. Only `strip-classic` has it, and measures the eyes in another way.
 # A crop is centred on an iris, upright in the head's frame, in log intensities.
 CROP_COLUMNS, CROP_ROWS, CROP_STEP_MM = 68, 40, 0.75
 CROP_SIZE = CROP_COLUMNS * CROP_ROWS
@@ -29,7 +30,8 @@ SIZE = HEAD + 13
 
 
 class Observation:
-    def __init__(self, numbers: "array[float]", crops: "list[bytearray]") -> None:
+    def __init__(self, numbers: "array[float]", crops: "list[bytearray]", version: int = VERSION) -> None:
+        self.version = version
         self.numbers = numbers
         self.crops = crops
 
@@ -42,13 +44,14 @@ class Observation:
         start, count = 2 + 8 * SIZE, packed[1] if len(packed) > 1 else -1
         sizes = _CROP_SIZES[:count]
         counts = METHOD_TABLE[method].crop_counts
-        if count not in counts or packed[0] != VERSION or len(packed) != start + sum(sizes):
+        versions = (VERSION,) if count else (VERSION, REMEASURED_VERSION)
+        if count not in counts or packed[0] not in versions or len(packed) != start + sum(sizes):
             raise ValueError(f"not an observation of version {VERSION} by the method {method}")
         crops = [bytearray(packed[start + i * CROP_SIZE :][:size]) for i, size in enumerate(sizes)]
-        return Observation(array("d", packed[2:start]), crops)
+        return Observation(array("d", packed[2:start]), crops, packed[0])
 
     def to_bytes(self) -> bytes:
-        parts = [bytes((VERSION, len(self.crops))), bytes(self.numbers)]
+        parts = [bytes((self.version, len(self.crops))), bytes(self.numbers)]
         return b"".join(parts + [bytes(crop) for crop in self.crops])
 
     def has_eye(self, side: int) -> bool:

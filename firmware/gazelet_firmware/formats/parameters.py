@@ -30,6 +30,10 @@ EYE_BASELINES = 37
 USUAL_IRIS, USUAL_ANCHOR, LID, LID_SLOPE, BASELINE_SIZE = range(5)
 # Per eye, with both eyes and then alone: a 2 x 4 matrix from its gaze and turn to a correction.
 TURN_WEIGHTS = EYE_BASELINES + 2 * BASELINE_SIZE
+# `strip-classic` has no eye model, and keeps here the range of each input in which it gives gaze; then 1
+# if it was trained on observations of version 2. `face-classic` keeps its least correlations in USUAL_IRIS.
+LIMITED_INPUTS = INPUTS + 2
+INPUT_LOWS, INPUT_HIGHS, REMEASURED = (TURN_WEIGHTS + i * LIMITED_INPUTS for i in range(3))
 # The network's inputs are (value - mean) * scale.
 INPUT_MEANS = TURN_WEIGHTS + 32
 INPUT_SCALES = INPUT_MEANS + INPUTS

@@ -51,7 +51,8 @@ def darkest_column(window: ptr8, width: int, x: int, y: int, reach: int) -> int:
 
 
 @micropython.viper
-def median_grey(window: ptr8, width: int, x: int, y: int, reach: int, counts: ptr16) -> int:
+def ranked_grey(window: ptr8, width: int, x: int, y: int, reach: int, rank: int, counts: ptr16) -> int:
+    """The square's grey level at this rank, from 0 for the darkest."""
     for grey in range(256):
         counts[grey] = 0
     for row in range(y - reach, y + reach + 1):
@@ -60,7 +61,7 @@ def median_grey(window: ptr8, width: int, x: int, y: int, reach: int, counts: pt
     below = 0
     for grey in range(256):
         below += counts[grey]
-        if 2 * below > (2 * reach + 1) * (2 * reach + 1):
+        if below > rank:
             return grey
     return 255
 

@@ -2,19 +2,22 @@
 
 from ..formats.method_table import METHOD_TABLE
 from ..formats.model import Model
-from .baselines import strip_paper
+from .baselines import strip_paper, strip_paper_window
 from .eyes.iris_finder import EyeFinder
 from .gaze.gaze_mapper import Mapper
 from .stages import GazeMapper, Observer
 from .strip.strip_observer import WINDOW, StripObserver
 
 
-def make_observer(name: str, calibrated: bool = False) -> Observer:
+def make_observer(name: str, model: "Model | None" = None) -> Observer:
     method = METHOD_TABLE.get(name)
     if method is None:
         raise ValueError(f"there is no method {name}")
     if method.wears_strip and method.baseline:
-        return StripObserver(strip_paper.ClassicEyeFinder(), strip_paper.WINDOW)
+        version = strip_paper.observation_version(model)
+        observer = StripObserver(strip_paper.ClassicEyeFinder(version), strip_paper_window.WINDOW)
+        observer.observation.version = version
+        return observer
     if method.wears_strip:
         return StripObserver(EyeFinder(*WINDOW), WINDOW)
     if method.baseline:
@@ -23,7 +26,7 @@ def make_observer(name: str, calibrated: bool = False) -> Observer:
         return ClassicFaceObserver()
     from .face.face_observer import FaceObserver
 
-    return FaceObserver(offers_candidates=calibrated)
+    return FaceObserver(offers_candidates=model is not None)
 
 
 def make_mapper(model: Model) -> GazeMapper:

@@ -28,7 +28,7 @@ class Tracker:
         self.model = model
         self.eyes = "auto"
         self.correction = Correction(model.screen_width_px, model.screen_height_px) if model else None
-        self._observer = make_observer(method, calibrated=model is not None)
+        self._observer = make_observer(method, model)
         self._mapper = make_mapper(model) if model else None
         self._filter = FixationFilter(model.params[NOISE_PX] if model else 1.0)
         self._size = (0, 0)

@@ -19,6 +19,7 @@ SIGNATURES = {
     "a report": rb"<!doctype html>.{0,500}<title>Gaze report: ",
     "a map of errors": rb"\x89PNG.{0,100}Software\x00gazelet",
     "a strip": rb"%PDF.*/Title \(gazelet strip\)",
+    "a file of weights": rb'(\{"|PK.{28})gazelet_weights_version|/\* gazelet weights, ',
     "a profile": rb"PK.{28}profile\.json",
 }
 

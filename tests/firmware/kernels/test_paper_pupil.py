@@ -42,7 +42,9 @@ def test_a_squares_darkest_column_and_median(square):
     picture, x, y, reach = square
     inside, width = picture[y - reach : y + reach + 1, x - reach : x + reach + 1], picture.shape[1]
     assert paper_pupil.darkest_column(picture, width, x, y, reach) == x - reach + inside.sum(axis=0).argmin()
-    assert paper_pupil.median_grey(picture, width, x, y, reach, halfwords(256)) == np.median(inside)
+    assert paper_pupil.ranked_grey(
+        picture, width, x, y, reach, inside.size // 2, halfwords(256)
+    ) == np.median(inside)
 
 
 @quick

@@ -1,8 +1,6 @@
-"""The eyes and the twelve inputs as Piratla and Jayasumana (2002) published them.
+"""The eyes and the twelve inputs of Piratla and Jayasumana (2002). docs/internals/baselines.md compares them.
 
-Three things differ. The windows are 1/4 by 1/6 of the strip, since theirs lose the eyes of a turned
-head. The pupil's window is 1/15 of it, reading their "1/300th" as 1/30th. And the eye detector may veto
-an eye, though never move it, since their steps find a pupil in anything.
+The eye detector may veto an eye, though never move it, since their steps find a pupil in anything.
 """
 
 import math
@@ -11,35 +9,31 @@ from array import array
 from ...formats import observation
 from ...formats.model import Model
 from ...formats.observation import EYE_SIZE, EYES, LOWER, UPPER, Observation
-from ...formats.parameters import INPUTS
-from ...formats.reading import TRACKING
+from ...formats.parameters import INPUT_HIGHS, INPUT_LOWS, INPUTS, LIMITED_INPUTS, REMEASURED
+from ...formats.reading import EYES_LOST, TRACKING
+from ...formats.strip_dimensions import WIDTH_MM
 from ...imaging.frame import Frame
-from ...imaging.patch import Patch, grey_of
-from ...kernels import paper_pupil
-from ...kernels.buffers import floats, halfwords
+from ...imaging.patch import grey_of
+from ...kernels.buffers import floats
 from ...kernels.viper import Floats
 from ..eyes import detector
 from ..eyes.iris_finder import HALF_SPACING_MM
 from ..gaze.output_network import GazeNetwork
 from ..stages import Gaze, GazeMapper
 from ..strip.strip_pose import LOWER_LEFT, LOWER_RIGHT
+from . import strip_paper_version_1, strip_paper_window
 
-WINDOW = BELOW_MM, WINDOW_WIDTH_MM, WINDOW_HEIGHT_MM = 29.0, 35, 23
-_STEP_MM = 0.5
 _VETO = 0.01  # An open eye that is less likely than this is none.
-_REACH = 9  # half the pupil's window, in steps
+_BELOW_ENDS_MM = 25.0  # where a pupil usually is
 
 
 class ClassicEyeFinder:
     """Stands in for an EyeFinder. It needs both eyes."""
 
-    def __init__(self) -> None:
+    def __init__(self, version: int) -> None:
         self.crops: list[bytearray] = []
         self.shut = [False, False]
-        self._window = Patch(2 * WINDOW_WIDTH_MM + 2 * _REACH, 2 * WINDOW_HEIGHT_MM + 2 * _REACH)
-        self._inner = Patch(2 * WINDOW_WIDTH_MM, 2 * WINDOW_HEIGHT_MM)
-        self._clean = bytearray(len(self._window.pixels))
-        self._counts = halfwords(256)
+        self._window = strip_paper_version_1.EyeWindow() if version == 1 else strip_paper_window.EyeWindow()
         self._detector = detector.make_eye_detector()
         self._found: list[float] = []
         self._least = 0.0
@@ -52,8 +46,7 @@ class ClassicEyeFinder:
         least = 1.0
         for side in (0, 1):
             u = HALF_SPACING_MM if side else -HALF_SPACING_MM
-            centre_x, centre_y = x + u * step_x - BELOW_MM * step_y, y + u * step_y + BELOW_MM * step_x
-            eye = self._measure(frame, centre_x, centre_y, _STEP_MM * step_x, _STEP_MM * step_y)
+            eye = self._window.measure(frame, x + u * step_x, y + u * step_y, step_x, step_y)
             self._detector.step(frame, eye[observation.X], eye[observation.Y], step_x, step_y)
             self.shut[side] = detector.shut_logit(self._detector) > 1.0
             sure = 1 / (1 + math.exp(-max(detector.open_logit(self._detector), -30.0)))
@@ -74,49 +67,51 @@ class ClassicEyeFinder:
     def brightness(self) -> float:
         return grey_of(self._detector.mean)
 
-    def _measure(self, frame: Frame, x: float, y: float, step_x: float, step_y: float) -> "tuple[float, ...]":
-        inner, window, clean = self._inner, self._window, self._clean
-        inner.cut(frame, x, y, step_x, step_y)
-        window.cut(frame, x, y, step_x, step_y)
-        width, height = window.columns, window.rows
-        row = paper_pupil.darkest_row(inner.pixels, inner.columns, inner.rows)
-        column = paper_pupil.centre_of_mass(inner.pixels, inner.columns, row) + _REACH
-        row += _REACH
-        column = paper_pupil.darkest_column(window.pixels, width, column, row, _REACH)
-        column = min(max(column, _REACH), width - 1 - _REACH)
-        paper_pupil.median3(window.pixels, clean, width, height)
-        # The darkest row is usually the lashes, at the top of the iris.
-        row = min(row + _REACH // 2, height - 1 - _REACH)
-        iris = paper_pupil.median_grey(clean, width, column, row, _REACH, self._counts)
-        top = paper_pupil.lid_row(clean, width, height, column, row, -1, iris + (iris >> 2) + 1)
-        bottom = paper_pupil.lid_row(clean, width, height, column, row, 1, iris + (iris >> 2) + 1)
-        row = (top + bottom + 1) // 2
-        px = math.sqrt(step_x * step_x + step_y * step_y)
-        return window.in_frame(column, row) + ((row - top) * px, (bottom - row) * px)
+
+def observation_version(model: "Model | None") -> int:
+    """Of the observations that this model was trained on, and that a new one will be."""
+    return 1 if model and not model.params[REMEASURED] else observation.REMEASURED_VERSION
 
 
 def classic_inputs(numbers: Floats, inputs: Floats) -> None:
-    """The strip's ends, the pupils and the lids.
+    """The strip's ends, the pupils and the lids, rescaled so that the gaze is nearly linear in them.
 
-    The right end counts from the left, and a pupil from its usual place, which the first layer could undo.
-    It keeps a pupil's few pixels of travel from drowning in the head's hundreds.
+    The ends become the strip's place in mm, its scale in mm a pixel, which grows as the distance, and its
+    roll. The eyes are in mm from their usual places, times that scale: a turn goes further from further away.
+    Two more follow the twelve, only to be checked: the right pupil's x and y less the left's.
     """
     left_x, left_y = numbers[LOWER_LEFT], numbers[LOWER_LEFT + 1]
     span_x, span_y = numbers[LOWER_RIGHT] - left_x, numbers[LOWER_RIGHT + 1] - left_y
-    inputs[0], inputs[1], inputs[2], inputs[3] = left_x, left_y, span_x, span_y
+    scale = WIDTH_MM / max(math.sqrt(span_x * span_x + span_y * span_y), 1.0)
+    x, y, step_x, step_y = left_x + span_x / 2, left_y + span_y / 2, span_x / WIDTH_MM, span_y / WIDTH_MM
+    inputs[0] = (x - numbers[observation.CENTRE_X]) * scale
+    inputs[1] = (y - numbers[observation.CENTRE_Y]) * scale
+    inputs[2], inputs[3], gain = scale, step_y * scale, scale * scale
     for side in (0, 1):
-        at, out = EYES + side * EYE_SIZE, 4 + 4 * side
-        along, below = 0.725 if side else 0.275, 0.19
-        inputs[out] = numbers[at + observation.X] - left_x - along * span_x + below * span_y
-        inputs[out + 1] = numbers[at + observation.Y] - left_y - along * span_y - below * span_x
-        inputs[out + 2], inputs[out + 3] = numbers[at + UPPER], numbers[at + LOWER]
+        at, out, along = EYES + side * EYE_SIZE, 4 + 4 * side, HALF_SPACING_MM if side else -HALF_SPACING_MM
+        inputs[out] = (numbers[at + observation.X] - x - along * step_x + _BELOW_ENDS_MM * step_y) * gain
+        inputs[out + 1] = (numbers[at + observation.Y] - y - along * step_y - _BELOW_ENDS_MM * step_x) * gain
+        inputs[out + 2], inputs[out + 3] = numbers[at + UPPER] * gain, numbers[at + LOWER] * gain
+    inputs[INPUTS], inputs[INPUTS + 1] = inputs[8] - inputs[4], inputs[9] - inputs[5]
 
 
 class ClassicMapper(GazeMapper):
+    """A network says nothing of inputs unlike those that it was trained on, so they give no gaze."""
+
     def __init__(self, model: Model) -> None:
-        self._network = GazeNetwork(model)
-        self._inputs = floats(INPUTS)
+        self._network, self._params = GazeNetwork(model), model.params
+        self._version = observation_version(model)
+        self._inputs = floats(LIMITED_INPUTS)
 
     def map(self, observation: Observation, head: "array[float]", time_ns: "int | None" = None) -> Gaze:
-        classic_inputs(observation.numbers, self._inputs)
-        return Gaze(head, TRACKING, *self._network.gaze(self._inputs))
+        inputs, params = self._inputs, self._params
+        if observation.version != self._version:
+            return Gaze(head, EYES_LOST)
+        if self._version == 1:
+            strip_paper_version_1.classic_inputs(observation.numbers, inputs)
+        else:
+            classic_inputs(observation.numbers, inputs)
+            for i in range(LIMITED_INPUTS):
+                if not params[INPUT_LOWS + i] <= inputs[i] <= params[INPUT_HIGHS + i]:
+                    return Gaze(head, EYES_LOST)
+        return Gaze(head, TRACKING, *self._network.gaze(inputs))

@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from gazelet.cli.options import SourceOption
+from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
+from gazelet.files.atomic import write_atomically
 from gazelet.link.serial_port import find_ports
 from gazelet.storage import profile_store
 from gazelet.storage.profile import Profile, load_profile, load_samples, save_profile
@@ -89,6 +91,28 @@ def export(
     portable = replace(profile, notes=profile.notes | {"area": {}})  # the desktop's layout stays behind
     save_profile(file, portable, load_samples(path) if samples else ())
     print(f"Exported {name} to {file}.")
+
+
+@command.command()
+def weights(
+    name: Name,
+    out: Annotated[Path, typer.Option(help="The file to write.")],
+    file_format: Annotated[
+        Literal["json", "npz", "c"] | None, typer.Option("--format", help="Left out: by the file's ending.")
+    ] = None,
+    force: ForceOption = False,
+) -> None:
+    """Write a profile's quantized gaze network, with its scaling and test vectors, for another program."""
+    from gazelet.training.replay import read_model  # loads numba
+    from gazelet.training.weights_export import FORMAT_OF_SUFFIX, export_weights
+
+    path = profile_store.existing_path(name)
+    file_format = file_format or FORMAT_OF_SUFFIX.get(out.suffix.lower())
+    if not file_format:
+        raise GazeletError(f"{out} does not end in .json, .npz or .h. Add --format json, npz or c.")
+    require_replaceable(out, "a file of weights", force, [path])
+    write_atomically(out, export_weights(read_model(load_profile(path).model), file_format))
+    print(f"Wrote the weights of {name} to {out}.")
 
 
 @command.command("import")

@@ -18,7 +18,11 @@ from gazelet_firmware.formats.model import Model
 from gazelet_firmware.formats.parameters import default_parameters
 from gazelet_firmware.formats.quantized_network import SIGMOID
 from gazelet_firmware.tracking.baselines.face_paper.gaussian_code import decode, encode
-from gazelet_firmware.tracking.baselines.face_paper.mapper import ClassicFaceMapper, read_template
+from gazelet_firmware.tracking.baselines.face_paper.mapper import (
+    LEAST_CORRELATIONS,
+    ClassicFaceMapper,
+    read_template,
+)
 from gazelet_firmware.tracking.baselines.face_paper.observer import ClassicFaceObserver
 from gazelet_firmware.tracking.baselines.face_paper.patches import (
     INTENSITY_UNIT,
@@ -26,10 +30,12 @@ from gazelet_firmware.tracking.baselines.face_paper.patches import (
     best_match,
     crop,
     equalised_patches,
+    template_correlation,
 )
 from gazelet_firmware.tracking.baselines.face_paper.view import Grey
 
 _TEMPLATE_ROWS, _TEMPLATE_ROUNDS = 200, 4
+_LEAST_CORRELATION_SHARE = 0.7  # of a poor frame's in training; below it there is no gaze
 _SCREENING_ALPHA = 0.5
 _SPLITS = 4
 HIDDEN = 48
@@ -64,9 +70,13 @@ class PaperTrainer:
     def model(self, layers: Sequence[Layer]) -> Model:
         frame_px = self.dataset.frame_px
         networks = [quantize(layers, patch_inputs=False), *self._templates]
-        return Model(
-            "face-classic", "auto", self._screen_px, frame_px, default_parameters(*frame_px), networks
-        )
+        params = default_parameters(*frame_px)
+        seen = self.dataset.observations[self.dataset.spread(_TEMPLATE_ROWS)]
+        for side, index in enumerate(LEAST_CORRELATIONS):
+            template = read_template(self._templates[side])
+            correlations = [template_correlation(each.crops[side], template) for each in seen]
+            params[index] = _LEAST_CORRELATION_SHARE * float(np.percentile(correlations, 5))
+        return Model("face-classic", "auto", self._screen_px, frame_px, params, networks)
 
 
 def train_face_classic(sample_set: SampleSet) -> Training:

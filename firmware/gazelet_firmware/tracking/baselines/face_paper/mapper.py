@@ -7,16 +7,17 @@ import numpy as np
 from ....formats.method_table import EYE_TEMPLATE
 from ....formats.model import Model
 from ....formats.observation import Observation
-from ....formats.parameters import OFFSET_X, OFFSET_Y
+from ....formats.parameters import BASELINE_SIZE, EYE_BASELINES, OFFSET_X, OFFSET_Y, USUAL_IRIS
 from ....formats.quantized_network import INPUT_BITS, MAX_WIDTH, OUTPUT_BITS, SIGMOID_TABLE, ZERO16
 from ....formats.reading import EYES_LOST, TRACKING
 from ....kernels.buffers import ZERO32
 from ....kernels.inference import run_network
 from ...stages import Gaze, GazeMapper
 from .gaussian_code import UNITS, decode
-from .patches import INTENSITY_UNIT, Intensities, equalised_patches
+from .patches import INTENSITY_UNIT, Intensities, equalised_patches, template_correlation
 from .view import Grey
 
+LEAST_CORRELATIONS = (EYE_BASELINES + USUAL_IRIS, EYE_BASELINES + BASELINE_SIZE + USUAL_IRIS)
 _INPUTS = ((np.arange(256) - 128) * ((1 << INPUT_BITS) // INTENSITY_UNIT) + ZERO16).astype(np.uint16)
 
 
@@ -35,6 +36,10 @@ class ClassicFaceMapper(GazeMapper):
     def map(self, observation: Observation, head: "array[float]", time_ns: "int | None" = None) -> Gaze:
         if len(observation.crops) != 2 or not (observation.has_eye(0) and observation.has_eye(1)):
             return Gaze(head, EYES_LOST)
+        # A network says nothing of pictures unlike those that it was trained on.
+        for crop, template, least in zip(observation.crops, self._templates, LEAST_CORRELATIONS):
+            if template_correlation(crop, template) < self._model.params[least]:
+                return Gaze(head, EYES_LOST)
         return Gaze(head, TRACKING, *self.gaze(self.patches(observation)))
 
     def patches(self, observation: Observation) -> Grey:

@@ -41,3 +41,10 @@ def equalised_patches(crops: Sequence[bytearray], templates: Sequence[Intensitie
         small = cv2.resize(eye, (COLUMNS, ROWS), interpolation=cv2.INTER_AREA)
         patches.append(cv2.equalizeHist(cv2.convertScaleAbs(small)).ravel())
     return cast(Grey, np.concatenate(patches))
+
+
+def template_correlation(picture: bytearray, template: Intensities) -> float:
+    """At the best shift. A blank template matches all."""
+    if not template.any():
+        return 1.0
+    return float(cv2.matchTemplate(as_intensities(picture), template, cv2.TM_CCOEFF_NORMED).max())
