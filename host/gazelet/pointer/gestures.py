@@ -43,7 +43,7 @@ class _Spell:
         """Whether the eyes have just opened, after the right time."""
         if shut or hidden:
             self.shut_s, self._hidden_s = self.shut_s + step_s * shut, self._hidden_s + step_s * hidden
-            self._open_s = 0.0
+            self._open_s *= hidden  # a lost frame must not put off the end
             return False
         self._open_s += step_s
         if self._open_s < OPEN_S:

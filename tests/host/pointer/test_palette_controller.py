@@ -139,7 +139,8 @@ def test_shut_eyes_that_often_read_as_lost_still_count_and_a_look_at_the_desk_do
     assert not user.controller.pending_action
     for state in ("blink", "eyes_lost") * 3:
         user.look((0, 0), 0.5, state)
-    user.look((500, 500), 0.5)
+    for state in ("tracking", "eyes_lost") * 4:
+        user.look((500, 500), 0.1, state)
     assert user.controller.pending_action == "recenter"
 
 
