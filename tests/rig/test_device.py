@@ -100,6 +100,7 @@ def test_the_first_boot_file_fits_cloud_inits_schema(root):
 
 def test_systemd_accepts_the_units_and_udev_the_rules(root):
     units = ["/etc/systemd/system/gazelet.service", "/etc/systemd/system/var-lib-gazelet.mount"]
+    units.append("/etc/systemd/system/gazelet-fsck.service")
     units.append("/boot/firmware/gazelet/gazelet-install.service")
     assert inside(root, "systemd-analyze", "verify", "--man=no", *units) == ""
     shutil.copy(REPOSITORY / "host/gazelet/peripheral/70-gazelet.rules", root / "root")

@@ -101,7 +101,7 @@ def test_a_cortex_a53_with_the_pis_own_python_gives_the_same_gaze(gaze_here, fil
 
 
 def test_the_bundle_compiles_for_a_cortex_m7(tmp_path):
-    build_bundle(tmp_path, "armv7emdp")
+    build_bundle(tmp_path, "armv7m")
     assert (tmp_path / "gazelet_firmware/tracking/tracker.mpy").read_bytes().startswith(b"M")
 
 

@@ -38,7 +38,7 @@ def write_card(boot):
     (boot / "overlays").mkdir(parents=True)
     files = {
         "config.txt": CONFIG,
-        "cmdline.txt": "console=tty1 root=PARTUUID=00000000-02 rootwait\n",
+        "cmdline.txt": "console=tty1 root=PARTUUID=00000000-02 rootwait ds=nocloud;i=rpi-imager-1\n",
         "issue.txt": "Raspberry Pi reference 2026-01-01\nGenerated using pi-gen, 0000000, stage2\n",
         "kernel8.img": "",
         "bcm2710-rpi-zero-2-w.dtb": "",

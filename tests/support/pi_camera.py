@@ -11,6 +11,7 @@ import numpy as np
 
 STRIDE = 704
 LAG_FRAMES = 3
+MOST_STOPS = np.log2(0.9 / 0.16)  # libcamera's cap on its target brightness, over the usual target
 MODULE_3 = [
     {"size": (1536, 864), "fps": 120.13, "bit_depth": 10, "crop_limits": (768, 432, 3072, 1728)},
     {"size": (2304, 1296), "fps": 56.03, "bit_depth": 10, "crop_limits": (0, 0, 4608, 2592)},
@@ -29,10 +30,12 @@ class Sensor:
         self.model = model
         self.connected = True
         self.cameras = []
+        self.leaked_pipes = 0
 
     def modules(self):
         picamera2, libcamera = types.ModuleType("picamera2"), types.ModuleType("libcamera")
         picamera2.Picamera2 = lambda: _Picamera2(self)
+        picamera2.Picamera2.global_camera_info = lambda: [{"Model": self.model, "Num": 0}] * self.connected
         picamera2.MappedArray = _mapped_array
         libcamera.Transform = dict
         libcamera.ColorSpace = types.SimpleNamespace(Sycc=lambda: "sycc")
@@ -54,7 +57,8 @@ class _Picamera2:
 
     def __init__(self, sensor):
         if not sensor.connected:
-            raise RuntimeError("No camera number 0 found")
+            sensor.leaked_pipes += 1
+            raise IndexError("list index out of range")
         sensor.cameras.append(self)
         self.camera_properties = {"Model": sensor.model, "UnitCellSize": (1400, 1400)}
         self.controls, self.held, self.jobs, self.closed = {}, 0, 0, False
@@ -79,7 +83,9 @@ class _Picamera2:
         return "job"
 
     def wait(self, job, timeout):
-        picture = self._sensor.expose(self._pipeline[0])
+        applied = self._pipeline[0]
+        stops = min(applied.get("ExposureValue", 0), MOST_STOPS)
+        picture = self._sensor.expose(applied | {"ExposureValue": stops})
         if picture is None:
             raise TimeoutError
         controls = self._pipeline.popleft()

@@ -30,7 +30,7 @@ def portable_sources() -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--arch", default="armv7emdp", help="mpy-cross's -march; the default is a Cortex-M7")
+    parser.add_argument("--arch", default="armv7m", help="mpy-cross's -march; the default suits any M4 or M7")
     parser.add_argument("--out", type=Path, default=Path("build/micropython"))
     arguments = parser.parse_args()
     compiler = shutil.which("mpy-cross")

@@ -13,6 +13,7 @@ from .settings import Settings, check
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from ..tracking.tracker import Tracker
@@ -40,6 +41,7 @@ class Trackers(Service):
 
     def __init__(self, store: "Store", settings: Settings, host: "HostLink", uploads: "Uploads") -> None:
         self.trial: Tracker | None = None
+        self.before_build: Callable[[], None] = lambda: None  # for a watchdog: a build can take minutes
         self._store, self._settings, self._host = store, settings, host
         self._last: Tracker | None = None
         self._model_problem = ""
@@ -77,6 +79,10 @@ class Trackers(Service):
     def handlers(self) -> "Handlers":
         return {Trial: self._try_method, ForgetModel: self._forget}
 
+    def _build(self, method: str, blob: bytes = b"") -> "Tracker":
+        self.before_build()
+        return build_tracker(method, blob)
+
     def _adopt(self, tracker: "Tracker", blob: bytes) -> None:
         self.stored = tracker
         self.model_id = model_id(blob) if blob else ""
@@ -95,7 +101,7 @@ class Trackers(Service):
         return Done()
 
     def _replace(self, blob: bytes, changes: "dict[str, Any]") -> None:
-        tracker = build_tracker(self.stored.method, blob)
+        tracker = self._build(self.stored.method, blob)
         self._settings.prepare(model_id(blob), changes)
         self._store.save("model", blob)
         self._settings.adopt(model_id(blob))
@@ -106,12 +112,12 @@ class Trackers(Service):
         if method not in METHODS:
             raise ValueError(f"There is no method {method}. Choose from {', '.join(METHODS)}.")
         check({"eyes": eyes})
-        self.trial = build_tracker(method)
+        self.trial = self._build(method)
         self.trial.eyes = eyes
         return Done()
 
     def _try_model(self, blob: bytes) -> None:
-        tracker = build_tracker(self.stored.method, blob)
+        tracker = self._build(self.stored.method, blob)
         if self.trial:
             tracker.eyes = self.trial.eyes
         if model_id(blob) == self.model_id:

@@ -48,6 +48,8 @@ class Connection:
         self._thread: threading.Thread | None = None
         self._failure: Exception | None = None
         self._closed = False
+        self._patient_ids: set[int] = set()  # of requests that may keep the device silent for long
+        self._stalled = False  # over one of those. It reads nothing, so more packets would fill the port
 
     def listen(self, message_class: type[AnyMessage], listener: Callable[[AnyMessage], None]) -> None:
         """For a streamed message or HeartbeatReply. The listener raises MessageError at invalid values."""
@@ -75,13 +77,17 @@ class Connection:
         deadline_s = time.perf_counter() + timeout_s
         request_id = self._new_id()
         self._replies[request_id] = None
+        if timeout_s > self.transport.reply_timeout_s:
+            self._patient_ids.add(request_id)
         try:
             while (reply := self._replies[request_id]) is None:
                 if time.perf_counter() > deadline_s:
                     raise self.silent(timeout_s)
-                self.send(message, request_id)
+                if not self._stalled:
+                    self.send(message, request_id)
                 self.wait(lambda: self._replies[request_id] is not None, min(REPEAT_S, timeout_s))
         finally:
+            self._patient_ids.discard(request_id)
             with self.changed:
                 del self._replies[request_id]
         return self._open(reply, reply_class)
@@ -131,6 +137,7 @@ class Connection:
                 transport.close()
                 raise GazeletError("The connection is closed.")
             self.transport, self._failure, self._heartbeat = transport, None, Heartbeat(0, 0, 0)
+            self._stalled = False
             self.decoder.abandon()
             self._heartbeats_sent_ns.clear()
             self.keep_alive()
@@ -164,11 +171,14 @@ class Connection:
                 if now_s - beat_s >= HEARTBEAT_S:
                     # Counted in heartbeats, so that a pause of this process is not blamed on the device.
                     unanswered_s = unanswered_s + HEARTBEAT_S if self.heard_s < beat_s else 0.0
-                    if unanswered_s >= self.transport.reply_timeout_s:
-                        raise self.silent(unanswered_s)
                     beat_s = now_s
-                    with self._writing:
-                        self.send(self._heartbeat, self._new_id())
+                    if unanswered_s < self.transport.reply_timeout_s:
+                        with self._writing:
+                            self.send(self._heartbeat, self._new_id())
+                    elif self._patient_ids:
+                        self._stalled = True
+                    else:
+                        raise self.silent(unanswered_s)
         except Exception as error:
             self._fail(error)
 
@@ -180,7 +190,7 @@ class Connection:
         received_ns = time.perf_counter_ns()
         if packets := self.decoder.feed(chunk):
             with self.changed:
-                self.heard_s = received_ns / 1e9
+                self.heard_s, self._stalled = received_ns / 1e9, False
                 for packet in packets:
                     self._dispatch(packet, received_ns)
                 self.changed.notify_all()

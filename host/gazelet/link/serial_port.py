@@ -14,7 +14,8 @@ from gazelet.errors import GazeletError
 from gazelet_firmware.boards.pi.card_settings import DEFAULT_USB_ID, parse_usb_id
 from gazelet_firmware.protocol.messages import USB_PRODUCT_NAME
 
-BAUD_RATE = 921600  # only a real UART cares
+# USB runs at its own speed. But OpenMV takes 921600 for its IDE, and macOS's pseudo-terminals refuse it.
+BAUD_RATE = 115200
 READ_BYTES = 65536
 
 

@@ -71,6 +71,9 @@ def check_board(facts: dict[str, Any]) -> Iterator[Check]:
         yield Check("Heat", f"{degrees:.0f} C", "Give it air, or lower camera_rate_hz." * (degrees >= HOT_C))
     if facts.get("storage_kept") is False:
         yield Check("Storage", "a calibration will not outlive the power", "Write and flash the card again.")
+    if facts.get("root_protected") is False:
+        advice = "Take any overlayroot=disabled out of the card's cmdline.txt, or write and flash it again."
+        yield Check("System", "is writable, so a pulled plug can damage the card", advice)
     if facts.get("settings_problem"):
         yield Check("Settings", "those on the card are ignored", facts["settings_problem"])
     if facts.get("update_failure"):

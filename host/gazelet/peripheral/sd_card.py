@@ -21,6 +21,9 @@ FIRST_BOOT_COMMAND = ["sh", "/boot/firmware/gazelet/install.sh", "schedule"]
 INSTALLER = ("install.sh", "gazelet-install.service", "packages.txt")
 # The root is out of reach from here. These kernel options make it writable and keep gazelet from starting.
 DISABLING = " overlayroot=disabled systemd.mask=gazelet.service systemd.mask=gazelet-install.service"
+# cloud-init runs its commands once for each instance, so a card that has been started needs a new name.
+NEW_INSTANCE, OWN_INSTANCE = "-gazelet", "instance-id: gazelet\n"
+_INSTANCE = re.compile(r"""(?:^instance-id: *["']?|\bds=nocloud\S*;(?:i|instance-id)=)[^\s;"']+""", re.M)
 NEEDED_BYTES = 130_000_000  # the device's storage, and a larger initramfs
 MAX_TEXT_BYTES = 1_000_000
 RIGHT_SYSTEM = "Write Raspberry Pi OS Lite (64-bit), Trixie or later, with Raspberry Pi Imager 2"
@@ -39,7 +42,7 @@ dtoverlay=gpio-led,gpio=27,label=gazelet
 
 @dataclass(frozen=True)
 class Plan:
-    """`files` are those that change, in the order to write them: the one that starts the set-up is last.
+    """`files` are those that change, in the order to write them: those that start the set-up are last.
 
     None removes a file.
     """
@@ -86,15 +89,17 @@ def plan_card(boot: Path, changes: dict[str, Any]) -> Plan:
         if not (boot / "gazelet/user-data.original").exists():
             files["gazelet/user-data.original"] = (boot / "user-data").read_bytes()
         files["user-data"] = _merge_user_data(boot / "user-data", notes).encode()
+        files |= _rename_instance(boot)
         if not re.search(r"^\s*wifis\s*:", _read_text(boot / "network-config"), re.MULTILINE):
             notes.append(
                 "The card knows no Wi-Fi, and the first boot needs the internet. Use an Ethernet cable, or "
                 "write the card again with Wi-Fi set in Raspberry Pi Imager."
             )
-    if DISABLING in (command_line := _read_text(boot / "cmdline.txt")):  # it was undone
+    command_line = files.get("cmdline.txt") or _read_text(boot / "cmdline.txt").encode()
+    if DISABLING.encode() in command_line:  # it was undone
         _require_lite(boot)
         files["config.txt"] = _merge_config(_read_text(boot / "config.txt")).encode()
-        files["cmdline.txt"] = command_line.replace(DISABLING, "").encode()
+        files["cmdline.txt"] = command_line.replace(DISABLING.encode(), b"")
     return _plan(boot, files, notes)
 
 
@@ -114,6 +119,7 @@ def plan_undo(boot: Path) -> Plan:
         files["cmdline.txt"] = f"{command_line}{DISABLING}\n".encode()
         notes.append("gazelet stays installed but off, and the system keeps its changes again.")
     else:
+        files |= _rename_instance(boot, undo=True)
         ours = (*INSTALLER, "firmware.zip", "settings.json", original.name)
         files |= dict.fromkeys(f"gazelet/{name}" for name in ours)
     return _plan(boot, files, notes)
@@ -138,7 +144,10 @@ def _check_partition(boot: Path) -> None:
     if not (boot / "kernel8.img").exists() or (boot / "kernel7.img").exists():
         raise GazeletError(f"{boot} does not hold the 64-bit Raspberry Pi OS. {RIGHT_SYSTEM}.")
     if not (boot / "user-data").exists() or not (boot / "meta-data").exists():
-        raise GazeletError(f"The system on {boot} is too old: it has no cloud-init files. {RIGHT_SYSTEM}.")
+        raise GazeletError(
+            f"The system on {boot} has no cloud-init files: it is too old, or sets itself up in another way. "
+            f"{RIGHT_SYSTEM}."
+        )
 
 
 def _require_lite(boot: Path) -> None:
@@ -163,6 +172,21 @@ def _read_text(path: Path) -> str:
 
 def _merge_config(config: str) -> str:
     return _BLOCK.sub("", config).rstrip("\n") + "\n\n" + _CONFIG
+
+
+def _rename_instance(boot: Path, *, undo: bool = False) -> dict[str, bytes]:
+    """Imager names it in both files, and cloud-init trusts the kernel's command line first."""
+    files, suffix = {}, "" if undo else NEW_INSTANCE
+    for name in ("meta-data", "cmdline.txt"):
+        before = _read_text(boot / name)
+        text, count = _INSTANCE.subn(
+            lambda found: found[0].removesuffix(NEW_INSTANCE) + suffix, before.replace(OWN_INSTANCE, "")
+        )
+        if name == "meta-data" and not (count or undo):
+            text = "".join(f"{line}\n" for line in text.splitlines()) + OWN_INSTANCE
+        if text != before:
+            files[name] = text.encode()
+    return files
 
 
 def _merge_user_data(path: Path, notes: list[str], *, undo: bool = False) -> str:

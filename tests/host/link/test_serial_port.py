@@ -1,8 +1,11 @@
+import os
+from contextlib import closing
+
 import pytest
 from serial.tools.list_ports_common import ListPortInfo
 
 from gazelet.errors import GazeletError
-from gazelet.link.serial_port import find_port
+from gazelet.link.serial_port import SerialTransport, find_port
 
 
 @pytest.fixture
@@ -35,3 +38,10 @@ def test_two_devices_need_a_choice(plug):
     with pytest.raises(GazeletError, match=r"2 devices .* COM2 \(usb:aa\), COM3"):
         find_port()
     assert find_port("bb") == "COM3"
+
+
+def test_a_port_is_opened_at_a_rate_that_macos_and_openmv_take():
+    termios = pytest.importorskip("termios")
+    theirs, ours = os.openpty()
+    with open(theirs, "rb"), open(ours, "rb"), closing(SerialTransport(os.ttyname(ours))):
+        assert termios.tcgetattr(ours)[4] <= termios.B230400  # the highest that macOS has a constant for

@@ -91,10 +91,11 @@ def test_doctor_reports_a_boards_troubles():
         "low_voltage": True,
         "temperature_c": 83.0,
         "storage_kept": False,
+        "root_protected": False,
         "update_failure": "It hung.",
     }
     topics = [check.topic for check in checks.check_board(BOARD | troubles) if check.advice]
-    assert topics == ["Power", "Heat", "Storage", "Update"]
+    assert topics == ["Power", "Heat", "Storage", "System", "Update"]
 
 
 def test_doctor_times_the_tracker_on_the_device(plug_in, run, monkeypatch):

@@ -38,7 +38,8 @@ def test_imagers_settings_are_kept_and_one_command_is_all_that_is_added(boot, fl
     assert "[all]\ndtoverlay=dwc2,dr_mode=peripheral" in (boot / "config.txt").read_text().removeprefix(
         CONFIG
     )
-    assert {path.name for path in before if before[path] != path.read_bytes()} == {"config.txt", "user-data"}
+    changed = {path.name for path in before if before[path] != path.read_bytes()}
+    assert changed == {"config.txt", "user-data", "meta-data", "cmdline.txt"}
     assert json.loads((boot / "gazelet/settings.json").read_text()) == {"mains_hz": 60, "usb_id": "1234:abcd"}
     assert "gazelet_firmware/boards/pi/main.py" in zipfile.ZipFile(boot / "gazelet/firmware.zip").namelist()
 
@@ -48,6 +49,23 @@ def test_a_second_run_changes_nothing_and_keeps_the_settings(boot, flash):
     once = contents(boot)
     assert "already up to date" in flash(boot)
     assert contents(boot) == once
+
+
+def test_a_card_that_was_started_before_is_a_new_instance_to_cloud_init(boot, flash):
+    flash(boot)
+    assert yaml.safe_load((boot / "meta-data").read_text()) == {"instance-id": "rpi-imager-1-gazelet"}
+    assert (boot / "cmdline.txt").read_text().endswith(" rootwait ds=nocloud;i=rpi-imager-1-gazelet\n")
+
+
+def test_a_card_that_names_no_instance_gets_one_until_it_is_undone(boot, flash):
+    (boot / "meta-data").write_text("dsmode: local\n")
+    (boot / "cmdline.txt").write_text("console=tty1 rootwait\n")
+    before = contents(boot)
+    flash(boot)
+    assert yaml.safe_load((boot / "meta-data").read_text()) == {"dsmode": "local", "instance-id": "gazelet"}
+    assert "up to date" in flash(boot)
+    flash(boot, "--undo")
+    assert contents(boot) == before
 
 
 def test_a_dry_run_writes_nothing(boot, flash):

@@ -74,11 +74,14 @@ class Inert:
 
 class pyb:
     USB_VCP, USB_HID, LED, delay = Serial, Mouse, Inert, time.sleep_ms
+    usb_started = True  # OpenMV starts it before boot.py, and a second start does nothing
 
     @staticmethod
-    def usb_mode(mode, vid, pid, hid):
-        with open("descriptor", "wb") as file:
-            file.write(hid[4])
+    def usb_mode(mode, vid=0, pid=0, hid=None):
+        if mode and not pyb.usb_started:
+            with open("descriptor", "wb") as file:
+                file.write(hid[4])
+        pyb.usb_started = bool(mode)
 
 
 class machine:

@@ -12,6 +12,7 @@ from ...protocol.messages import USB_PRODUCT_ID, USB_VENDOR_ID
 
 STORE = "gazelet_store"
 POLL_MS = 4
+UNPLUGGED_MS = 500  # for the host to notice
 
 
 def mouse_interface() -> int:
@@ -19,8 +20,10 @@ def mouse_interface() -> int:
 
 
 def set_up(vendor_id: int = USB_VENDOR_ID, product_id: int = USB_PRODUCT_ID) -> None:
-    """Call this from boot.py, before the board shows itself to the host."""
+    """Call this from boot.py. OpenMV has started USB by then, and a second start is silently ignored."""
     mouse = (0, 0, hid.REPORT_BYTES, POLL_MS, hid.descriptor(mouse_interface()))
+    pyb.usb_mode(None)
+    pyb.delay(UNPLUGGED_MS)
     pyb.usb_mode("VCP+HID", vid=vendor_id, pid=product_id, hid=mouse)
 
 

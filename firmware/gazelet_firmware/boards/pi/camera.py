@@ -53,7 +53,7 @@ class PiCamera(Camera):
         except Exception as error:
             self.close()
             raise OSError(
-                f"The camera failed: {error or type(error).__name__}. Unplug the device, and check both "
+                f"The camera failed: {str(error) or type(error).__name__}. Unplug the device, and check both "
                 "ends of the ribbon cable."
             ) from error
 
@@ -81,6 +81,9 @@ class PiCamera(Camera):
         import libcamera
         from picamera2 import Picamera2
 
+        # Without a camera, Picamera2() raises after it has opened a pipe, which it may leave open.
+        if not Picamera2.global_camera_info():
+            raise OSError("none was found")
         settings = self._settings
         camera = self._camera = Picamera2()
         mode = choose_mode(camera.sensor_modes, settings["camera_rate_hz"])

@@ -10,7 +10,8 @@ from ...imaging.frame import Frame
 MEAN_LEVEL = 120
 WHITE_LEVEL = 225  # clipped white bands would seem wider than they are
 GAMMA = 2.2
-MAX_STOPS = 4.0
+# libcamera aims at 0.16 of white, and never above 0.9. Asking for more would only delay the way back.
+LEAST_STOPS, MOST_STOPS = -4.0, 2.5
 DEAD_STOPS = 0.25
 SETTLE_NS = 400_000_000
 SEARCH_NS = 1_500_000_000
@@ -42,7 +43,7 @@ class Exposure:
             white = int(np.sort(face, axis=None)[face.size * 19 // 20])
             error = GAMMA * math.log2(min(MEAN_LEVEL / max(face.mean(), 1), WHITE_LEVEL / max(white, 1)))
             if abs(error) > DEAD_STOPS:
-                self.stops = min(max(self.stops + min(max(0.6 * error, -1), 1), -MAX_STOPS), MAX_STOPS)
+                self.stops = min(max(self.stops + min(max(0.6 * error, -1), 1), LEAST_STOPS), MOST_STOPS)
         return self.stops
 
 

@@ -65,7 +65,7 @@ def main(slot: str) -> None:
         }
 
     led, diagnostics = StatusLed(device, pointing, Leds().switch), Diagnostics(device, log, facts)
-    for service in (pointing, CameraControl(device, camera), led, diagnostics, updates, Watchdog()):
+    for service in (pointing, CameraControl(device, camera), led, diagnostics, updates, Watchdog(device)):
         device.add(service)
     signal.signal(signal.SIGTERM, lambda *_: device.stop())
     gc.freeze()  # a full collection would walk all of numba's objects, and the pointer would hitch

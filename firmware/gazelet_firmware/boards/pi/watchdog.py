@@ -11,6 +11,7 @@ from ...protocol.messages import MAX_FIRMWARE_BYTES
 from .slots import Slots
 
 WATCHDOG_INTERVAL_NS = 1_000_000_000
+BUILD_US = 180_000_000  # as long as a host waits
 PROVING_NS = 5_000_000_000
 RESTART_DELAY_NS = 1_000_000_000  # for the reply to reach the host
 
@@ -18,15 +19,26 @@ RESTART_DELAY_NS = 1_000_000_000  # for the reply to reach the host
 class Watchdog(Service):
     """systemd restarts firmware whose loop hangs."""
 
-    def __init__(self) -> None:
+    def __init__(self, device: DeviceState) -> None:
         self._address = os.environ.get("NOTIFY_SOCKET", "")
+        self._usual_us = int(os.environ.get("WATCHDOG_USEC", 0))
         self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
         self._due_ns = 0
+        device.trackers.before_build = self._allow_build
 
     def on_step(self, now_ns: int) -> None:
-        if self._address and now_ns >= self._due_ns:
+        if now_ns >= self._due_ns:
             self._due_ns = now_ns + WATCHDOG_INTERVAL_NS
-            self._socket.sendto(b"READY=1\nWATCHDOG=1", self._address)
+            self._feed(self._usual_us)
+
+    def _allow_build(self) -> None:
+        """The first face tracker loads OpenCV from the card, inside the loop."""
+        self._feed(BUILD_US)
+        self._due_ns = 0
+
+    def _feed(self, timeout_us: int) -> None:
+        if self._address:
+            self._socket.sendto(f"READY=1\nWATCHDOG_USEC={timeout_us}\nWATCHDOG=1".encode(), self._address)
 
 
 class Updates(Service):

@@ -44,7 +44,11 @@ class FaceDetector:
         paths = [folder / _CASCADE for folder in _FOLDERS if (folder / _CASCADE).exists()]
         if not paths:
             raise ValueError("OpenCV's face cascades are missing: install opencv-data, or OpenCV 4 from pip")
-        self._cascade = cv2.CascadeClassifier(str(paths[0]))
+        # On Windows, OpenCV cannot open a path with an accent in it.
+        stored = cv2.FileStorage(paths[0].read_text("utf-8"), cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+        self._cascade = cv2.CascadeClassifier()
+        if not self._cascade.read(stored.getFirstTopLevelNode()):
+            raise ValueError(f"{paths[0]} is damaged: install OpenCV again")
 
     def anywhere(self, frame: Frame, zoom: float, roll: float) -> list[Face]:
         step = max(min(frame.width, frame.height) / _SHORT_SIDE_PX / zoom, 1.0)

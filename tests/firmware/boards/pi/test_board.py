@@ -1,12 +1,17 @@
 import json
 import os
+import socket
 import sys
 
 import pytest
 
+from gazelet.sources.clock import HostClock
 from gazelet_firmware.boards.pi import card_settings
-from gazelet_firmware.device.interfaces import MemoryStore
+from gazelet_firmware.device.interfaces import Link, MemoryStore
+from gazelet_firmware.device.loop import Device
 from gazelet_firmware.device.settings import Settings
+from gazelet_firmware.protocol.messages import Trial
+from support.fakes import FakeCamera
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the board is Linux")
 
@@ -63,12 +68,36 @@ def test_a_pis_health_is_read_from_sysfs(tmp_path):
         "sys/firmware/devicetree/base/model": "Raspberry Pi Zero 2 W\0",
         "sys/class/thermal/thermal_zone0/temp": "81500\n",
         "sys/class/hwmon/hwmon1/in0_lcrit_alarm": "1\n",
+        "proc/self/mounts": "/dev/mmcblk0p2 /media/root-ro ext4 ro 0 0\noverlayroot / overlay rw 0 0\n",
         "proc/self/statm": f"99999 {150_000_000 // os.sysconf('SC_PAGE_SIZE')} 0\n",
     }
     for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    assert list(board_facts(tmp_path, tmp_path).values()) == ["Raspberry Pi Zero 2 W", 81.5, True, 150, False]
+    facts = board_facts(tmp_path, tmp_path)
+    assert list(facts.values()) == ["Raspberry Pi Zero 2 W", 81.5, True, 150, False, True]
+    (tmp_path / "proc/self/mounts").write_text("/dev/mmcblk0p2 / ext4 rw 0 0\n")
+    assert not board_facts(tmp_path, tmp_path)["root_protected"]
+
+
+@linux_only
+def test_the_watchdog_allows_minutes_for_building_a_tracker_and_no_longer(
+    fake_tracking, tmp_path, monkeypatch
+):
+    from gazelet_firmware.boards.pi.watchdog import Watchdog
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NOTIFY_SOCKET", "systemd")
+    monkeypatch.setenv("WATCHDOG_USEC", "20000000")
+    device = Device(FakeCamera(), Link(), MemoryStore(), HostClock())
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK) as systemd:
+        systemd.bind("systemd")
+        watchdog = Watchdog(device)
+        watchdog.on_step(0)
+        device.trackers.handlers()[Trial](Trial({"method": "face"}))
+        watchdog.on_step(1)
+        timeouts = [systemd.recv(100).split()[1] for _ in range(3)]
+    assert timeouts == [b"WATCHDOG_USEC=%d000000" % seconds for seconds in (20, 180, 20)]
 
 
 def test_card_settings_are_read_as_people_type_them(tmp_path):

@@ -12,7 +12,7 @@ from gazelet_firmware.boards.pi.sensor_crop import Box, SensorCrop, choose_mode
 from gazelet_firmware.device.interfaces import MemoryStore
 from gazelet_firmware.device.settings import Settings
 from gazelet_firmware.formats.reading import Reading
-from support.pi_camera import MODULE_3, STRIDE, Sensor
+from support.pi_camera import MODULE_3, MOST_STOPS, STRIDE, Sensor
 
 DEFAULTS = Settings(MemoryStore()).values
 PICTURE = np.random.default_rng(0).integers(0, 200, (480, 640), np.uint8)
@@ -103,14 +103,15 @@ def test_it_recovers_from_a_camera_that_stalls_and_goes(camera, sensor, monkeypa
     sensor.expose, sensor.connected = lambda controls: None, False
     with pytest.raises(OSError, match=r"no frame came.*ribbon cable"):
         camera.read(0)
-    with pytest.raises(OSError, match="No camera number 0"):
+    with pytest.raises(OSError, match="none was found"):
         camera.read(0)
+    assert sensor.leaked_pipes == 0
     sensor.expose, sensor.connected = lambda controls: PICTURE, True
     assert camera.read(0).width == 640
     assert [opened.closed for opened in sensor.cameras] == [True, False]
 
 
-@pytest.mark.parametrize("skin", [0.01, 0.9])
+@pytest.mark.parametrize("skin", [0.04, 0.9])
 def test_exposure_settles_on_the_face_whatever_is_behind_it(camera, sensor, skin):
     light = np.full((480, 640), 1.0 - skin)
     light[200:300, 200:400] = skin
@@ -118,6 +119,12 @@ def test_exposure_settles_on_the_face_whatever_is_behind_it(camera, sensor, skin
     face = (200, 200, 400, 200, 400, 300, 200, 300)
     levels = [int(frame.pixels[250 * STRIDE + 300]) for frame in see(camera, lambda _: face, 300, False)]
     assert 105 <= min(levels[200:]) == max(levels[200:]) <= 135
+
+
+def test_a_face_too_dark_to_expose_does_not_wind_the_compensation_up(camera, sensor):
+    sensor.expose = lambda controls: np.full((480, 640), 10)
+    list(see(camera, lambda _: (200, 200, 400, 300), 300, False))
+    assert sensor.cameras[0].controls["ExposureValue"] == pytest.approx(MOST_STOPS, abs=0.05)
 
 
 def strip_at(x, y, half_width=0.1):

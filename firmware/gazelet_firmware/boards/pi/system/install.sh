@@ -36,6 +36,7 @@ runuser -u gazelet -- env PYTHONPATH=$factory NUMBA_CACHE_DIR=/var/cache/gazelet
     python3 -P -m gazelet_firmware.boards.pi.warm
 
 echo "4/5 Storage."
+install -d -o gazelet -g gazelet /var/lib/gazelet
 if [ ! -e "$card/state.img" ]; then
     # Written out in full: FAT has no holes, and must never have to grow it.
     dd if=/dev/zero of="$card/state.part" bs=1M count=96 status=none
@@ -45,10 +46,14 @@ if [ ! -e "$card/state.img" ]; then
 fi
 
 echo "5/5 Services."
-install -m 644 "$system/gazelet.service" "$system/var-lib-gazelet.mount" /etc/systemd/system/
+install -m 644 "$system/gazelet.service" "$system/gazelet-fsck.service" "$system/var-lib-gazelet.mount" \
+    /etc/systemd/system/
 install -m 644 "$system/70-gazelet-device.rules" /etc/udev/rules.d/
 put /etc/modules-load.d/gazelet.conf 'libcomposite'
 put /etc/systemd/system.conf.d/gazelet.conf '[Manager]\nRuntimeWatchdogSec=15'
+# overlayroot's own set-up rebuilds one kernel's initramfs only, and has been known to leave the module out.
+grep -qx overlay /etc/initramfs-tools/modules || echo overlay >> /etc/initramfs-tools/modules
+update-initramfs -u -k all
 # From the next boot on, all that is written to the root goes to memory. Keep that small.
 put /etc/systemd/journald.conf.d/gazelet.conf '[Journal]\nStorage=volatile\nRuntimeMaxUse=4M'
 put /etc/rpi/swap.conf.d/gazelet.conf '[Main]\nMechanism=zram'
