@@ -1,7 +1,8 @@
-PYTHON ?= python3
 ifeq ($(OS),Windows_NT)
+PYTHON ?= python
 BIN := .venv/Scripts
 else
+PYTHON ?= python3
 BIN := .venv/bin
 endif
 
@@ -24,5 +25,5 @@ lint: .venv/.dev
 
 .venv/.%: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
-	touch $@
+	$(BIN)/python -m pip install --quiet --prefer-binary --editable ".[$*]"
+	$(PYTHON) -c "open('$@', 'w').close()"

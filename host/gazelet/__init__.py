@@ -3,6 +3,11 @@
 They load on first use, so that the command is ready for Ctrl-C before it imports anything slow.
 """
 
+import os
+
+# With these, Windows takes seconds or minutes to open a webcam. It must be set before OpenCV is first loaded.
+os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gazelet.api import *  # noqa: F403

@@ -7,12 +7,14 @@ from pynput.keyboard import Controller, Key
 
 from gazelet.keyboard.backend import KeyBackend
 from gazelet.keyboard.editor import Stroke
+from gazelet.macos import require_accessibility
 
 RENAMED = {"super": "cmd", "command": "cmd" if sys.platform == "darwin" else "ctrl", " ": "space"}
 
 
 class PynputKeys(KeyBackend):
     def __init__(self) -> None:
+        require_accessibility()
         self._keyboard = Controller()
 
     def send(self, strokes: Sequence[Stroke]) -> None:

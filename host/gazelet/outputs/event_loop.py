@@ -1,7 +1,6 @@
 """The one thread that all network clients are served from."""
 
 import asyncio
-import os
 import socket
 import threading
 from collections.abc import Coroutine
@@ -40,7 +39,9 @@ def listen(host: str, port: int) -> socket.socket:
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "No such address"
+        # The system's own words, since os.strerror lacks Winsock's codes. Python appends the address.
+        words = (error.strerror or "").partition(" (while")[0]
+        cause = words if error.errno and error.errno > 0 else "No such address"
         raise GazeletError(
             f"Cannot listen on {host}, port {port}: {cause}. "
             "Close the program that has the port, or choose another port or --host."

@@ -1,20 +1,25 @@
 """The system's pointer on Windows and macOS."""
 
+import math
+import time
 from collections.abc import Sequence
 
 from pynput.mouse import Button, Controller
 
+from gazelet.macos import require_accessibility
 from gazelet.pointer.backend import PointerBackend
 from gazelet.records.monitor import Monitor
 from gazelet.screen import Screen
 from gazelet_firmware.pointer.mouse import LEFT_BUTTON, RIGHT_BUTTON, Mouse
 
 BUTTONS = {LEFT_BUTTON: Button.left, RIGHT_BUTTON: Button.right}
+ARRIVAL_S, POLL_S = 0.05, 0.001
 
 
 class PynputBackend(PointerBackend):
     def __init__(self, screen: Screen, monitor: Monitor) -> None:
         super().__init__(screen)
+        require_accessibility()
         self._monitor = monitor
         self._mouse = Controller()
         self._buttons = 0
@@ -24,13 +29,22 @@ class PynputBackend(PointerBackend):
         with self._mouse as mouse:  # within which macOS counts presses, to make a double click
             for state in states:
                 across, down = (state.x + 0.5) / self.screen.width_px, (state.y + 0.5) / self.screen.height_px
-                mouse.position = (int(left + across * width), int(top + down * height))
+                mouse.position = place = (int(left + across * width), int(top + down * height))
+                if state.buttons != self._buttons or state.wheel:
+                    self._await_arrival(place)
                 self._hold(state.buttons)
                 if state.wheel:
                     mouse.scroll(0, state.wheel)
 
     def close(self) -> None:
         self._hold(0)
+
+    def _await_arrival(self, place: tuple[int, int]) -> None:
+        """On macOS, pynput presses where the system last saw the pointer, which lags a move."""
+        for _ in range(round(ARRIVAL_S / POLL_S)):
+            if math.dist(self._mouse.position, place) < 1.5:
+                return
+            time.sleep(POLL_S)
 
     def _hold(self, buttons: int) -> None:
         for bit, button in BUTTONS.items():

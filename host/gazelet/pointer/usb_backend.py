@@ -40,14 +40,15 @@ def reaches(client: Client, monitor: Monitor) -> bool:
     """Whether the device is a mouse that can point on this monitor."""
     if "pointer" not in client.info.capabilities:
         return False
-    # Windows spreads an absolute mouse over the primary monitor alone.
-    return sys.platform != "win32" or monitor.primary or client.configure()["pointer"] == "relative"
+    # Windows spreads an absolute mouse over the primary monitor, and macOS over the one with the cursor.
+    absolute = {"win32": monitor.primary, "darwin": monitor.native == monitor.desktop}.get(sys.platform, True)
+    return absolute or client.configure()["pointer"] == "relative"
 
 
 def area_settings(client: Client, monitor: Monitor) -> dict[str, float]:
     """The monitor's area on the desktop. The device stores it, for when no program is running."""
-    if not reaches(client, monitor):
+    if "pointer" not in client.info.capabilities:
         return {}
-    alone = sys.platform == "win32" and client.configure()["pointer"] != "relative"
+    alone = sys.platform in ("win32", "darwin") and client.configure()["pointer"] != "relative"
     left, top, width, height = (0.0, 0.0, 1.0, 1.0) if alone else monitor.area
     return {"area_left": left, "area_top": top, "area_width": width, "area_height": height}

@@ -20,6 +20,7 @@ from gazelet_firmware.imaging.frame import Frame
 
 WANTED_SIZE_PX = (1280, 720)
 REOPEN_S = 0.5
+PERMISSION_S = 20.0
 STALL_S, FLAT_STALL_S, FLAT_LEVELS = 3.0, 30.0, 3
 MAX_DRIVER_DELAY_NS = 500_000_000
 
@@ -35,7 +36,7 @@ class Webcam(Camera):
         self._numbers = WebcamNumbers(index)
         self._newest: Frame | Exception | None = None
         self._arrived = threading.Condition()
-        self._start(_open(index))
+        self._start(_open_once_allowed(index))
 
     def read(self, timeout_s: float) -> Frame | None:
         with self._arrived:
@@ -113,6 +114,16 @@ class Webcam(Camera):
         with self._arrived:
             self._newest = newest
             self._arrived.notify()
+
+
+def _open_once_allowed(index: int) -> cv2.VideoCapture:
+    """The first time, macOS asks the user, and OpenCV fails without waiting for the answer."""
+    deadline_s = time.perf_counter() + PERMISSION_S
+    while sys.platform == "darwin" and time.perf_counter() < deadline_s:
+        with suppress(GazeletError):
+            return _open(index)
+        time.sleep(REOPEN_S)
+    return _open(index)
 
 
 def _open(index: int) -> cv2.VideoCapture:

@@ -25,6 +25,8 @@ def application() -> QGuiApplication:
             words += ["-platform", "xcb"]
         elif not os.environ.get("WAYLAND_DISPLAY"):
             raise GazeletError(NO_WINDOW)
+    # Or raising the overlay would take the keyboard from the user's program, and close its menus.
+    os.environ.setdefault("QT_MAC_SET_RAISE_PROCESS", "0")
     qInstallMessageHandler(_exit_if_fatal)
     app = QGuiApplication(words)
     qInstallMessageHandler(None)

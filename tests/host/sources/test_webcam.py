@@ -121,6 +121,18 @@ def test_a_stalled_or_renumbered_webcam_is_opened_again(world, fault):
                 frame = webcam.read(0.02)
 
 
+def test_on_macos_it_waits_for_the_users_answer_but_not_for_ever(world, monkeypatch):
+    monkeypatch.setattr("gazelet.sources.webcam.sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr("gazelet.sources.webcam.PERMISSION_S", 0.01)
+    world.index = None
+    with pytest.raises(GazeletError, match="privacy settings"):
+        Webcam(0)
+    monkeypatch.setattr("gazelet.sources.webcam.PERMISSION_S", 60)
+    threading.Timer(0.1, setattr, (world, "index", 0)).start()
+    with closing(Webcam(0)) as webcam:
+        assert webcam.read(60)
+
+
 def test_no_other_camera_is_taken_for_one_that_has_gone(tmp_path):
     def plug(number, name, port):
         node = tmp_path / f"sys/class/video4linux/video{number}"

@@ -6,6 +6,7 @@ from subprocess import CalledProcessError
 from PySide6.QtGui import QImage
 
 from gazelet.errors import GazeletError
+from gazelet.macos import may_record_screen
 from gazelet.records.monitor import Monitor
 from gazelet.ui.desktop import qt_screen
 
@@ -13,7 +14,8 @@ from gazelet.ui.desktop import qt_screen
 def screenshot(monitor: Monitor) -> QImage:
     if os.environ.get("WAYLAND_DISPLAY"):
         return _through_the_desktop(monitor)
-    image = qt_screen(monitor).grabWindow(0).toImage()
+    # Without leave, macOS gives the bare wallpaper.
+    image = qt_screen(monitor).grabWindow(0).toImage() if may_record_screen() else QImage()
     if image.isNull():
         raise GazeletError("Zoom is off: allow this terminal to record the screen")
     image.setDevicePixelRatio(1)
