@@ -45,11 +45,14 @@ class Pen:
         x, y = centre
         self._canvas.circle(x * mm, y * mm, radius * mm, stroke=0, fill=1)
 
-    def label(self, x: float, y: float, text: str, align: float = 0.0, grey: float = BLACK) -> None:
+    def label(
+        self, x: float, y: float, text: str, align: float = 0.0, grey: float = BLACK, size_pt: float = 8
+    ) -> None:
         """`align` is the share of the text that lies left of x."""
         self._canvas.setFillGray(grey)
-        self._canvas.setFont("Helvetica", 8)
-        self._canvas.drawString(x * mm - align * self._canvas.stringWidth(text), y * mm - 2.5, text)
+        self._canvas.setFont("Helvetica", size_pt)
+        left = x * mm - align * self._canvas.stringWidth(text)
+        self._canvas.drawString(left, y * mm - size_pt * 5 / 16, text)
 
     def paragraph(self, x: float, top: float, width: float, markup: str, size_pt: float = 9) -> float:
         """Returns the place of its bottom."""

@@ -1,4 +1,4 @@
-"""One true-scale page: both strips, a ruler and the instructions. Places count from the page's centre.
+"""A true-scale page of both strips and their steps, then the keys' labels. Places count from the centre.
 
 It all lies within the margins of both A4 and Letter, so either file prints on either paper.
 """
@@ -11,6 +11,7 @@ from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 
 from gazelet.printable import net
+from gazelet.printable.key_labels import draw_labels
 from gazelet.printable.pen import BLACK, FAINT, GREY, PALE, WHITE, Pen
 from gazelet_firmware.formats import strip_dimensions as card
 
@@ -45,6 +46,7 @@ def make_pdf(paper: str) -> bytes:
     canvas = Canvas(content, pagesize=(width, height), invariant=True)
     canvas.setTitle("gazelet strip")
     canvas.setViewerPreference("PrintScaling", "None")
+    canvas.setViewerPreference("Duplex", "Simplex")
     pen = Pen(canvas)
     with pen.at(width / 2 / mm, height / 2 / mm):
         _write_instructions(pen)
@@ -58,6 +60,9 @@ def make_pdf(paper: str) -> bytes:
         ):
             with pen.at(*place):
                 draw(pen)
+    canvas.showPage()
+    with pen.at(width / 2 / mm, height / 2 / mm):
+        draw_labels(pen, LEFT, TOP)
     canvas.save()
     return content.getvalue()
 

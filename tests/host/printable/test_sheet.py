@@ -19,8 +19,17 @@ PAGES_MM = {"a4": (210, 297), "letter": (215.9, 279.4)}
 
 
 class Page:
-    def __init__(self, paper):
-        command = [require("pdftoppm"), "-gray", "-r", str(25.4 * PX_PER_MM), "-"]
+    def __init__(self, paper, number=1):
+        command = [
+            require("pdftoppm"),
+            "-f",
+            str(number),
+            "-singlefile",
+            "-gray",
+            "-r",
+            str(25.4 * PX_PER_MM),
+            "-",
+        ]
         content = subprocess.check_output(command, input=sheet.make_pdf(paper))
         self.pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_GRAYSCALE)
         self.size_mm = PAGES_MM[paper]
@@ -43,7 +52,10 @@ def dark_runs_mm(line):
     return np.flatnonzero(np.diff(np.r_[0, line < 90, 0])).reshape(-1, 2) / PX_PER_MM
 
 
-def test_the_page_has_its_papers_size_and_all_fits_on_the_other_paper_too(page):
+@pytest.mark.parametrize("paper", PAGES_MM)
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_page_has_its_papers_size_and_all_fits_on_the_other_paper_too(paper, number):
+    page = Page(paper, number)
     assert np.array(page.pixels.shape[::-1]) / PX_PER_MM == pytest.approx(page.size_mm, abs=0.2)
     printable = page.cut((0, 0), -210 / 2 + 10, -279.4 / 2 + 10, 210 / 2 - 10, 279.4 / 2 - 10)
     assert np.count_nonzero(printable < 255) == np.count_nonzero(page.pixels < 255)
@@ -56,6 +68,12 @@ def test_the_bands_are_true_to_scale_and_nothing_else_is_on_them(page, origin):
     assert dark_runs_mm(strip[:, 300]) == pytest.approx(np.array([[4, 8], [12, 16]]), abs=0.15)
     inside = strip[2:-2, 52:-52]
     assert (inside == inside[:, :1]).all()
+
+
+def test_the_second_page_labels_the_keys_in_their_order():
+    command = [require("pdftotext"), "-f", "2", "-layout", "-", "-"]
+    text = " ".join(subprocess.check_output(command, input=sheet.make_pdf("a4")).decode().split())
+    assert "1. Right click 2. Double click 3. Pause 4. Drag 5. Scroll" in text
 
 
 def test_the_flag_holds_its_disc_and_nothing_else(page):
@@ -112,6 +130,7 @@ def test_the_command_writes_either_paper(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "gazelet-strip.pdf" in run("strip").out
     assert (tmp_path / "gazelet-strip.pdf").read_bytes() == sheet.make_pdf("a4")
+    assert run("strip").code == 0  # it knows its own file
     assert run("strip", "--paper", "Letter", "--out", "new/letter.pdf").code == 0
     assert (tmp_path / "new/letter.pdf").read_bytes() == sheet.make_pdf("letter")
 

@@ -19,7 +19,7 @@ def command(
     ] = "a4",
     force: ForceOption = False,
 ) -> None:
-    """Write the strip as a true-scale PDF, with its raised mark, a check ruler and folding steps."""
+    """Write the strip as a true-scale PDF, with a check ruler, folding steps and labels for the keys."""
     require_replaceable(out, "a strip", force)
     write_atomically(out, make_pdf(paper))
     if out.is_file():
