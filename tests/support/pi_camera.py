@@ -29,6 +29,7 @@ class Sensor:
         self.now_ns = now_ns
         self.model = model
         self.connected = True
+        self.webcam = False
         self.cameras = []
         self.leaked_pipes = 0
 
@@ -63,6 +64,9 @@ class _Picamera2:
         self.camera_properties = {"Model": sensor.model, "UnitCellSize": (1400, 1400)}
         self.controls, self.held, self.jobs, self.closed = {}, 0, 0, False
         self._sensor = sensor
+        if sensor.webcam:
+            self.sensor_modes, self.camera_controls = [{"format": "MJPEG"}, {"format": "YUYV"}], set()
+            self.camera_properties = {"Model": "USB Camera"}
 
     def create_video_configuration(self, main, **more):
         return {"main": main, **more}
@@ -92,11 +96,15 @@ class _Picamera2:
         self._pipeline.append(self.controls)
         self.jobs -= 1
         self.held += 1
-        planes = np.full((720, STRIDE), 255, np.uint8)
-        planes[:480, :640] = picture
+        metadata = {"SensorTimestamp": self._sensor.now_ns()}
+        if self._sensor.webcam:
+            assert self.configuration["main"]["format"] == "YUYV"
+            planes = np.dstack([picture, np.full_like(picture, 128)])
+        else:
+            planes = np.full((720, STRIDE), 255, np.uint8)
+            planes[:480, :640] = picture
+            metadata |= {"ExposureTime": 8000, "ScalerCrop": controls["ScalerCrop"]}
         planes.flags.writeable = False
-        metadata = {"SensorTimestamp": self._sensor.now_ns(), "ExposureTime": 8000}
-        metadata["ScalerCrop"] = controls["ScalerCrop"]
         self.planes = planes
         return types.SimpleNamespace(planes=planes, get_metadata=lambda: metadata, release=self._release)
 

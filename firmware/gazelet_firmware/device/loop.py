@@ -33,7 +33,7 @@ class Device(DeviceState):
         self._captured_ns: int | None = None
         self._frame_ns = self._published_ns = self._retry_ns = clock.now_ns()
         # Events go before their frame's gaze, at which a lock-step host stops reading.
-        streams = EventStream(self), Streams(self), TextMode(self)
+        streams = EventStream(self), Streams(self), TextMode(self, self.host)
         for service in (Requests(self), self.uploads, self.trackers, self.corrections) + streams:
             self.add(service)
 

@@ -45,6 +45,8 @@ class Number:
 DEFINITIONS: "dict[str, Choice | Number]" = {
     "eyes": Choice("auto", EYE_CHOICES),
     "text_rate_hz": Number(30, 1, 240),
+    "uart": Choice("off", ("off", "text", "packets")),
+    "uart_baud": Choice(115200, (9600, 19200, 38400, 57600, 115200, 230400, 460800, 921600)),
     "pointer": Choice("absolute", ("absolute", "relative", "off")),
     "pointer_follow": Choice(PointerOptions.follow, (True, False)),
     "dwell_click": Choice(PointerOptions.dwell_click, (True, False)),

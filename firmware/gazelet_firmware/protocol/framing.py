@@ -83,7 +83,8 @@ class Decoder:
             self._drop_pending()
 
     def _inside_packet(self) -> bool:
-        return self._pending[0] in (TO_DEVICE, TO_HOST)
+        """Noise can look like a direction, but no version is a printable character."""
+        return self._pending[0] in (TO_DEVICE, TO_HOST) and bytes(self._pending[1:2]) < b" "
 
     def _drop_pending(self) -> None:
         self._pending = bytearray()

@@ -13,7 +13,7 @@ from gazelet.screen import Screen
 from gazelet_firmware.formats.method_table import METHODS
 from gazelet_firmware.formats.reading import EYE_CHOICES
 
-SOURCES = "A serial port or URL, usb[:SERIAL], webcam[:N], sim[:SEED], a video, a recording or a folder."
+SOURCES = "A port or URL, usb[:SERIAL], webcam[:N], picamera, sim[:SEED], a video, a recording or a folder."
 
 
 def one_of(choices: Sequence[str]) -> Callable[[str | None], str | None]:

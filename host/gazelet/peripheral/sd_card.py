@@ -36,8 +36,12 @@ camera_auto_detect=1
 auto_initramfs=1
 dtoverlay=gpio-key,gpio=17,active_low=1,gpio_pull=up,keycode={SWITCH_CODE}
 dtoverlay=gpio-led,gpio=27,label=gazelet
-# gazelet ends
+{{uart}}# gazelet ends
 """
+# Each model then has /dev/ttyAMA0 on pins 8 and 10. Before the Pi 5, Bluetooth holds that UART.
+_UART_CONFIG = "enable_uart=1\ndtoverlay=disable-bt\n[pi5]\ndtparam=uart0=on\n[all]\n"
+# The kernel ignores the second, so no login prompt shares the pins, and the change can be undone.
+_CONSOLE, _NO_CONSOLE = "console=serial0,", "gazelet.console_off=serial0,"
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,8 @@ def plan_card(boot: Path, changes: dict[str, Any]) -> Plan:
     files: dict[str, bytes | None] = {}
     files["gazelet/settings.json"] = (json.dumps(settings, indent=2) + "\n").encode()
 
+    uart = settings.get("uart", "off") != "off"
+    config = _merge_config(_read_text(boot / "config.txt"), uart).encode()
     if (boot / "gazelet/state.img").exists():
         notes.append("This card is set up, so only its settings change. `gazelet update` sends firmware.")
     else:
@@ -85,7 +91,7 @@ def plan_card(boot: Path, changes: dict[str, Any]) -> Plan:
         files["gazelet/firmware.zip"] = build_bundle()
         for name in INSTALLER:
             files[f"gazelet/{name}"] = unix_text(SYSTEM_FILES / name)
-        files["config.txt"] = _merge_config(_read_text(boot / "config.txt")).encode()
+        files["config.txt"] = config
         if not (boot / "gazelet/user-data.original").exists():
             files["gazelet/user-data.original"] = (boot / "user-data").read_bytes()
         files["user-data"] = _merge_user_data(boot / "user-data", notes).encode()
@@ -95,11 +101,15 @@ def plan_card(boot: Path, changes: dict[str, Any]) -> Plan:
                 "The card knows no Wi-Fi, and the first boot needs the internet. Use an Ethernet cable, or "
                 "write the card again with Wi-Fi set in Raspberry Pi Imager."
             )
-    command_line = files.get("cmdline.txt") or _read_text(boot / "cmdline.txt").encode()
-    if DISABLING.encode() in command_line:  # it was undone
+    before = _planned_command_line(boot, files)
+    if DISABLING in before:  # it was undone
         _require_lite(boot)
-        files["config.txt"] = _merge_config(_read_text(boot / "config.txt")).encode()
-        files["cmdline.txt"] = command_line.replace(DISABLING.encode(), b"")
+    if DISABLING in before or uart != (_UART_CONFIG in _read_text(boot / "config.txt")):
+        files["config.txt"] = config
+    old, new = (_CONSOLE, _NO_CONSOLE) if uart else (_NO_CONSOLE, _CONSOLE)
+    command_line = before.replace(DISABLING, "").replace(old, new)
+    if command_line != before:
+        files["cmdline.txt"] = command_line.encode()
     return _plan(boot, files, notes)
 
 
@@ -122,7 +132,13 @@ def plan_undo(boot: Path) -> Plan:
         files |= _rename_instance(boot, undo=True)
         ours = (*INSTALLER, "firmware.zip", "settings.json", original.name)
         files |= dict.fromkeys(f"gazelet/{name}" for name in ours)
+    if _NO_CONSOLE in (command_line := _planned_command_line(boot, files)):
+        files["cmdline.txt"] = command_line.replace(_NO_CONSOLE, _CONSOLE).encode()
     return _plan(boot, files, notes)
+
+
+def _planned_command_line(boot: Path, files: dict[str, bytes | None]) -> str:
+    return (files.get("cmdline.txt") or b"").decode() or _read_text(boot / "cmdline.txt")
 
 
 def _plan(boot: Path, files: dict[str, bytes | None], notes: list[str]) -> Plan:
@@ -170,8 +186,8 @@ def _read_text(path: Path) -> str:
         raise GazeletError(f"{path} is not UTF-8 text. Save it as UTF-8, or write the card again.") from error
 
 
-def _merge_config(config: str) -> str:
-    return _BLOCK.sub("", config).rstrip("\n") + "\n\n" + _CONFIG
+def _merge_config(config: str, uart: bool) -> str:
+    return _BLOCK.sub("", config).rstrip("\n") + "\n\n" + _CONFIG.format(uart=_UART_CONFIG * uart)
 
 
 def _rename_instance(boot: Path, *, undo: bool = False) -> dict[str, bytes]:

@@ -28,6 +28,10 @@ def open_transport(source: Source, *, lockstep: bool = False, stills: bool = Fal
         raise
     if camera is not source:
         follow_method(transport.device)
+    if source == "picamera":
+        from gazelet.sources.ribbon_camera import follow_head
+
+        follow_head(transport.device)
     return transport
 
 
@@ -38,6 +42,10 @@ def open_camera(source: str | Path, *, lockstep: bool = False) -> Camera:
         from gazelet.sources.webcam import Webcam
 
         return Webcam(int(match[1] or 0))
+    if source == "picamera":
+        from gazelet.sources.ribbon_camera import open_ribbon_camera
+
+        return open_ribbon_camera()
     if match := re.fullmatch(r"sim(?::(\d+))?", source if isinstance(source, str) else ""):
         from gazelet.sources.simulated import SimulatedSource
 
@@ -47,7 +55,7 @@ def open_camera(source: str | Path, *, lockstep: bool = False) -> Camera:
     if not source or not Path(source).exists():
         raise GazeletError(
             f"There is no camera, file or folder '{source}'. A source is a serial port, usb[:SERIAL], "
-            "webcam[:N], sim[:SEED], a video, a recording or a folder of pictures."
+            "webcam[:N], picamera, sim[:SEED], a video, a recording or a folder of pictures."
         )
     from gazelet.sources.files import open_files
 

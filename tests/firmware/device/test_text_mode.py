@@ -20,7 +20,17 @@ def type_in(bench, text, step_count):
     return bench.take().decode().splitlines()
 
 
-@pytest.mark.parametrize("typed", [b"start\n", b"START\r", b"AT\r\n start \r\n"])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        b"start\n",
+        b"START\r",
+        b"AT\r\n start \r\n",
+        b"\0#\xff~start\n",
+        b"\xa5start\n",
+        b"\xc0\xfe\xc0xstart\n",
+    ],
+)
 def test_start_gives_a_line_a_frame_until_stop(bench, typed):
     assert type_in(bench, typed, 1) == ["# time_ms,state,x,y,confidence", "1033,tracking,320,240,0.75"]
     assert len(type_in(bench, b"", 300)) == 300
@@ -32,7 +42,7 @@ def test_start_gives_a_line_a_frame_until_stop(bench, typed):
 def test_slow_typing_works_after_a_half_sent_packet(bench):
     type_in(bench, framing.encode(framing.TO_DEVICE, 3, 1, b"")[:5], 40)
     assert [type_in(bench, bytes([key]), 40) for key in b"help"] == [[]] * 4
-    assert type_in(bench, b"\r", 1) == ["# gazelet: type start or stop"]
+    assert type_in(bench, b"\r", 1) == ["# gazelet: type start, stop, screen, events or recenter"]
 
 
 def test_its_own_echo_starts_nothing(bench):
@@ -57,3 +67,31 @@ def test_it_ends_when_nobody_reads(bench):
     type_in(bench, b"", 120)
     bench.link.room = 10**6
     assert type_in(bench, b"", 10) == []
+
+
+def test_the_screens_size_and_events_come_on_request(bench):
+    assert type_in(bench, b"screen\nevents\n", 30) == ["# screen,640,480"]
+    bench.camera.gaze = (0.25, 0.75)
+    fixation, saccade = (line.split(",") for line in type_in(bench, b"", 30))
+    assert (fixation[0], fixation[3:]) == ("# fixation", ["320", "240"])
+    assert 900 < int(fixation[2]) - int(fixation[1]) < 1000
+    assert (saccade[0], saccade[3:]) == ("# saccade", ["160", "360"])
+    bench.camera.gaze = (0.5, 0.5)
+    assert type_in(bench, b"stop\n", 30) == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "place"), [(b"recenter\n", (320, 240)), (b"recenter 400,200\n", (400, 200))]
+)
+def test_recenter_moves_the_gaze_to_where_the_eyes_rest(bench, typed, place):
+    bench.camera.gaze = (0.55, 0.5)
+    type_in(bench, b"", 30)
+    assert type_in(bench, typed, 1) == ["# recenter,used"]
+    x, y = type_in(bench, b"start\n", 30)[-1].split(",")[2:4]
+    assert (int(x), int(y)) == pytest.approx(place, abs=8)
+
+
+def test_a_recenter_that_cannot_be_done_says_why(bench):
+    assert type_in(bench, b"recenter 5\nrecenter 700 10\n", 1) == ["# recenter,off_screen"] * 2
+    assert type_in(bench, b"recenter -5 5\nrecenter 1.5 2\n# recenter\n", 1) == []
+    assert type_in(Bench(), b"recenter\nscreen\n", 1) == ["# recenter,uncalibrated", "# screen,0,0"]

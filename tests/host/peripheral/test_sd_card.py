@@ -175,3 +175,18 @@ def test_undo_turns_an_installed_gazelet_off_and_keeps_its_calibration(boot, fla
     assert (boot / "config.txt").read_text() == CONFIG
     flash(boot)
     assert [path.name for path in installed if installed[path] != path.read_bytes()] == ["user-data"]
+
+
+@pytest.mark.parametrize("back", [("--set", "uart=off"), ("--undo",)])
+def test_the_uart_takes_the_pins_from_the_console_until_it_is_off(boot, flash, back):
+    command_line = "console=serial0,115200 console=tty1 rootwait\n"
+    (boot / "cmdline.txt").write_text(command_line)
+    flash(boot)
+    assert "uart" not in (boot / "config.txt").read_text()
+    flash(boot, "--set", "uart=text")
+    assert "already up to date" in flash(boot)
+    assert "console=serial0" not in (boot / "cmdline.txt").read_text()
+    assert (boot / "config.txt").read_text().endswith("dtparam=uart0=on\n[all]\n# gazelet ends\n")
+    flash(boot, *back)
+    assert (boot / "cmdline.txt").read_text() == command_line
+    assert "uart" not in (boot / "config.txt").read_text()

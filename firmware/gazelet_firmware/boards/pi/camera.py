@@ -1,8 +1,10 @@
-"""A Raspberry Pi camera, through picamera2."""
+"""A Raspberry Pi camera through picamera2, which lists USB webcams after any ribbon camera."""
 
 import contextlib
 import time
 from typing import Any
+
+import numpy as np
 
 from ...device.interfaces import Camera, Service
 from ...device.state import DeviceState
@@ -31,6 +33,7 @@ class PiCamera(Camera):
         self._facts: dict[str, Any] = {"name": "Raspberry Pi camera"}
         self._asked: dict[str, Any] = {}
         self._heard_s = 0.0
+        self._webcam = False
         self._cropper: SensorCrop | None = None
         self._crop: Box | None = None
         self._exposure = Exposure()
@@ -54,7 +57,7 @@ class PiCamera(Camera):
             self.close()
             raise OSError(
                 f"The camera failed: {str(error) or type(error).__name__}. Unplug the device, and check both "
-                "ends of the ribbon cable."
+                "ends of the camera's cable."
             ) from error
 
     def aim(self, frame: Frame, reading: Reading, follow: bool) -> None:
@@ -87,11 +90,14 @@ class PiCamera(Camera):
         settings = self._settings
         camera = self._camera = Picamera2()
         mode = choose_mode(camera.sensor_modes, settings["camera_rate_hz"])
+        # Nearly every USB webcam has this format, whose even bytes are the grey picture.
+        self._webcam = not mode and any(each.get("format") == "YUYV" for each in camera.sensor_modes)
+        flip = settings["upside_down"] and not self._webcam
         camera.configure(
             camera.create_video_configuration(
-                {"format": "YUV420", "size": (FRAME_WIDTH, FRAME_HEIGHT)},
+                {"format": "YUYV" if self._webcam else "YUV420", "size": (FRAME_WIDTH, FRAME_HEIGHT)},
                 sensor={"output_size": mode["size"], "bit_depth": mode["bit_depth"]} if mode else {},
-                transform=libcamera.Transform(hflip=settings["upside_down"], vflip=settings["upside_down"]),
+                transform=libcamera.Transform(hflip=flip, vflip=flip),
                 colour_space=libcamera.ColorSpace.Sycc(),  # the video default limits grey to 16 to 235
                 buffer_count=BUFFER_COUNT,
                 queue=True,  # keeps the newest finished frame, and only that
@@ -157,11 +163,17 @@ class PiCamera(Camera):
         metadata = request.get_metadata()
         # The crop that made this frame, which lags the one asked for.
         self._crop = Box(*metadata["ScalerCrop"]) if "ScalerCrop" in metadata else None
+        if self._webcam:  # It may have chosen another size, and cannot flip.
+            turn = -1 if self._settings["upside_down"] else 1
+            grey = np.ascontiguousarray(planes[::turn, ::turn, 0])
+        else:
+            grey = planes[:FRAME_HEIGHT]
+        height, stride = grey.shape
         frame = Frame(
-            planes[:FRAME_HEIGHT].reshape(-1),
-            FRAME_WIDTH,
-            FRAME_HEIGHT,
-            planes.shape[1],
+            grey.reshape(-1),
+            stride if self._webcam else FRAME_WIDTH,
+            height,
+            stride,
             # The stamp is taken at readout, and the eye was seen in the middle of the exposure before it.
             metadata["SensorTimestamp"] - metadata.get("ExposureTime", 0) * 500,
             self._cropper.optics(self._crop) if self._cropper and self._crop else None,

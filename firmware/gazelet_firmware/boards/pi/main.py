@@ -22,7 +22,8 @@ from .facts import board_facts
 from .log import FileLog, start_logging
 from .pins import Leds, Switch
 from .slots import Slots, firmware_id
-from .usb import GadgetLink, GadgetMice
+from .uart import SharedLink, Uart
+from .usb import GadgetMice, TtyLink
 from .watchdog import Updates, Watchdog
 
 
@@ -44,7 +45,8 @@ def main(slot: str) -> None:
         importlib.import_module("picamera2")
 
     camera, store, slots = PiCamera(), FileStore(str(paths.STATE / "store")), Slots(paths.STATE)
-    device = Device(camera, GadgetLink(), store, SensorClock())
+    link = SharedLink(TtyLink(), SensorClock())
+    device = Device(camera, link, store, SensorClock())
     settings_problem = ""
     try:
         card_settings.apply(card_settings.read(paths.CARD_SETTINGS), device.settings, store)
@@ -65,7 +67,8 @@ def main(slot: str) -> None:
         }
 
     led, diagnostics = StatusLed(device, pointing, Leds().switch), Diagnostics(device, log, facts)
-    for service in (pointing, CameraControl(device, camera), led, diagnostics, updates, Watchdog(device)):
+    control, uart = CameraControl(device, camera), Uart(device, link)
+    for service in (pointing, control, uart, led, diagnostics, updates, Watchdog(device)):
         device.add(service)
     signal.signal(signal.SIGTERM, lambda *_: device.stop())
     gc.freeze()  # a full collection would walk all of numba's objects, and the pointer would hitch

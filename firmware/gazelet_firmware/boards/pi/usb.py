@@ -12,7 +12,7 @@ from ...device.interfaces import Link
 FLAGS = os.O_RDWR | os.O_NONBLOCK | os.O_NOCTTY | os.O_CLOEXEC
 
 
-class GadgetLink(Link):
+class TtyLink(Link):
     """An unplug leaves the descriptor dead for good, so any error closes it and the next call reopens."""
 
     def __init__(self, path: str = "/dev/ttyGS0") -> None:
@@ -28,7 +28,7 @@ class GadgetLink(Link):
         except BlockingIOError:
             return b""
         except OSError:
-            self._close()
+            self.close()
             raise
         return chunk
 
@@ -38,7 +38,7 @@ class GadgetLink(Link):
         except BlockingIOError:
             return 0
         except OSError:
-            self._close()
+            self.close()
             raise
 
     def wait(self, timeout_s: float) -> None:
@@ -53,13 +53,16 @@ class GadgetLink(Link):
                 raise ConnectionResetError("The port is still closing.")
             self._descriptor = os.open(self._path, FLAGS)
             try:
-                # It opens cooked and echoing. The default moment, after output has drained, might never come.
-                tty.setraw(self._descriptor, termios.TCSANOW)
+                self._configure(self._descriptor)
             except termios.error as error:
                 raise OSError(*error.args) from error
         return self._descriptor
 
-    def _close(self) -> None:
+    def _configure(self, descriptor: int) -> None:
+        # It opens cooked and echoing. The default moment, after output has drained, might never come.
+        tty.setraw(descriptor, termios.TCSANOW)
+
+    def close(self) -> None:
         if self._descriptor is not None:
             # Closing with unsent bytes blocks for 15 s.
             self._closing = threading.Thread(target=os.close, args=(self._descriptor,), daemon=True)

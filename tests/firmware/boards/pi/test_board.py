@@ -41,9 +41,9 @@ def test_bad_settings_on_the_card_name_their_file(tmp_path, text):
 
 @linux_only
 def test_the_link_is_raw_never_waits_and_reopens_after_a_hang_up(tmp_path):
-    from gazelet_firmware.boards.pi.usb import GadgetLink
+    from gazelet_firmware.boards.pi.usb import TtyLink
 
-    link = GadgetLink(str(tmp_path / "port"))
+    link = TtyLink(str(tmp_path / "port"))
     for _ in range(2):
         host, device = os.openpty()
         (tmp_path / "port").unlink(missing_ok=True)

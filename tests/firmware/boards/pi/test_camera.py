@@ -1,11 +1,13 @@
 import itertools
 import sys
+import time
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import gazelet
 from gazelet_firmware.boards.pi import camera as camera_module
 from gazelet_firmware.boards.pi.camera import PiCamera
 from gazelet_firmware.boards.pi.sensor_crop import Box, SensorCrop, choose_mode
@@ -101,7 +103,7 @@ def test_it_recovers_from_a_camera_that_stalls_and_goes(camera, sensor, monkeypa
     camera.read(1)
     monkeypatch.setattr(camera_module, "SILENCE_S", -1)
     sensor.expose, sensor.connected = lambda controls: None, False
-    with pytest.raises(OSError, match=r"no frame came.*ribbon cable"):
+    with pytest.raises(OSError, match=r"no frame came.*cable"):
         camera.read(0)
     with pytest.raises(OSError, match="none was found"):
         camera.read(0)
@@ -168,3 +170,30 @@ def test_a_crop_keeps_the_frames_shape_and_stays_on_the_sensor(mode, outline):
     assert crop.width * 3 == crop.height * 4
     assert limits.left <= crop.left <= limits.left + limits.width - crop.width
     assert limits.top <= crop.top <= limits.top + limits.height - crop.height
+
+
+@pytest.mark.parametrize("upside_down", [False, True])
+def test_a_usb_webcam_stands_in_for_the_ribbon_camera(sensor, camera, upside_down):
+    sensor.webcam, sensor.expose = True, lambda controls: PICTURE[:360]
+    camera.configure(DEFAULTS | {"upside_down": upside_down})
+    frame = next(see(camera, lambda _: (10, 10, 200, 10, 200, 40, 10, 40), 1))
+    assert (frame.width, frame.height, frame.stride, frame.optics) == (640, 360, 640, None)
+    assert (frame.pixels == np.rot90(PICTURE[:360], 2 * upside_down).ravel()).all()
+    assert not camera.describe()["lens_known"]
+
+
+def test_the_host_takes_the_ribbon_camera_as_a_source(sensor, fake_tracking):
+    sensor.now_ns = time.perf_counter_ns
+    with gazelet.connect("picamera") as client:
+        assert client.info.lens_known
+        next(iter(client.samples()))
+    assert [(each.closed, "ExposureValue" in each.controls) for each in sensor.cameras] == [(True, True)]
+
+
+def test_the_host_says_why_it_has_no_ribbon_camera(sensor, monkeypatch):
+    sensor.connected = False
+    with pytest.raises(gazelet.GazeletError, match="both ends"):
+        gazelet.connect("picamera")
+    monkeypatch.setitem(sys.modules, "picamera2", None)
+    with pytest.raises(gazelet.GazeletError, match="python3-picamera2"):
+        gazelet.connect("picamera")
