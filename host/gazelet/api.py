@@ -6,6 +6,7 @@ from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
 from gazelet.link.transport import DeviceLostError
 from gazelet.peripheral.device_pointer import DevicePointer
+from gazelet.records.drift_checks import DriftCheck
 from gazelet.records.events import Event, Marker
 from gazelet.records.sample import Sample
 from gazelet.screen import Screen
@@ -17,6 +18,7 @@ __all__ = [
     "Client",
     "DeviceLostError",
     "DevicePointer",
+    "DriftCheck",
     "Event",
     "GazeletError",
     "Marker",

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from gazelet.analysis.report.quality import degrees_per_px
 from gazelet.errors import GazeletError
 from gazelet.files.atomic import write_atomically
 from gazelet.files.sample_writer import guard_text
@@ -19,6 +20,7 @@ from gazelet_firmware import __version__
 
 BIDS_VERSION = "1.11.0"
 ABSENT = "n/a"
+PLACE = "A fixation's mean or a saccade's end"
 README = """Gaze recorded with gazelet, a camera-based tracker.
 
 Each physio file holds unfiltered gaze in screen pixels from the top left, resampled to the camera's
@@ -65,7 +67,16 @@ def _recording(log: GazeLog, task: str) -> dict[str, bytes]:
     columns = np.round(times_s, 6), np.round(x, 3), np.round(y, 3), drifted
     gaze = zip(*(column.tolist() for column in columns), strict=True)
     markers = [(f"{marker.time_s - zero_s:.6f}", 0, guard_text(marker.text)) for marker in log.markers]
-    events = [(f"{each.start_s - zero_s:.6f}", f"{each.duration_s:.6f}", each.kind) for each in log.events]
+    events = [
+        (
+            f"{each.start_s - zero_s:.6f}",
+            f"{each.duration_s:.6f}",
+            each.kind,
+            round(each.x_px, 3),
+            round(each.y_px, 3),
+        )
+        for each in log.events
+    ]
     return {
         "events.tsv": _tsv([("onset", "duration", "trial_type"), *markers]),
         "events.json": _json({"TaskName": task, "StimulusPresentation": _presentation(log)}),
@@ -73,22 +84,30 @@ def _recording(log: GazeLog, task: str) -> dict[str, bytes]:
         "recording-eye1_physioevents.json": _json(
             {
                 "TaskName": task,
-                "Columns": ["onset", "duration", "trial_type"],
+                "Columns": ["onset", "duration", "trial_type", "x_coordinate", "y_coordinate"],
                 "OnsetSource": "timestamp",
                 "Description": "Found by gazelet in the gaze before it was resampled.",
+                "x_coordinate": {"Description": f"{PLACE}, from the screen's left edge.", "Units": "pixel"},
+                "y_coordinate": {"Description": f"{PLACE}, from the screen's top edge.", "Units": "pixel"},
             }
         ),
-        "recording-eye1_physio.json": _json(_sidecar(task, rate_hz)),
+        "recording-eye1_physio.json": _json(_sidecar(log, task, rate_hz)),
         "recording-eye1_physio.tsv.gz": _zipped(gaze),
     }
 
 
-def _sidecar(task: str, rate_hz: float) -> dict[str, Any]:
+def _sidecar(log: GazeLog, task: str, rate_hz: float) -> dict[str, Any]:
+    error_deg = (log.accuracy_px or 0) * (degrees_per_px(log) or 0)
+    known = {
+        "SoftwareVersions": log.provenance.get("software"),
+        "EyeTrackingMethod": log.provenance.get("method"),
+        "AverageCalibrationError": round(error_deg, 3),
+    }
     return {
         "TaskName": task,
         "PhysioType": "eyetrack",
         "Manufacturer": "gazelet",
-        "SoftwareVersions": __version__,
+        **{name: value for name, value in known.items() if value},
         "SamplingFrequency": rate_hz,
         "StartTime": 0,
         "Columns": ["timestamp", "x_coordinate", "y_coordinate", "drifted"],

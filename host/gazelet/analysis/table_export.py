@@ -54,13 +54,15 @@ def write_events(log: GazeLog, out: Path | None) -> None:
 
 def write_regions(log: GazeLog, out: Path | None, regions: Sequence[Region]) -> None:
     """A first look counts from the first sample."""
-    rows: list[dict[str, Cell]] = []
-    drifted = Attention(regions, filter(log.drifted_during, log.events)).tallies
-    for name, tally in Attention(regions, log.events).tallies.items():
-        figures = asdict(tally) | {"first_look_s": tally.first_look_s - float(log.times_s[0])}
+    write_rows(region_rows(log, regions, float(log.times_s[0])), REGION_COLUMNS, out, "csv", live=False)
+
+
+def region_rows(log: GazeLog | None, regions: Sequence[Region], zero_s: float) -> Iterator[dict[str, Cell]]:
+    drifted = Attention(regions, filter(log.drifted_during, log.events) if log else ()).tallies
+    for name, tally in Attention(regions, log.events if log else ()).tallies.items():
+        figures = asdict(tally) | {"first_look_s": tally.first_look_s - zero_s}
         figures["drifted_s"] = drifted[name].dwell_s
-        rows.append({"name": name} | {column: rounded(column, value) for column, value in figures.items()})
-    write_rows(rows, REGION_COLUMNS, out, "csv", live=False)
+        yield {"name": name} | {column: rounded(column, value) for column, value in figures.items()}
 
 
 def write_resampled(log: GazeLog, out: Path | None, step_ms: int | None) -> None:

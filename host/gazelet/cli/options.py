@@ -65,6 +65,7 @@ MonitorOption = Annotated[
     str | None,
     typer.Option("--monitor", help="Its name, or its number from the left. Left out: the calibrated one."),
 ]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 PacedOption = Annotated[bool, typer.Option("--paced", help="A helper starts each target with Enter.")]
 StillHeadOption = Annotated[bool, typer.Option("--still-head", help="Ask for no head movement.")]
 

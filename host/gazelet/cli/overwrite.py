@@ -17,6 +17,9 @@ SIGNATURES = {
     "an export": rb'time_s,sequence,state,[\w,]+,marker\n|\{"type": "(sample|event|marker)"'
     rb"|kind,start_s,end_s,duration_s,|name,dwell_s,first_look_s,|time,x,y(,drifted)?\n0,",
     "a report": rb"<!doctype html>.{0,500}<title>Gaze report: ",
+    "a part of a study": rb"<!doctype html>.{0,500}<title>Gaze study: "
+    rb"|participant,trial,order,stimulus,(start_s,[\w,]+,blink_count|fixation,[\w,]+,drifted"
+    rb"|region,[\w,]+,drifted_s|accuracy_px,[\w,]+,drift_corrected)\n",
     "a map of errors": rb"\x89PNG.{0,100}Software\x00gazelet",
     "a strip": rb"%PDF.*/Title \(gazelet strip\)",
     "a file of weights": rb'(\{"|PK.{28})gazelet_weights_version|/\* gazelet weights, ',

@@ -1,8 +1,10 @@
 """A device as programs use it, whether it is plugged in or runs in this process."""
 
 import hashlib
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from gazelet.client.receiver import Receiver
 from gazelet.errors import GazeletError
 from gazelet.link.identity import identify
 from gazelet.link.transport import DeviceLostError, Transport
+from gazelet.records.drift_checks import DriftCheck, RecentGaze
 from gazelet.records.looks import LOOK_S, Look, describe_correction
 from gazelet.screen import Screen
 from gazelet.sources.open_source import Source, open_transport
@@ -28,9 +31,12 @@ class Client(Receiver):
 
     def __init__(self, transport: Transport, *, reconnect: bool = True) -> None:
         self.profile: Profile | None = None  # in use, where this client supplied it
+        self.profile_names: dict[bytes, str] = {}  # by model, of those that were read from a file
         self._trial_method, self._trial_eyes = "", "auto"
+        self._recent_gaze = RecentGaze()
         super().__init__(transport, reconnect=reconnect)
         self.connection.listen(messages.CorrectionReport, self._mark_correction)
+        self._feed.listen(self._recent_gaze.note, True)
 
     @property
     def method(self) -> str:
@@ -72,6 +78,7 @@ class Client(Receiver):
             live=self.info.live,
             lens_known=self.info.lens_known,
             correction=self.describe_correction(),
+            provenance=self._provenance(),
         )
         with closing(writer), self.listening(writer.send):
             yield writer
@@ -104,6 +111,31 @@ class Client(Receiver):
         time_ns = round(look.time_s * 1e9) + self.connection.clock.offset_ns * self.info.live
         request = messages.Confirm(x_px, y_px, time_ns, round(duration_s * 1e3), bool(deliberate))
         return self._correct(request).outcome == USED
+
+    def check_drift(
+        self,
+        x_px: float,
+        y_px: float,
+        time_s: float | None = None,
+        *,
+        duration_s: float = LOOK_S,
+        correct: bool = False,
+    ) -> DriftCheck:
+        """How far the gaze was from a point that the person was asked to look at. It is logged as a marker.
+
+        The look is given as to `confirm`. With `correct` it is then confirmed, as a deliberate one.
+        """
+        look = Look(x_px, y_px, self.now_s() if time_s is None else time_s, duration_s)
+        look.check()
+        if time_s is None and not self._subscriptions:  # no gaze has come yet
+            self._start()
+            time.sleep(duration_s)
+            look = look._replace(time_s=self.now_s())
+        check = self._recent_gaze.check(look)
+        if correct and check.valid:
+            check = replace(check, corrected=self.confirm(*look[:3], duration_s=duration_s, deliberate=True))
+        self.mark(check.text, check.time_s)
+        return check
 
     @property
     def correction(self) -> bytes:
@@ -185,6 +217,19 @@ class Client(Receiver):
             return self.profile
         return load_profile(path) if (path := self.stored_path()) else None
 
+    def _provenance(self) -> dict[str, str]:
+        if self.profile:
+            name = self.profile_names.get(self.profile.model, "")
+        else:
+            name = path.stem if not self._trial_method and (path := self.stored_path()) else ""
+        camera = str(self.info.camera.get("name", ""))
+        return {
+            "profile": name,
+            "method": self.method,
+            "camera": Path(camera).name if self.info.plays_file else camera,
+            "firmware": self.info.firmware,
+        }
+
     def _try(self, method: str, eyes: str, profile: Profile | None) -> None:
         try:
             self._ready_trial(method, eyes, profile)
@@ -255,15 +300,17 @@ def connect(
     `lockstep` runs the simulator as fast as it is read. `stills` says that the pictures are unrelated.
     Without `reconnect`, a pulled cable ends the stream with DeviceLostError.
     """
+    path = None
     if isinstance(profile, str | Path):
-        profile = load_profile(profile_store.locate(profile))
+        profile = load_profile(path := profile_store.locate(profile))
     if profile:
         require_same_method(profile.method, method)
     client = Client(open_transport(source, lockstep=lockstep, stills=stills), reconnect=reconnect)
     try:
         if not profile and not method and client.local and client.profile_path().exists():
-            profile = load_profile(client.profile_path())
+            profile = load_profile(path := client.profile_path())
         if profile:
+            client.profile_names[profile.model] = path.stem if path else ""
             client.try_profile(profile)
         elif method:
             client.try_method(method)

@@ -117,7 +117,7 @@ class Table:
             if not growing or error.reason != "unexpected end of data":
                 raise
 
-    def _fill(self, lines: Iterable[str], wanted: Sequence[str]) -> None:
+    def _fill(self, lines: Iterable[str], wanted: Sequence[str], batch_rows: int | None) -> Iterator["Table"]:
         width = len(self.names)
         self._kept = [name for name in wanted if name in self.names]
         pick = itemgetter(*map(self.names.index, self._kept), 0)  # the extra one makes it always a tuple
@@ -127,6 +127,9 @@ class Table:
             for row in reader:
                 if not (row and row[0].strip()) and not "".join(row).strip():
                     continue
+                if len(self._rows) == batch_rows:
+                    yield self
+                    self._rows, self.lines = [], []
                 self.lines.append(above + reader.line_num)
                 if len(row) != width:
                     if "".join(row[width:]).strip():
@@ -139,17 +142,25 @@ class Table:
             raise GazeletError(
                 f"{self.path}, line {above + reader.line_num}: {error}. Check the quotation marks."
             ) from error
+        yield self
 
 
-def read_table(
+def read_table(path: Path, required: Sequence[str], *, max_bytes: int = MAX_TABLE_BYTES) -> Table:
+    """The header is the first line that names every required column, in any letter case."""
+    (table,) = read_batches(path, required, None, None, max_bytes=max_bytes)
+    return table
+
+
+def read_batches(
     path: Path,
     required: Sequence[str],
-    others: Sequence[str] | None = None,
+    others: Sequence[str] | None,
+    batch_rows: int | None,
     *,
     growing: bool = False,
     max_bytes: int = MAX_TABLE_BYTES,
-) -> Table:
-    """The header is the first line that names every required column, in any letter case.
+) -> Iterator[Table]:
+    """One table, at least once, which holds the next rows each time.
 
     Naming the `others` that will be read saves memory. A `growing` file may end in half a row.
     """
@@ -159,10 +170,8 @@ def read_table(
         with path.open(encoding="utf-8-sig", newline="") as file:
             lines = _bounded_lines(path, file)
             table = _find_header(path, lines, required)
-            table._fill(
-                table._whole_lines(lines, growing), table.names if others is None else (*required, *others)
-            )
-            return table
+            wanted = table.names if others is None else (*required, *others)
+            yield from table._fill(table._whole_lines(lines, growing), wanted, batch_rows)
     except UnicodeDecodeError as error:
         raise GazeletError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
     except OSError as error:

@@ -2,9 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import starmap
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -23,6 +26,7 @@ MAX_RESAMPLED_ROWS = 50_000_000
 GAP = 1.5  # An interval this many times the local one has frames missing from it.
 LOCAL_INTERVALS = 5  # in the running median that follows a camera whose rate changes with the light
 LONGEST_LOCAL_S = 0.25  # no camera slows down further, and a blink could hide in it
+BATCH_ROWS = 4096
 CALIBRATED = re.compile(r"calibrated (\d{1,6}(?:\.\d+)?) px")
 
 
@@ -39,6 +43,7 @@ class GazeLog:
     accuracy_px: float | None = None  # of the calibration in use
     started: str = ""
     lens_known: bool = False  # whether the column distance_mm is measured, and no guess
+    provenance: dict[str, str] = field(default_factory=dict)  # profile, method, camera and software
 
     @property
     def times_s(self) -> Numbers:
@@ -75,7 +80,7 @@ class GazeLog:
     @cached_property
     def events(self) -> list[Event]:
         columns = (self.times_s, self.states, self.columns["raw_x"], self.columns["raw_y"])
-        return detect_events(zip(*(column.tolist() for column in columns), strict=True), self.screen)
+        return detect_events(_rows_of(columns), self.screen)
 
     def samples(self, rows: slice = slice(None)) -> Iterator[Sample]:
         """Missing columns take Sample's defaults."""
@@ -85,28 +90,31 @@ class GazeLog:
             name: self.columns[name][rows] if name in self.columns else blank for name in COLUMNS
         }
         known["sequence"] = np.where(np.isnan(known["sequence"]), numbers, known["sequence"]).astype(int)
-        known["state"], known["drifted"] = np.array(STATES)[self.states[rows]], known["drifted"] > 0
-        return map(Sample, *(column.tolist() for column in known.values()))
+        known["state"], known["drifted"] = np.array(STATES, object)[self.states[rows]], known["drifted"] > 0
+        return starmap(Sample, _rows_of(list(known.values())))
 
     def between(self, start: str | None, end: str | None) -> "GazeLog":
         """Each is a marker's text, `TEXT#2` for its second occurrence, or seconds since the first sample."""
         start_s = self._time_of(start, -math.inf) if start else -math.inf
         end_s = self._time_of(end, start_s) if end else math.inf
-        rows = slice(*np.searchsorted(self.times_s, [start_s, end_s]))
-        if len(self.times_s[rows]) < 2:
+        if not (part := self.during(start_s, end_s)):
             span_s = self.times_s[-1] - self.times_s[0]
             raise GazeletError(f"{self.name} lasts {span_s:.1f} s, and has no samples from --start to --end.")
-        accuracy_px = self.accuracy_px
-        for marker in self.markers:
-            if marker.time_s < end_s and (calibrated := CALIBRATED.fullmatch(marker.text)):
-                accuracy_px = float(calibrated[1])
-        return replace(
-            self,
-            columns={name: column[rows] for name, column in self.columns.items()},
-            states=self.states[rows],
-            markers=tuple(marker for marker in self.markers if start_s <= marker.time_s < end_s),
-            accuracy_px=accuracy_px,
-        )
+        return replace(part, accuracy_px=self.accuracy_before(end_s))
+
+    def accuracy_before(self, time_s: float) -> float | None:
+        """Of the calibration that was in use up to then."""
+        earlier = [accuracy_px for at_s, accuracy_px in self._calibrations if at_s < time_s]
+        return earlier[-1] if earlier else self.accuracy_px
+
+    def during(self, start_s: float, end_s: float) -> "GazeLog | None":
+        """None if that time has fewer than two samples."""
+        rows = slice(*np.searchsorted(self.times_s, [start_s, end_s]))
+        if len(self.times_s[rows]) < 2:
+            return None
+        first, end = (bisect_left(self.markers, at_s, key=attrgetter("time_s")) for at_s in (start_s, end_s))
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        return replace(self, columns=columns, states=self.states[rows], markers=self.markers[first:end])
 
     def resampled(self, step_s: float) -> tuple[Numbers, Numbers, NDArray[np.intp]]:
         """Raw x, y and drifted at even steps from the first sample: linear, and never across a gap."""
@@ -130,6 +138,14 @@ class GazeLog:
         seen = self.columns["distance_mm"] * self.lens_known
         return self.distance_mm or (float(np.median(seen[seen > 0])) if (seen > 0).any() else None)
 
+    @cached_property
+    def _calibrations(self) -> list[tuple[float, float]]:
+        return [
+            (each.time_s, float(found[1]))
+            for each in self.markers
+            if (found := CALIBRATED.fullmatch(each.text))
+        ]
+
     def _time_of(self, text: str, after_s: float) -> float:
         """An end is the first such marker after the start, if there is one."""
         if times_s := [each.time_s for each in self.markers if each.text == text and each.time_s > after_s]:
@@ -151,3 +167,9 @@ class GazeLog:
         raise GazeletError(
             f"{self.name} has no marker {text!r} there. Give seconds, or a marker: {known or 'it has none'}."
         )
+
+
+def _rows_of(columns: Sequence[NDArray[Any]]) -> Iterator[Any]:
+    """As Python's numbers, which take four times the memory, so a few at a time."""
+    for start in range(0, len(columns[0]), BATCH_ROWS):
+        yield from zip(*(column[start : start + BATCH_ROWS].tolist() for column in columns), strict=True)

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import threading
 import time
 from collections import deque
@@ -13,14 +14,17 @@ from pathlib import Path
 from gazelet.errors import GazeletError
 from gazelet.files.atomic import write_errors
 from gazelet.files.sample_writer import COLUMNS, cells_of, guard_text
-from gazelet.records.events import Event, Marker
+from gazelet.records.events import UNPRINTABLE, Event, Marker
 from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 from gazelet.storage.profile import Profile
+from gazelet_firmware import __version__
 
 LOG_VERSION = 1
 FLUSH_S = 0.25
 MARKER = "marker"  # the last column, and the state of a row that has one
+PROVENANCE = ("profile", "method", "camera", "software", "firmware")
+MAX_FACT_LENGTH = 200
 
 
 class LogWriter:
@@ -34,6 +38,7 @@ class LogWriter:
         live: bool,
         lens_known: bool = False,
         correction: str = "",
+        provenance: dict[str, str] | None = None,
     ) -> None:
         self.path = path
         self.sample_count = self.drifted_count = 0
@@ -44,6 +49,8 @@ class LogWriter:
             "gazelet_log": LOG_VERSION,
             "started": datetime.now().astimezone().isoformat(timespec="milliseconds"),
             "started_s": f"{time.perf_counter():.6f}" if live else None,
+            "software": f"gazelet {__version__}",
+            **{name: _one_cell(text) for name, text in (provenance or {}).items() if text},
             **asdict(screen),
             "distance_mm": distance_mm or (profile and profile.distance_mm),
             "lens_known": 1 if lens_known else None,
@@ -95,6 +102,11 @@ class LogWriter:
             self._failure = GazeletError(
                 f"Cannot write to {self.path}: {error.strerror}. It is whole up to here. Make room."
             )
+
+
+def _one_cell(text: str) -> str:
+    """A spreadsheet would split the line at a separator."""
+    return " ".join(re.sub('[,;|"]', " ", UNPRINTABLE.sub(" ", text)).split())[:MAX_FACT_LENGTH]
 
 
 def _accuracy_px(profile: Profile) -> float | None:

@@ -138,3 +138,15 @@ def test_a_repeated_marker_must_be_chosen_by_number(run, tmp_path):
     assert "no marker 'on#4'" in run("export", log, "--start", "on#4").err
     table = rows(run("export", log, "--start", "on#2", "--end", "off"))
     assert (table[0]["time_s"], len(table)) == ("101.0", 30)
+
+
+def test_bids_carries_the_calibrations_error_and_the_fixations_places(run, tmp_path):
+    trace = Trace(noise_px=0).mark("calibrated 38.0 px").look(400, 300, 1).blink().look(400, 300, 0.02)
+    bids_rows(run, trace.write(tmp_path / "gaze.csv"))
+    sidecar = json.loads(next(tmp_path.rglob("*_physio.json")).read_text())
+    assert sidecar["AverageCalibrationError"] == pytest.approx(1.0, abs=0.01)
+    with gzip.open(next(tmp_path.rglob("*_physioevents.tsv.gz")), "rt") as file:
+        assert [line.split()[2:] for line in file] == [
+            ["fixation", "400.0", "300.0"],
+            ["blink", "n/a", "n/a"],
+        ]

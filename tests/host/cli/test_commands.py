@@ -166,3 +166,12 @@ def test_degrees_need_a_focal_length_or_a_distance(run, folder, monkeypatch):
     description = {"screen": {"width_px": 640, "height_px": 480}, "camera": {"focal_px": 900}}
     (folder / "corners/recording.json").write_text(json.dumps(description))
     assert "Degrees need" not in run(*words).out
+
+
+def test_validate_and_doctor_print_json(run, fake_tracking, tmp_path):
+    save_profile(tmp_path / "ada.gazelet", profile_for(), ())
+    done = run("validate", "--source", "sim", "--profile", tmp_path / "ada.gazelet", "--json")
+    assert json.loads(done.out).items() >= {"target_count": 12, "verdict": "good"}.items()
+    done = run("doctor", "--source", tmp_path / "absent", "--json")
+    result = json.loads(done.out)
+    assert (done.code, result["ok"], [check["topic"] for check in result["checks"]]) == (1, False, ["Port"])

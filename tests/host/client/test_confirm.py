@@ -1,8 +1,10 @@
 import math
+from dataclasses import replace
 
 import pytest
 
 import gazelet
+from gazelet.records.drift_checks import drift_checks
 from gazelet.sources.emulator import Emulator
 from gazelet_firmware.device.corrections import Corrections
 from gazelet_firmware.device.interfaces import MemoryStore
@@ -84,3 +86,21 @@ def test_a_programs_own_tracker_learns_and_hands_its_correction_on():
     assert later.process(picture, 0.0).x_px == pytest.approx(320, abs=5)
     with pytest.raises(gazelet.GazeletError, match="not a gazelet correction"):
         later.correction = b"junk"
+
+
+def test_a_drift_check_measures_logs_and_corrects_only_when_asked():
+    camera, items = FakeCamera(live=False), []
+    with gazelet.connect(camera, profile=SLIPPED) as client, client.listening(items.append):
+        miss_px(client)
+        checks = [client.check_drift(320, 240)]
+        assert miss_px(client) == 80
+        checks.append(client.check_drift(320, 240, correct=True))
+        assert abs(miss_px(client)) < 5
+        camera.gaze = None
+        for _ in range(3):
+            miss_px(client)
+        checks.append(client.check_drift(320, 240, correct=True))
+    logged = drift_checks(item for item in items if isinstance(item, gazelet.Marker))
+    assert repr(logged[:2]) == repr([replace(check, x_px=320.0, y_px=240.0) for check in checks[:2]])
+    assert [(each.error_px, each.corrected) for each in checks[:2]] == [(80, False), (80, True)]
+    assert (logged[2].valid, logged[2].corrected) == (False, False)

@@ -9,10 +9,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import gazelet
 from gazelet.errors import GazeletError
 from gazelet.records.events import Marker, marker_text
 from gazelet.storage.log_reader import NUMBERS, read_log
 from gazelet.storage.log_writer import LogWriter
+from gazelet.storage.profile import save_profile
+from gazelet_firmware import __version__
+from support.fake_training import profile_for
+from support.fakes import FakeCamera
 from support.serving import fake_device, until
 from support.traces import SCREEN, Trace, two_trials
 
@@ -123,3 +128,34 @@ def test_a_bad_log_is_refused_with_the_cause(tmp_path, content, cause):
     (tmp_path / "gaze.csv").write_text(content)
     with pytest.raises(GazeletError, match=cause):
         read(tmp_path / "gaze.csv")
+
+
+@pytest.mark.usefixtures("fake_tracking")
+def test_the_header_names_the_profile_method_camera_and_software(tmp_path):
+    save_profile(tmp_path / "Ada, Monday.gazelet", profile_for(), ())
+    with (
+        gazelet.connect(FakeCamera(live=False), profile=tmp_path / "Ada, Monday.gazelet") as client,
+        client.log(tmp_path / "gaze.csv"),
+    ):
+        client.read(), client.read()
+    assert read(tmp_path / "gaze.csv").provenance == {
+        "profile": "Ada Monday",
+        "method": "strip",
+        "camera": "fake",
+        "software": f"gazelet {__version__}",
+        "firmware": __version__,
+    }
+
+
+def test_batches_join_up_and_an_error_names_its_line(tmp_path, monkeypatch):
+    path = two_trials().write(tmp_path / "gaze.csv")
+    whole = read(path)
+    for module in ("log_reader", "gaze_log"):
+        monkeypatch.setattr(f"gazelet.storage.{module}.BATCH_ROWS", 2)
+    assert (repr(list(read(path).samples())), read(path).markers) == (
+        repr(list(whole.samples())),
+        whole.markers,
+    )
+    path.write_text("time_s,x,y\n1,1,1\n\n3,1,1\n2,1,1\n")
+    with pytest.raises(GazeletError, match="line 5: time_s goes back"):
+        read(path)

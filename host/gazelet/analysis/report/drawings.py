@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Sequence
 from html import escape
+from itertools import cycle
 from pathlib import Path
 
 import cv2
@@ -15,7 +16,7 @@ from gazelet.errors import GazeletError
 from gazelet.files.pictures import read_picture
 from gazelet.records.events import Event
 from gazelet.screen import Screen
-from gazelet.storage.gaze_log import GazeLog
+from gazelet.storage.gaze_log import GazeLog, Numbers
 
 HEAT_CELLS = 320  # along the screen's longer side
 HEAT_BLUR = 0.016  # of that side, which is about a degree
@@ -23,6 +24,9 @@ MAX_BACKDROP_PX = 1920
 TIMELINE_BINS = 400
 MAX_TIMELINE_MARKERS = 200
 HISTOGRAM_BINS = 45
+MAX_PATH_FIXATIONS = 50
+MAX_LEGEND_NAMES = 24
+REGION_COLOURS = ("#0b7a55", "#c2410c", "#7e22ce", "#0e7490", "#be185d", "#4d7c0f", "#92400e", "#334155")
 
 
 def backdrop(path: Path, screen: Screen) -> str:
@@ -39,27 +43,28 @@ def backdrop(path: Path, screen: Screen) -> str:
     return _data_url(image, "jpeg")
 
 
-def heat_map(log: GazeLog, regions: Sequence[Region]) -> str:
-    screen, valid = log.screen, log.valid
+def places_of(fixations: Sequence[Event]) -> Numbers:
+    return np.array([(each.x_px, each.y_px) for each in fixations]).reshape(-1, 2)
+
+
+def heat_map(screen: Screen, places: Numbers, regions: Sequence[Region], cells: int = HEAT_CELLS) -> str:
+    """Each fixation's place counts once, however long it lasted."""
     size_px = np.array([screen.height_px, screen.width_px])
-    heat, _, _ = np.histogram2d(
-        log.columns["raw_y"][valid],
-        log.columns["raw_x"][valid],
-        np.ceil(size_px * HEAT_CELLS / size_px.max()).astype(int),
-        [(0, side) for side in size_px],
-        weights=spans_s(log)[valid],
-    )
-    blurred = cv2.GaussianBlur(heat, (0, 0), HEAT_BLUR * HEAT_CELLS, borderType=cv2.BORDER_CONSTANT)
-    level = np.sqrt(blurred / (blurred.max() or 1))  # The root keeps one long stare from hiding the rest.
+    bins = np.ceil(size_px * cells / size_px.max()).astype(int)
+    heat, _, _ = np.histogram2d(places[:, 1], places[:, 0], bins, [(0, side) for side in size_px])
+    blurred = cv2.GaussianBlur(heat, (0, 0), HEAT_BLUR * cells, borderType=cv2.BORDER_CONSTANT)
+    level = np.sqrt(
+        blurred / (blurred.max() or 1)
+    )  # The root keeps one favourite place from hiding the rest.
     colour = cv2.applyColorMap((255 * level).astype(np.uint8), cv2.COLORMAP_PLASMA)
-    opacity = (210 * np.clip(3 * level - 0.2, 0, 1)).astype(np.uint8)
+    opacity = (170 * np.clip(3 * level - 0.2, 0, 1)).astype(np.uint8)
     url = _data_url(np.dstack([colour, opacity]), "png")
     image = f'<image width="100%" height="100%" preserveAspectRatio="none" href="{url}"/>'
-    return _map(screen, "Heat map of gaze", image + _frames(screen, regions))
+    return _map(screen, "Heat map of fixations", image + _frames(regions))
 
 
 def scan_path(screen: Screen, fixations: Sequence[Event], regions: Sequence[Region], zero_s: float) -> str:
-    unit = _unit_px(screen)
+    unit, fixations = _unit_px(screen), fixations[:MAX_PATH_FIXATIONS]
     points = " ".join(f"{each.x_px:.0f},{each.y_px:.0f}" for each in fixations)
     marks = [f'<polyline class="path" points="{points}"/>']
     for number, each in enumerate(fixations, 1):
@@ -67,9 +72,10 @@ def scan_path(screen: Screen, fixations: Sequence[Event], regions: Sequence[Regi
         marks.append(
             f'<g class="fixation" transform="translate({each.x_px:.0f} {each.y_px:.0f})">'
             f"<title>At {each.start_s - zero_s:.2f} s, for {1000 * each.duration_s:.0f} ms</title>"
-            f'<circle r="{radius:.1f}"/><text font-size="{1.5 * unit:.1f}">{number}</text></g>'
+            f'<circle r="{radius:.1f}"/>'
+            f'<text y="{-radius - 0.3 * unit:.1f}" font-size="{1.4 * unit:.1f}">{number}</text></g>'
         )
-    return _map(screen, "Scan path", _frames(screen, regions) + "".join(marks))
+    return _map(screen, "Scan path", _frames(regions) + "".join(marks))
 
 
 def timeline(log: GazeLog) -> str:
@@ -116,13 +122,25 @@ def clock(seconds: float) -> str:
     return f"{minutes} min {rest:02} s" if minutes else f"{seconds:.1f} s"
 
 
-def _frames(screen: Screen, regions: Sequence[Region]) -> str:
-    unit = _unit_px(screen)
+def legend(regions: Sequence[Region]) -> str:
+    """The regions' names go below a map, where they hide nothing."""
+    colours = list(_colours(regions).items())
+    names = [
+        f'<span style="color: {colour}">{escape(name)}</span>' for name, colour in colours[:MAX_LEGEND_NAMES]
+    ]
+    rest = "Point at an outline for its name." * (len(colours) > len(REGION_COLOURS))
+    return f'<p class="legend">{" ".join(names)}{rest}</p>' if names else ""
+
+
+def _colours(regions: Sequence[Region]) -> dict[str, str]:
+    return dict(zip(dict.fromkeys(each.name for each in regions), cycle(REGION_COLOURS)))
+
+
+def _frames(regions: Sequence[Region]) -> str:
+    colours = _colours(regions)
     return "".join(
-        f'<g class="region" transform="translate({each.left_px:g} {each.top_px:g})">'
-        f'<rect width="{each.width_px:g}" height="{each.height_px:g}"/>'
-        f'<text x="{0.7 * unit:.1f}" y="{2.2 * unit:.1f}" font-size="{1.7 * unit:.1f}">'
-        f"{escape(each.name)}</text></g>"
+        f'<rect class="region" color="{colours[each.name]}" x="{each.left_px:g}" y="{each.top_px:g}" '
+        f'width="{each.width_px:g}" height="{each.height_px:g}"><title>{escape(each.name)}</title></rect>'
         for each in regions
     )
 

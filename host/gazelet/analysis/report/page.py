@@ -1,24 +1,20 @@
-"""Fills page.html. All text from a log or a regions file is escaped, and the page has no script."""
+"""Fills page.html, the report on one log."""
 
 from collections.abc import Iterable, Sequence
-from html import escape
-from importlib.resources import files
 from math import hypot, isnan
 from pathlib import Path
 from statistics import median
-from string import Template
 
 import numpy as np
 
 from gazelet.analysis.regions import Attention, Region
 from gazelet.analysis.report import drawings, quality
+from gazelet.analysis.report.markup import NONE, angle, drift_table, fill, page, table
 from gazelet.records.events import Event
 from gazelet.storage.gaze_log import GazeLog
 from gazelet_firmware.tracking.event_detection import KIND_NAMES
 
-MAX_PATH_FIXATIONS = 50
 MAX_LISTED_MARKERS = 500
-NONE = "\N{EN DASH}"
 LOSS_NAMES = {
     "blink": "Eyes shut",
     "eyes_lost": "Eyes not found",
@@ -31,46 +27,52 @@ LOSS_NAMES = {
 
 
 def render_report(
-    log: GazeLog, whole: GazeLog, regions: Sequence[Region] = (), screenshot: Path | None = None
+    log: GazeLog,
+    whole: GazeLog,
+    regions: Sequence[Region] = (),
+    screenshot: Path | None = None,
+    part: str = "",
 ) -> str:
-    """`log` may be a part of `whole`, whose targets serve where the part has none."""
+    """`log` may be a part of `whole`, whose targets serve where the part has none. `part` names it."""
     backdrop = f"url({drawings.backdrop(screenshot, log.screen)})" if screenshot else "none"
     fixations = [event for event in log.events if event.kind == "fixation"]
-    shown, shares = fixations[:MAX_PATH_FIXATIONS], quality.time_shares(log)
+    shown, shares = fixations[: drawings.MAX_PATH_FIXATIONS], quality.time_shares(log)
     which = (
         f"The first {len(shown)} of {len(fixations):,}"
         if len(shown) < len(fixations)
         else f"All {len(shown)}"
     )
-    return Template(files(__package__).joinpath("page.html").read_text("utf-8")).substitute(
-        name=escape(log.name),
-        facts=escape(_facts(log)),
-        backdrop=backdrop,
+    legend, checks = drawings.legend(regions), drift_table(log)
+    body = fill(
+        "page.html",
         tiles=_drift(log) + _accuracy(log, whole) + _precision(log) + _loss(shares) + _sampling(log),
-        heat_map=drawings.heat_map(log, regions),
-        scan_path=drawings.scan_path(log.screen, shown, regions, float(log.times_s[0])),
+        heat_map=drawings.heat_map(log.screen, drawings.places_of(fixations), regions) + legend,
+        scan_path=drawings.scan_path(log.screen, shown, regions, float(log.times_s[0])) + legend,
         path_note=f"{which} fixations, in order. Larger is longer." if shown else "There are no fixations.",
         regions=_regions(log, regions),
+        drift_checks=checks and f"<section><h2>Drift checks</h2>{checks}</section>",
         timeline=drawings.timeline(log),
-        losses=_table(("Cause", "Of the time"), _loss_rows(shares)),
-        events=_table(
+        losses=table(("Cause", "Of the time"), _loss_rows(shares)),
+        events=table(
             ("Kind", "Count", "Per minute", "Median"), (_event_row(log, kind) for kind in KIND_NAMES)
         ),
         histogram=drawings.interval_histogram(log),
         markers=_markers(log),
     )
+    title = f"Gaze report: {log.name}" + (part and f", {part}")
+    return page(title, _facts(log), f"body {{ --backdrop: {backdrop}; }}", body)
 
 
-def _facts(log: GazeLog) -> str:
+def _facts(log: GazeLog) -> list[str]:
     screen, distance_mm = log.screen, log.eye_distance_mm()
-    facts = [
+    return [
         log.started[:16].replace("T", " "),
         drawings.clock(_length_s(log)),
         f"{len(log.times_s):,} samples",
         f"{screen.width_px} \N{MULTIPLICATION SIGN} {screen.height_px} px",
         f"{distance_mm / 10:.0f} cm away" if distance_mm else "no degrees without --distance-mm",
+        *(text if name == "software" else f"{name} {text}" for name, text in log.provenance.items()),
     ]
-    return " · ".join(str(fact) for fact in facts if fact)
 
 
 def _accuracy(log: GazeLog, whole: GazeLog) -> str:
@@ -98,7 +100,7 @@ def _precision(log: GazeLog) -> str:
     if not (found := quality.precision(log)):
         return _tile("Precision", NONE, "Not measured, since there are no fixations.")
     note = f"RMS step within fixations: {found.step_px:.1f} px. RMS scatter: {found.scatter_px:.1f} px."
-    return _tile("Precision", _angle(log, found.step_px), note)
+    return _tile("Precision", angle(log, found.step_px), note)
 
 
 def _loss(shares: dict[str, float]) -> str:
@@ -129,7 +131,7 @@ def _event_row(log: GazeLog, kind: str) -> Sequence[str]:
     events = [event for event in log.events if event.kind == kind]
     usual = f"{1000 * median(event.duration_s for event in events):.0f} ms" if events else NONE
     if events and kind == "saccade":
-        usual = _angle(log, median(map(_amplitude_px, events)), 1)
+        usual = angle(log, median(map(_amplitude_px, events)), 1)
     return f"{kind.capitalize()}s", f"{len(events):,}", f"{60 * len(events) / _length_s(log):.0f}", usual
 
 
@@ -145,15 +147,15 @@ def _regions(log: GazeLog, regions: Sequence[Region]) -> str:
         )
         for name, tally in Attention(regions, log.events).tallies.items()
     ]
-    table = _table(("Region", "Dwell time", "Of the time", "First look", "Visits", "Fixations"), rows)
-    return f"<section><h2>Attention by region</h2>{table}</section>" if rows else ""
+    listing = table(("Region", "Dwell time", "Of the time", "First look", "Visits", "Fixations"), rows)
+    return f"<section><h2>Attention by region</h2>{listing}</section>" if rows else ""
 
 
 def _markers(log: GazeLog) -> str:
     count = len(log.markers)
     rows = [(each.text, f"{each.time_s - log.times_s[0]:.3f} s") for each in log.markers[:MAX_LISTED_MARKERS]]
     title = f"Markers ({count})" if count == len(rows) else f"Markers (the first {len(rows)} of {count:,})"
-    return f"<details><summary>{title}</summary>{_table(('Text', 'Time'), rows)}</details>" if rows else ""
+    return f"<details><summary>{title}</summary>{table(('Text', 'Time'), rows)}</details>" if rows else ""
 
 
 def _length_s(log: GazeLog) -> float:
@@ -164,17 +166,5 @@ def _amplitude_px(saccade: Event) -> float:
     return hypot(saccade.x_px - saccade.start_x_px, saccade.y_px - saccade.start_y_px)
 
 
-def _angle(log: GazeLog, length_px: float, decimals: int = 2) -> str:
-    scale = quality.degrees_per_px(log)
-    return f"{length_px * scale:.{decimals}f}°" if scale else f"{length_px:.1f} px"
-
-
 def _tile(title: str, figure: str, note: str) -> str:
     return f"<section><h2>{title}</h2><strong>{figure}</strong><p>{note}</p></section>"
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    def line(tag: str, cells: Sequence[str]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-    return "<table>" + line("th", headings) + "".join(line("td", row) for row in rows) + "</table>"

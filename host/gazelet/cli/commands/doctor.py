@@ -1,11 +1,14 @@
 """Find out why a device is not working, and what to do."""
 
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gazelet.cli.options import SourceOption, positive
+from gazelet.cli.options import JsonOption, SourceOption, positive
 from gazelet.client.client import Client, connect
 from gazelet.peripheral import checks
 from gazelet.peripheral.inspection import read_log, run_benchmark
@@ -21,6 +24,7 @@ def command(
     ] = False,
     log: Annotated[bool, typer.Option("--log", help="Only print the device's log.")] = False,
     udev_rule: Annotated[bool, typer.Option("--udev-rule", help="Only print a udev rule for Linux.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Check the port, versions, board, camera, light, strip and frame rate. Sit as you usually do.
 
@@ -33,21 +37,32 @@ def command(
         with connect(source) as device:
             print(read_log(device), end="")
         return
+    found = []
+    for check in _examine(source, seconds, benchmark):
+        found.append(check)
+        if not as_json:
+            _show(check)
+    healthy = not any(check.advice for check in found)
+    if as_json:
+        listed = [asdict(check) | {"ok": not check.advice} for check in found]
+        print(json.dumps({"ok": healthy, "checks": listed}, indent=2))
+    raise typer.Exit(not healthy)
+
+
+def _examine(source: str | None, seconds: float, benchmark: bool) -> Iterator[checks.Check]:
     client, port = checks.open_port(source)
-    faults = _show(port)
+    yield port
     if client:
         with client:
-            faults += sum(_show(check) for check in checks.examine(client, seconds))
+            yield from checks.examine(client, seconds)
             if benchmark:
-                _show(_time_tracker(client))
-    raise typer.Exit(bool(faults))
+                yield _time_tracker(client)
 
 
-def _show(check: checks.Check) -> int:
+def _show(check: checks.Check) -> None:
     print(f"{'FIX' if check.advice else 'ok':4}{check.topic}: {check.finding}", flush=True)
     if check.advice:
         print(f"    {check.advice}")
-    return bool(check.advice)
 
 
 def _time_tracker(client: Client) -> checks.Check:

@@ -11,7 +11,7 @@ from gazelet.analysis.evaluation import evaluate
 from gazelet.calibration.learning import replayed
 from gazelet.calibration.playback import play, require_targets, target_samples_of
 from gazelet.cli.input_files import recording_files
-from gazelet.cli.options import DistanceOption, ProfileOption, ScreenMmOption, choose_screen
+from gazelet.cli.options import DistanceOption, JsonOption, ProfileOption, ScreenMmOption, choose_screen
 from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.cli.progress import counted
 from gazelet.cli.results import describe_error, describe_evaluation
@@ -32,7 +32,7 @@ def command(
     screen_mm: ScreenMmOption = None,
     distance_mm: DistanceOption = None,
     picture: Annotated[Path | None, typer.Option(help="Save a map of the errors as this PNG.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: JsonOption = False,
     force: ForceOption = False,
 ) -> None:
     path = profile_store.locate(profile)

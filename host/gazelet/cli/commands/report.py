@@ -33,5 +33,6 @@ def command(
         gaze = open_log(log, screen, screen_mm, distance_mm)
         out = out or log.with_suffix(".html")
         require_replaceable(out, "a report", force, (log, regions, screenshot))
-        write_atomically(out, render_report(gaze.between(start, end), gaze, named, screenshot))
+        part = " ".join(f"{word} {text}" for word, text in (("from", start), ("to", end)) if text)
+        write_atomically(out, render_report(gaze.between(start, end), gaze, named, screenshot, part))
     print(f"Wrote {out}")

@@ -94,3 +94,15 @@ def test_a_guessed_distance_gives_no_degrees(run, tmp_path):
     assert "--distance-mm" in run("export", log, "--format", "bids", "--out", tmp_path / "study").err
     run("report", log, "--distance-mm", 477)
     assert "1.66°" in (tmp_path / "gaze.html").read_text("utf-8")
+
+
+def test_a_page_names_its_part_lists_each_drift_check_and_writes_no_name_on_the_map(run, tmp_path):
+    trace = Trace().mark("trial 1").look(9, 9, 1).mark("drift at 960.0 540.0: -30.0 40.0 px corrected")
+    log = trace.mark("drift at 960.0 540.0: no gaze").look(9, 9, 1).write(tmp_path / "gaze.csv")
+    (tmp_path / "regions.csv").write_text("name,left,top,width,height\nlogo,0,0,99,99\n")
+    run("report", log, "--start", "trial 1", "--regions", tmp_path / "regions.csv")
+    page = (tmp_path / "gaze.html").read_text("utf-8")
+    assert "<h1>Gaze report: gaze.csv, from trial 1</h1>" in page
+    assert "<td>1.32°</td><td>-30, +40 px</td><td>yes</td>" in page
+    assert "<td>no gaze</td>" in page
+    assert ("logo</span>" in page, "logo</text>" in page) == (True, False)

@@ -1,0 +1,1 @@
+"""Many logs, cut into trials, as tidy tables and one page."""

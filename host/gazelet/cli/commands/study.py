@@ -1,0 +1,110 @@
+"""Cut many gaze logs into trials: tidy tables, and one HTML page."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from os.path import commonpath
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazelet.analysis.study.page import StudyPage
+from gazelet.analysis.study.stimuli import Stimuli, Stimulus
+from gazelet.analysis.study.tables import TABLES, Participant, StudyTables, Viewing
+from gazelet.analysis.study.trials import find_trials
+from gazelet.cli.log_options import open_log
+from gazelet.cli.options import DistanceOption, ScreenMmOption, ScreenOption
+from gazelet.cli.overwrite import ForceOption, require_replaceable
+from gazelet.cli.progress import counted
+from gazelet.errors import GazeletError
+from gazelet.files.atomic import write_atomically
+from gazelet.storage.gaze_log import GazeLog
+
+PAGE_NAME = "study.html"
+MAX_NAMED = 5
+
+
+def command(
+    logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="A gaze log for each participant.")],
+    trials: Annotated[
+        tuple[str, str], typer.Option(metavar="START END", help="The words that begin those two markers.")
+    ],
+    out: Annotated[Path, typer.Option(help="The folder to write in.")],
+    stimuli: Annotated[
+        Path | None, typer.Option(help="A CSV file with trial, stimulus (a picture) and regions (a file).")
+    ] = None,
+    screen: ScreenOption = None,
+    screen_mm: ScreenMmOption = None,
+    distance_mm: DistanceOption = None,
+    force: ForceOption = False,
+) -> None:
+    """Cut many gaze logs into trials: tidy tables, and one HTML page.
+
+    The words after START name a trial, as in "show cat". Without any, trials are numbered.
+    """
+    start, end = (text.strip() for text in trials)
+    if not (start and end):
+        raise GazeletError("--trials needs the words of two markers, like --trials show hide.")
+    if out.exists() and not out.is_dir():
+        raise GazeletError(f"{out} is a file. Give --out a folder.")
+    names, shown = _participants(logs), Stimuli(stimuli)
+    for name in (*TABLES, PAGE_NAME):
+        require_replaceable(out / name, "a part of a study", force, (*logs, stimuli, *shown.files))
+    page, size = None, ""
+    with ExitStack() as stack:
+        tables = StudyTables(out, stack)
+        for path, name in counted(zip(logs, names, strict=True), "Reading the logs", len(logs)):
+            log = open_log(path, screen, screen_mm, distance_mm)
+            page, size = page or StudyPage(out.resolve().name, log.screen, len(logs)), size or _size(log)
+            if _size(log) != size:
+                raise GazeletError(
+                    f"{path} is of a {_size(log)} screen and {logs[0]} of {size}, so their gaze cannot share "
+                    "a map. Make a study for each size."
+                )
+            found = find_trials(log, start, end)
+            _warn(
+                path,
+                f"no marker {end!r}, so it runs on to the next or the log's end",
+                (each.name for each in found if not each.ended),
+            )
+            if stimuli:
+                _warn(
+                    path,
+                    f"no row in {stimuli}",
+                    (each.name for each in found if not shown.of(name, each.name)),
+                )
+            viewings = [
+                Viewing(each, shown.of(name, each.name) or Stimulus(), log.during(each.start_s, each.end_s))
+                for each in found
+            ]
+            person = Participant(name, log, viewings)
+            tables.add(person)
+            page.add(person)
+        assert page
+        write_atomically(out / PAGE_NAME, page.render().encode(errors="backslashreplace"))
+    print(f"Wrote {out / PAGE_NAME}, and beside it {', '.join(TABLES)}: {page.trial_count} trials in all.")
+
+
+def _participants(logs: Sequence[Path]) -> list[str]:
+    """Each is named after the file or, where files share a name, after the part of the path that differs."""
+    if len({path.resolve() for path in logs}) < len(logs):
+        raise GazeletError("A log is given twice, so its trials would count twice. Give each once.")
+    if len({path.stem for path in logs}) == len(logs):
+        return [path.stem for path in logs]
+    paths = [Path(os.path.abspath(path)) for path in logs]
+    if len({path.name for path in paths}) == 1:
+        paths = [path.parent for path in paths]
+    shared = commonpath([path.parent for path in paths])
+    return [path.relative_to(shared).as_posix() for path in paths]
+
+
+def _size(log: GazeLog) -> str:
+    return f"{log.screen.width_px} x {log.screen.height_px}"
+
+
+def _warn(path: Path, lack: str, trials: Iterable[str]) -> None:
+    if names := list(trials):
+        more = f" and {len(names) - MAX_NAMED} more" * (len(names) > MAX_NAMED)
+        print(f"gazelet: {path}: trial {', '.join(names[:MAX_NAMED])}{more} has {lack}.", file=sys.stderr)
