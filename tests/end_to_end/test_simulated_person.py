@@ -14,6 +14,7 @@ import gazelet
 from gazelet.sources.emulator import Emulator
 from gazelet.sources.simulated import SimulatedSource
 from gazelet.storage.recording import read_recording
+from support.simulated import knock
 
 MAX_MEAN_DEG = 1.5
 
@@ -34,7 +35,7 @@ def test_a_device_is_calibrated_and_recentered_over_its_port(run):
         done = run("calibrate", "--source", emulator.port)
         assert done.code == 0, done.err
         assert mean_degrees(done.out) < MAX_MEAN_DEG
-        source.simulator.slip(5)  # The eye anchors alone absorb most of a smaller slip.
+        knock(source.simulator, mm=(30, 0, 0))  # The mapper follows a slip by itself.
         done = run("recenter", "--source", emulator.port)
         before, after = map(float, re.findall(r"([\d.]+) px", done.out))
         assert after < min(before, 20)

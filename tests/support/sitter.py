@@ -50,7 +50,7 @@ class Sitter(SimulatedSource):
         self._snapped = True
 
     def describe(self):
-        return {"name": "camera"}
+        return {"name": "camera", "lens_known": self.simulator.rig.known_optics}
 
     def look_at(self, x, y):
         """Deaf to the host's hints."""
