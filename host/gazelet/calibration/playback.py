@@ -1,15 +1,18 @@
 """A recording's frames as target samples, measured by the device loop."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 
 from gazelet.calibration.recentering import look_at_target
+from gazelet.calibration.video_offset import MAX_OFFSET_S
 from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
 from gazelet.link.feed import Capture
 from gazelet.records.sample import Sample
-from gazelet.sources.files import Pictures
+from gazelet.sources.files import FileCamera, Pictures, Video
 from gazelet.storage.profile import Profile
-from gazelet.storage.recording import Recording
+from gazelet.storage.recording import Recording, Target
+from gazelet.storage.video_tables import DotVideo
 from gazelet.training.samples import TargetSample
 
 MAX_OBSERVATION_BYTES = 65536
@@ -24,23 +27,37 @@ def play(recording: Recording, tracking: str | Profile, eyes: str = "auto") -> I
     if recording.method:
         yield from _stored_captures(recording, method)
         return
-    with connect(Pictures.of_recording(recording), method=method) as client:
-        if isinstance(tracking, Profile):
-            client.try_profile(tracking)
-        else:
-            client.try_method(method, eyes)
-            client.stream(observations=True)
-        yield from client.captures()
+    yield from _measure(
+        Pictures.of_recording(recording), tracking, eyes, observations=isinstance(tracking, str)
+    )
 
 
-def target_samples_of(recording: Recording, captures: Iterator[Capture]) -> list[TargetSample]:
+def play_video(video: DotVideo, tracking: str | Profile, eyes: str = "auto") -> Iterator[Capture]:
+    """The frames that may have been taken while the dots were shown."""
+    offset_s, slack_s = (0.0, MAX_OFFSET_S) if video.offset_s is None else (video.offset_s, 0.0)
+    with closing(_measure(Video(video.path), tracking, eyes, observations=True)) as captures:
+        for capture in captures:
+            if capture.sample.time_s > video.times_s[-1] + offset_s + slack_s:
+                return
+            if capture.sample.time_s >= video.times_s[0] + offset_s - slack_s:
+                yield capture
+
+
+def target_samples_of(recording: Recording, captures: Iterable[Capture]) -> list[TargetSample]:
+    return target_samples(((row.time_s, row.target) for row in recording.rows), captures)
+
+
+def target_samples(
+    targets: Iterable[tuple[float, Target]], captures: Iterable[Capture]
+) -> list[TargetSample]:
+    """`targets` has each capture's time and what was shown then."""
     collected = []
     showing, shown_s, shown = -1, 0.0, None
-    for row, capture in zip(recording.rows, captures, strict=True):
-        if row.target != shown:
-            showing, shown_s, shown = showing + 1, row.time_s, row.target
-        if row.target:
-            collected.append(TargetSample(showing, row.time_s - shown_s, *row.target, *capture))
+    for (time_s, target), capture in zip(targets, captures, strict=True):
+        if target != shown:
+            showing, shown_s, shown = showing + 1, time_s, target
+        if target:
+            collected.append(TargetSample(showing, time_s - shown_s, *target, *capture))
     return collected
 
 
@@ -63,6 +80,19 @@ def require_targets(recording: Recording) -> None:
         raise GazeletError(
             f"{recording.folder} has no targets. Record one with `gazelet record --plan standard`."
         )
+
+
+def _measure(
+    camera: FileCamera, tracking: str | Profile, eyes: str, *, observations: bool
+) -> Generator[Capture, None, None]:
+    method = tracking if isinstance(tracking, str) else tracking.method
+    with connect(camera, method=method) as client:
+        if isinstance(tracking, Profile):
+            client.try_profile(tracking)
+        else:
+            client.try_method(method, eyes)
+        client.stream(observations=observations)
+        yield from client.captures()
 
 
 def _stored_captures(recording: Recording, method: str) -> Iterator[Capture]:

@@ -31,6 +31,12 @@ def positive(value: float | None) -> float | None:
     return value
 
 
+def finite(value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise typer.BadParameter(f"{value} is not a number of seconds.")
+    return value
+
+
 SourceOption = Annotated[
     str | None, typer.Option("--source", help=f"{SOURCES} Left out: the plugged-in device.")
 ]
@@ -64,6 +70,10 @@ SecondsOption = Annotated[
 MonitorOption = Annotated[
     str | None,
     typer.Option("--monitor", help="Its name, or its number from the left. Left out: the calibrated one."),
+]
+OffsetOption = Annotated[
+    float | None,
+    typer.Option("--offset", callback=finite, help="The video's time minus its table's, in seconds."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 PacedOption = Annotated[bool, typer.Option("--paced", help="A helper starts each target with Enter.")]

@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 from collections.abc import Callable, Iterable
+from dataclasses import asdict
 from http import HTTPStatus
 from importlib.resources import files
 
@@ -12,13 +13,18 @@ from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
 from gazelet.errors import GazeletError
-from gazelet.files.sample_writer import as_json
+from gazelet.files.sample_writer import as_json, rounded
 from gazelet.link.feed import Item
 from gazelet.outputs.event_loop import MAX_CLIENTS, PAUSE_S, NetworkThread, keeps_up, listen, send_at_once
+from gazelet.records.drift_checks import DriftCheck
 from gazelet.screen import Screen
 
 MAX_MESSAGE_BYTES = 16384
 VERSION = 1
+USAGE = (
+    'Send a marker as {"marker": "text"}, a look as {"confirm": {"x": 960, "y": 540}}, '
+    'or a drift check as {"drift_check": {"x": 960, "y": 540, "correct": false}}.'
+)
 
 
 class WebSocketOutput:
@@ -32,8 +38,10 @@ class WebSocketOutput:
         mark: Callable[[str], object],
         origins: Iterable[str] = (),
         confirm: Callable[[float, float, float | None], bool] | None = None,
+        check_drift: Callable[[float, float, float | None, bool], DriftCheck] | None = None,
     ) -> None:
         self._network, self._mark, self._confirm = network, mark, confirm
+        self._check_drift = check_drift
         self._listener = listen(*address)
         self.port: int = self._listener.getsockname()[1]
         host = f"[{address[0]}]" if ":" in address[0] else address[0]
@@ -95,27 +103,41 @@ class WebSocketOutput:
             await client.send(self._hello)
             self._clients.add(client)
             async for message in client:
-                if problem := await self._take(message):
-                    await client.send(json.dumps({"type": "error", "text": problem}))
+                if reply := await self._take(message):
+                    await client.send(json.dumps(reply))
                 await asyncio.sleep(PAUSE_S)
         except ConnectionClosed:
             pass
         finally:
             self._clients.discard(client)
 
-    async def _take(self, message: str | bytes) -> str:
-        """Returns what is wrong with the message."""
+    async def _take(self, message: str | bytes) -> dict[str, object] | None:
+        """Returns the reply, if there is one."""
         try:
             request = json.loads(message)
+            if "drift_check" in request:
+                return await self._take_check(**request["drift_check"])
             if "confirm" in request:
                 await self._take_look(**request["confirm"])
             else:
                 self._mark(request["marker"])
         except GazeletError as error:
-            return str(error)
+            return {"type": "error", "text": str(error)}
         except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
-            return 'Send a marker as {"marker": "text"}, or a look as {"confirm": {"x": 960, "y": 540}}.'
-        return ""
+            return {"type": "error", "text": USAGE}
+        return None
+
+    async def _take_check(
+        self, x: float, y: float, time_s: float | None = None, correct: bool = False
+    ) -> dict[str, object]:
+        if not self._check_drift or correct not in (True, False):
+            raise GazeletError(USAGE)
+        at_s = None if time_s is None else float(time_s)
+        check = await asyncio.to_thread(self._check_drift, float(x), float(y), at_s, bool(correct))
+        figures = asdict(check) | {"error_px": check.error_px}
+        return {"type": "drift_check"} | {
+            name.removesuffix("_px"): rounded(name, value) for name, value in figures.items()
+        }
 
     async def _take_look(self, x: float, y: float, time_s: float | None = None) -> None:
         if not self._confirm:

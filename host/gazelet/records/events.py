@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from gazelet.errors import GazeletError
 from gazelet.screen import Screen
 from gazelet_firmware.tracking.event_detection import KIND_NAMES, EventDetector
+from gazelet_firmware.tracking.event_detection import Event as DetectedEvent
 
 MAX_MARKER_LENGTH = 1000
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
@@ -48,7 +49,9 @@ def detect_events(rows: Iterable[tuple[float, int, float, float]], screen: Scree
     """The device's own detector, on rows of time, state number and raw gaze."""
     detector = EventDetector(screen.width_px, screen.height_px)
     found = [event for row in rows for event in detector.update(*row)] + detector.finish()
-    return [
-        Event(KIND_NAMES[each.kind], each.start_s, each.end_s, each.x, each.y, each.start_x, each.start_y)
-        for each in found
-    ]
+    return list(map(event_of, found))
+
+
+def event_of(found: DetectedEvent, *, finished: bool = True) -> Event:
+    places = found.x, found.y, found.start_x, found.start_y
+    return Event(KIND_NAMES[found.kind], found.start_s, found.end_s, *places, finished)

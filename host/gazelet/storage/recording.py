@@ -4,6 +4,7 @@ import errno
 import json
 import math
 import os
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
@@ -23,11 +24,13 @@ COLUMNS = ("time_s", "target_x", "target_y", "file")
 MEASURED, PICTURE = ".bin", ".jpg"
 MAX_TIME_S = 9e9  # nanoseconds must fit 64 bits
 
+Target = tuple[float, float] | None
+
 
 class Row(NamedTuple):
     file: Path
     time_s: float
-    target: tuple[float, float] | None
+    target: Target
 
 
 @dataclass(frozen=True)
@@ -67,25 +70,35 @@ def _read_rows(folder: Path, table: Table, screen: Screen) -> tuple[Row, ...]:
     if not len(table):
         raise GazeletError(f"{table.path} lists no frames. Record again.")
     rows: list[Row] = []
-    columns = zip(table.texts("file"), *map(table.numbers, COLUMNS[:-1]), strict=True)
-    for index, (name, time_s, x, y) in enumerate(columns):
+    columns = zip(
+        table.texts("file"), read_targets(table, screen, f"the screen in {DESCRIPTION_NAME}"), strict=True
+    )
+    for index, (name, (time_s, target)) in enumerate(columns):
         file = PureWindowsPath(name)  # reads both kinds of slash
         if not file.parts or file.anchor or ".." in file.parts or "\0" in name:
             raise table.error(index, f"the file is {name!r}. Give its path inside the recording.")
+        rows.append(Row(folder.joinpath(*file.parts), time_s, target))
+    return tuple(rows)
+
+
+def read_targets(table: Table, screen: Screen, screen_origin: str) -> Iterator[tuple[float, Target]]:
+    """Each row's time and target."""
+    last_s = -math.inf
+    for index, (time_s, x, y) in enumerate(zip(*map(table.numbers, COLUMNS[:-1]), strict=True)):
         if not abs(time_s) < MAX_TIME_S:
-            raise table.error(index, "time_s is missing or too large. Give the frame's time in seconds.")
-        if rows and time_s < rows[-1].time_s:
-            raise table.error(index, f"time_s goes back from {rows[-1].time_s} to {time_s}. Sort by time.")
+            raise table.error(index, "time_s is missing or too large. Give the time in seconds.")
+        if time_s < last_s:
+            raise table.error(index, f"time_s goes back from {last_s} to {time_s}. Sort by time.")
         if math.isnan(x) != math.isnan(y):
             raise table.error(index, "the target has one coordinate. Give both or neither.")
         if x < 0 or y < 0 or x > screen.width_px or y > screen.height_px:
             raise table.error(
                 index,
                 f"the target {x:g}, {y:g} is off the {screen.width_px} x {screen.height_px} screen. "
-                f"Correct it, or the screen in {DESCRIPTION_NAME}.",
+                f"Correct it, or {screen_origin}.",
             )
-        rows.append(Row(folder.joinpath(*file.parts), time_s, None if math.isnan(x) else (x, y)))
-    return tuple(rows)
+        last_s = time_s
+        yield time_s, None if math.isnan(x) else (x, y)
 
 
 def _file_name(index: int, suffix: str) -> str:

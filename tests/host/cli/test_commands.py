@@ -28,7 +28,7 @@ def rows_of(text):
 def test_help_lists_commands_without_importing_them():
     script = "import sys, gazelet.cli.main as cli\ntry: cli.main(['--help'])\nfinally: print(*sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert "Make a profile from recordings." in printed
+    assert "Make a profile from recordings, or from videos of dots." in printed
     assert not {"gazelet.cli.commands.train", "numpy", "rich"} & set(printed.split())
 
 

@@ -1,4 +1,4 @@
-"""Measure a profile's accuracy and precision on a recording."""
+"""Measure a profile's accuracy and precision on a recording or a video."""
 
 import json
 from pathlib import Path
@@ -9,26 +9,37 @@ import typer
 from gazelet.analysis.error_map import save_error_map
 from gazelet.analysis.evaluation import evaluate
 from gazelet.calibration.learning import replayed
-from gazelet.calibration.playback import play, require_targets, target_samples_of
-from gazelet.cli.input_files import recording_files
-from gazelet.cli.options import DistanceOption, JsonOption, ProfileOption, ScreenMmOption, choose_screen
+from gazelet.cli.footage import TargetsOption, files_of, measure, open_footage, stored_method
+from gazelet.cli.options import (
+    DistanceOption,
+    JsonOption,
+    OffsetOption,
+    ProfileOption,
+    ScreenMmOption,
+    ScreenOption,
+    choose_screen,
+)
 from gazelet.cli.overwrite import ForceOption, require_replaceable
-from gazelet.cli.progress import counted
 from gazelet.cli.results import describe_error, describe_evaluation
 from gazelet.errors import GazeletError
 from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile, load_samples, require_same_screen
-from gazelet.storage.recording import read_recording
+from gazelet.storage.recording import Recording
 from gazelet.training.samples import SETTLE_S
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(metavar="RECORDING", help="A recording with targets.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="RECORDING", help="A recording with targets, or a video.")
+    ],
     profile: ProfileOption = None,
     settle_s: Annotated[
         float, typer.Option("--settle", min=0, max=60, help="Seconds that the eye gets to reach a target.")
     ] = SETTLE_S,
     steadied: Annotated[bool, typer.Option("--steadied", help="Score filtered gaze, not raw.")] = False,
+    targets: TargetsOption = None,
+    offset_s: OffsetOption = None,
+    screen_px: ScreenOption = None,
     screen_mm: ScreenMmOption = None,
     distance_mm: DistanceOption = None,
     picture: Annotated[Path | None, typer.Option(help="Save a map of the errors as this PNG.")] = None,
@@ -36,25 +47,29 @@ def command(
     force: ForceOption = False,
 ) -> None:
     path = profile_store.locate(profile)
-    recording, loaded = read_recording(folder), load_profile(path)
-    require_replaceable(picture, "a map of errors", force, [path, *recording_files(recording)])
-    require_targets(recording)
+    loaded = load_profile(path)
+    (recording,) = open_footage([folder], targets, offset_s, screen_px, screen_mm, distance_mm, loaded.screen)
+    require_replaceable(picture, "a map of errors", force, [path, *files_of([recording])])
     require_same_screen(loaded.screen, recording.screen, str(folder))
-    if steadied and recording.method:
+    if steadied and stored_method(recording):
         raise GazeletError(f"{folder} holds no pictures, so it has only raw gaze. Leave out --steadied.")
     screen = choose_screen(None, screen_mm, recording.screen if recording.screen.width_mm else loaded.screen)
-    shown = target_samples_of(recording, counted(play(recording, loaded), "Tracking", len(recording.rows)))
-    if recording.method:
+    shown, offset_s = measure(recording, loaded)
+    if stored_method(recording):
         shown = replayed(loaded, shown)
     distance_mm = distance_mm or recording.distance_mm
-    known = bool(recording.focal_px or loaded.distance_mm)  # training derives a focal length from a distance
+    # Training derives a focal length from a distance.
+    known = bool(loaded.distance_mm or (isinstance(recording, Recording) and recording.focal_px))
     evaluation = evaluate(shown, screen, distance_mm, settle_s=settle_s, steadied=steadied, lens_known=known)
     trained = {(sample.target_x, sample.target_y) for sample in load_samples(path)}
     trained_count = sum(result.target in trained for result in evaluation.targets)
     if picture:
         save_error_map(picture, evaluation, f"Mean error {describe_error(evaluation.mean)}")
     if as_json:
-        print(json.dumps(evaluation.summary() | {"trained_target_count": trained_count}, indent=2))
+        more = {"trained_target_count": trained_count} | (
+            {} if offset_s is None else {"offset_s": round(offset_s, 3)}
+        )
+        print(json.dumps(evaluation.summary() | more, indent=2))
         return
     print(describe_evaluation(evaluation))
     if trained_count:

@@ -1,7 +1,8 @@
 """Record a gaze log, or frames and targets to train on."""
 
 import sys
-from collections.abc import Generator
+from collections import deque
+from collections.abc import Generator, Sequence
 from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +18,7 @@ from gazelet.cli.options import (
     DistanceOption,
     MethodOption,
     MonitorOption,
+    OffsetOption,
     ProfileOption,
     ScreenMmOption,
     ScreenOption,
@@ -32,8 +34,10 @@ from gazelet.cli.streaming import stream_captures, stream_samples
 from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
 from gazelet.link.feed import Capture
+from gazelet.records.events import Marker
 from gazelet.screen import Screen
 from gazelet.storage.recording import RecordingWriter
+from gazelet.storage.video_tables import read_markers
 from gazelet_firmware.formats.method_table import METHODS, follows_head
 
 PLANS = (*PLAN_NAMES, "validation", "none")
@@ -47,6 +51,10 @@ def command(
     markers: Annotated[
         bool, typer.Option("--markers", help="Log each line of standard input as a marker.")
     ] = False,
+    marker_file: Annotated[
+        Path | None, typer.Option(help="For a video's log: a CSV file with time_s and marker.")
+    ] = None,
+    offset_s: OffsetOption = None,
     plan: Annotated[
         str | None, typer.Option(callback=one_of(PLANS), help=f"{', '.join(PLANS)}. Left out: standard.")
     ] = None,
@@ -66,15 +74,24 @@ def command(
     Without --pictures a folder holds only what the method measures: small crops of the eyes and, for
     face, one from brows to lips. Ctrl-C keeps what there is.
     """
+    if offset_s is not None and not marker_file:
+        raise GazeletError("--offset shifts the times of --marker-file. Give both or neither.")
     if path.suffix.lower() == ".csv":
         if pictures or plan not in (None, "none"):
             raise GazeletError("A gaze log holds no pictures or targets. For those, name a folder.")
+        attached = read_markers(marker_file, offset_s or 0.0) if marker_file else []
         with connect(source, profile=profile) as client:
+            if attached and not client.info.plays_file:
+                raise GazeletError(
+                    "--marker-file is for a video or a recording. For live gaze, use --markers."
+                )
             client.require_gaze(method)
-            _log(client, path, gaze_screen(client, screen, screen_mm), distance_mm, seconds, markers)
+            _log(
+                client, path, gaze_screen(client, screen, screen_mm), distance_mm, seconds, markers, attached
+            )
         return
-    if markers or profile:
-        raise GazeletError("--markers and --profile are for a gaze log. Name a file that ends in .csv.")
+    if markers or marker_file or profile:
+        raise GazeletError("Markers and --profile are for a gaze log. Name a file that ends in .csv.")
     plan = plan or "standard"
     if seconds and plan != "none":
         raise GazeletError("A plan sets its own length. Use --seconds with --plan none.")
@@ -109,15 +126,23 @@ def _log(
     distance_mm: float | None,
     seconds: float | None,
     markers: bool,
+    attached: Sequence[Marker],
 ) -> None:
+    waiting = deque(attached)
     lines = stamped_input() if markers else StampedLines()
     with client.log(path, screen, distance_mm) as writer:
         with suppress(KeyboardInterrupt):
             for sample in stream_samples(client, seconds, show_progress=not markers):
                 require_calibrated(sample)
+                while waiting and waiting[0].time_s <= sample.time_s:
+                    client.mark(waiting[0].text, waiting.popleft().time_s)
                 _mark(client, lines)
         _mark(client, lines)
+        for marker in waiting:
+            client.mark(marker.text, marker.time_s)
     print(f"Logged {writer.sample_count} samples in {path}")
+    if waiting:
+        print(f"{len(waiting)} of the {len(attached)} markers come after the last frame. Check their clock.")
     if writer.drifted_count:
         print(describe_drift(writer.drifted_count, writer.sample_count))
 

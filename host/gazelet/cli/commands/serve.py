@@ -1,6 +1,7 @@
 """Serve gaze to other programs: Open Gaze, LSL, OptiKey or a WebSocket."""
 
 import ipaddress
+import re
 import sys
 from contextlib import ExitStack, closing, suppress
 from functools import partial
@@ -26,13 +27,15 @@ from gazelet.cli.options import (
     one_of,
 )
 from gazelet.cli.streaming import stream_samples
-from gazelet.client.client import connect
+from gazelet.client.client import Client, connect
+from gazelet.client.player import Player
 from gazelet.errors import GazeletError
 from gazelet.link.feed import Item
 from gazelet.link.transport import DeviceLostError
+from gazelet.outputs.drift_requests import DriftRequests
 from gazelet.outputs.event_loop import NetworkThread
 from gazelet.outputs.lsl import LslOutput
-from gazelet.outputs.opengaze.calibrating import BRIEF, Calibrator
+from gazelet.outputs.opengaze.calibrating import BRIEF, Calibrator, decline
 from gazelet.outputs.opengaze.server import OpenGazeOutput
 from gazelet.outputs.opengaze.session import Request
 from gazelet.outputs.optikey import OptiKeyOutput
@@ -68,7 +71,8 @@ def command(
         typer.Option(help="A site whose pages may use the WebSocket, like http://localhost:8000."),
     ] = None,
     learn: Annotated[
-        bool, typer.Option("--learn", help="Let WebSocket clients confirm looks, which correct the gaze.")
+        bool,
+        typer.Option("--learn", help="Let clients correct the gaze, by confirmed looks and drift checks."),
     ] = False,
     source: SourceOption = None,
     profile: ProfileOption = None,
@@ -87,30 +91,38 @@ def command(
     """Serve gaze to other programs, until Ctrl-C. Turn on one output or several.
 
     With --opengaze it needs no calibration to start: the client asks for one.
+    A gaze log, a recording or a video as --source is played at its own pace, over and over.
     """
     if opengaze is None and websocket is None and not optikey and not lsl:
         raise GazeletError(
             "Nothing to serve. Give --opengaze 4242, --websocket 4243, --optikey 6666 or --lsl."
         )
-    if learn and websocket is None:
-        raise GazeletError("Looks are confirmed over the WebSocket. Add --websocket 4243.")
+    if learn and websocket is None and opengaze is None:
+        raise GazeletError("Only a client can teach it. Add --websocket 4243 or --opengaze 4242.")
     if lsl and _is_loopback(host):
         raise GazeletError(
             "LSL cannot be kept to this computer: any other on the network could read the gaze. "
             "If you trust the network, add --host 0.0.0.0."
         )
     with suppress(KeyboardInterrupt), ExitStack() as stack:
-        client = stack.enter_context(connect(source, profile=profile))
-        if not client.info.live:
-            raise GazeletError(
-                "Clients expect gaze as it happens, and this source is not live. Use `gazelet track`."
-            )
-        if opengaze is None:
-            client.require_gaze(method)
-        known = client.screen or client.info.simulated_screen or screen
-        chosen = gaze_screen(
-            client, screen, screen_mm, None if known else find_monitor(client, monitor).screen
-        )
+        client: Client | Player
+        if source and _is_stored(source):
+            from gazelet.cli.open_player import open_player  # loads OpenCV
+
+            client = stack.enter_context(open_player(Path(source), profile, method, screen, screen_mm))
+            chosen = client.screen
+        else:
+            client = stack.enter_context(connect(source, profile=profile))
+            if not client.info.live:
+                raise GazeletError(
+                    "Clients expect gaze as it happens, and this source is not live. Use `gazelet track`."
+                )
+            if opengaze is None:
+                client.require_gaze(method)
+            known = client.screen or client.info.simulated_screen or screen
+            fallback = None if known else find_monitor(client, monitor).screen
+            chosen = gaze_screen(client, screen, screen_mm, fallback)
+        drift = DriftRequests(client, learn)
         network = stack.enter_context(closing(NetworkThread()))
         descriptions: list[str] = []
 
@@ -121,12 +133,12 @@ def command(
 
         gazepoint = None
         if opengaze is not None:
-            gazepoint = OpenGazeOutput(network, (host, opengaze), chosen, client.mark)
+            gazepoint = OpenGazeOutput(network, (host, opengaze), chosen, drift.mark)
             start(gazepoint, f"Open Gaze: {host}, port {gazepoint.port}")
         if websocket is not None:
             confirm = client.confirm if learn else None
             web = WebSocketOutput(
-                network, (host, websocket), chosen, client.mark, allow_origin or (), confirm
+                network, (host, websocket), chosen, drift.mark, allow_origin or (), confirm, drift.check
             )
             start(web, f"WebSocket and example page: {web.page_url}")
         if optikey:
@@ -137,20 +149,47 @@ def command(
         if log:
             stack.enter_context(client.log(log, chosen, distance_mm))
             descriptions.append(f"Log: {log}")
-        if correction := client.describe_correction():
-            descriptions.append(f"The gaze has a learned correction: {correction}")
-        show = partial(open_display, client, monitor, client.profile_path(profile), guided=plan in PLAN_NAMES)
-        method = method or client.method
-        moving = follows_head(method, plan) and not still_head
-        calibrator = Calibrator(client, chosen, method, show, plan, moving)
-        if gazepoint:
-            calibrator.prepare()
+        calibrator = None
+        if isinstance(client, Player):
+            descriptions.append(f"Playing {source}, over and over. This is not live gaze.")
+            samples = client.play(seconds)
+        else:
+            if correction := client.describe_correction():
+                descriptions.append(f"The gaze has a learned correction: {correction}")
+            show = partial(
+                open_display, client, monitor, client.profile_path(profile), guided=plan in PLAN_NAMES
+            )
+            method = method or client.method
+            moving = follows_head(method, plan) and not still_head
+            calibrator = Calibrator(client, chosen, method, show, plan, moving)
+            if gazepoint:
+                calibrator.prepare()
+            samples = stream_samples(client, seconds, show_progress=False)
         print("\n".join(descriptions), flush=True)
-        for sample in stream_samples(client, seconds, show_progress=False):
-            if not gazepoint:
+        for sample in samples:
+            _answer(drift)
+            if not (gazepoint and calibrator):
                 require_calibrated(sample)
-            elif gazepoint.requests and not (request := gazepoint.requests.popleft()).cancelled:
-                _calibrate(calibrator, request)
+            if gazepoint and gazepoint.requests and not (request := gazepoint.requests.popleft()).cancelled:
+                if calibrator:
+                    _calibrate(calibrator, request)
+                else:
+                    print("gazelet: A file cannot be calibrated, and plays on as it is.", file=sys.stderr)
+                    decline(request, chosen)
+
+
+def _is_stored(source: str) -> bool:
+    """As everywhere, a camera's name goes before a folder of that name."""
+    return not re.fullmatch(r"(usb|webcam|sim)(:.*|\d*)", source) and (
+        Path(source).is_file() or Path(source).is_dir()
+    )
+
+
+def _answer(drift: DriftRequests) -> None:
+    try:
+        drift.answer()
+    except GazeletError as error:
+        print(f"gazelet: A drift check failed. {error}", file=sys.stderr)
 
 
 def _calibrate(calibrator: Calibrator, request: Request) -> None:

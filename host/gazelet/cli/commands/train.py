@@ -1,4 +1,4 @@
-"""Make a profile from recordings."""
+"""Make a profile from recordings, or from videos of dots."""
 
 from contextlib import nullcontext
 from dataclasses import replace
@@ -9,22 +9,38 @@ from typing import Annotated
 import typer
 
 from gazelet.calibration.learning import Learned, add_session, learn
-from gazelet.calibration.playback import play, require_targets, target_samples_of
-from gazelet.cli.input_files import recording_files
-from gazelet.cli.options import EyesOption, MethodOption
+from gazelet.cli.footage import (
+    Footage,
+    TargetsOption,
+    files_of,
+    measure,
+    name_of,
+    open_footage,
+    stored_method,
+)
+from gazelet.cli.options import (
+    DistanceOption,
+    EyesOption,
+    MethodOption,
+    OffsetOption,
+    ScreenMmOption,
+    ScreenOption,
+    choose_screen,
+)
 from gazelet.cli.overwrite import ForceOption, require_replaceable
-from gazelet.cli.progress import counted, progress
+from gazelet.cli.progress import progress
 from gazelet.cli.results import describe_training
 from gazelet.errors import GazeletError
 from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile, load_samples, require_same_method, require_same_screen
-from gazelet.storage.recording import Recording, read_recording
 from gazelet.training.samples import SampleSet
 from gazelet_firmware.formats.method_table import METHODS
 
 
 def command(
-    folders: Annotated[list[Path], typer.Argument(metavar="RECORDING...", help="Recordings with targets.")],
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="RECORDING...", help="Recordings with targets, or videos.")
+    ],
     method: MethodOption = None,
     out: Annotated[
         Path | None, typer.Option(help="The profile's file. Left out: the one added to, or the current one.")
@@ -33,19 +49,25 @@ def command(
         str | None, typer.Option(metavar="PROFILE", help="Also learn from this profile's samples.")
     ] = None,
     eyes: EyesOption = None,
+    targets: TargetsOption = None,
+    offset_s: OffsetOption = None,
+    screen: ScreenOption = None,
+    screen_mm: ScreenMmOption = None,
+    distance_mm: DistanceOption = None,
     force: ForceOption = False,
 ) -> None:
-    recordings = [read_recording(folder) for folder in folders]
-    require_replaceable(out, "a profile", force, recording_files(*recordings))
     base_path = profile_store.locate(add) if add else None
+    known = load_profile(base_path).screen if base_path and targets else None
+    recordings = open_footage(folders, targets, offset_s, screen, screen_mm, distance_mm, known)
+    require_replaceable(out, "a profile", force, files_of(recordings))
     path = out or profile_store.locate(add)
     in_place = base_path is not None and base_path.resolve() == path.resolve()
-    inputs = b"\0".join(bytes(each.resolve()) for each in (*folders, base_path) if each)
+    inputs = b"\0".join(bytes(each.resolve()) for each in (*folders, *(targets or ()), base_path) if each)
     origin = "" if in_place else sha256(inputs).hexdigest()[:16]
     with nullcontext() if out and not in_place else profile_store.locked(path, wait=True):
         if not (force or in_place):
             _require_derived(path, None if out else origin)
-        learned = _learn(recordings, base_path, method, eyes)
+        learned = _learn(recordings, base_path, method, eyes, screen_mm, distance_mm)
         profile = replace(learned.profile, notes={"trained_from": origin} if origin else {})
         profile_store.save(path, profile, learned.samples)
     print(describe_training(learned.training))
@@ -63,7 +85,14 @@ def _require_derived(path: Path, origin: str | None) -> None:
             )
 
 
-def _learn(recordings: list[Recording], path: Path | None, method: str | None, eyes: str | None) -> Learned:
+def _learn(
+    recordings: list[Footage],
+    path: Path | None,
+    method: str | None,
+    eyes: str | None,
+    screen_mm: str | None,
+    distance_mm: float | None,
+) -> Learned:
     if path:
         base = load_profile(path)
         require_same_method(base.method, method)
@@ -71,15 +100,15 @@ def _learn(recordings: list[Recording], path: Path | None, method: str | None, e
         eyes = eyes or base.eyes
     else:
         first = recordings[0]
-        sample_set = SampleSet(method or first.method or METHODS[0], first.screen, (), first.distance_mm)
-    for recording in recordings:
-        require_targets(recording)
-        require_same_screen(sample_set.screen, recording.screen, str(recording.folder))
-    for recording in recordings:
-        captures = play(recording, sample_set.method, eyes or "auto")
-        shown = target_samples_of(
-            recording, counted(captures, f"Measuring {recording.folder}", len(recording.rows))
+        sample_set = SampleSet(
+            method or stored_method(first) or METHODS[0], first.screen, (), first.distance_mm
         )
+    screen = choose_screen(None, screen_mm, sample_set.screen)
+    sample_set = replace(sample_set, screen=screen, distance_mm=distance_mm or sample_set.distance_mm)
+    for recording in recordings:
+        require_same_screen(screen, recording.screen, name_of(recording))
+    for recording in recordings:
+        shown, _ = measure(recording, sample_set.method, eyes or "auto")
         sample_set = add_session(sample_set, shown)
     with progress("Training"):
         return learn(sample_set, eyes or "auto")

@@ -67,7 +67,7 @@ class Calibrator:
         finally:
             request.over = True
             if not request.cancelled:
-                request.tell(self._result(targets))
+                request.tell(_result(targets, self.screen))
 
     def _calibrate(self, request: Request) -> tuple[tuple[TargetResult, ...], float, str]:
         old = self.client.known_profile()
@@ -138,16 +138,26 @@ class Calibrator:
         start = SampleSet(self.method, screen if screen.width_mm else self.screen, ())
         return calibrate(self.client, start, plan, show, old.eyes if old else "auto", old, busy)
 
-    def _result(self, targets: Iterable[TargetResult]) -> Fields:
-        fields: dict[str, str | float] = {"ID": "CALIB_RESULT"}
-        size_px = self.screen.width_px, self.screen.height_px
-        for number, result in enumerate(targets, 1):
-            gaze = [median(axis) for axis in zip(*result.gazes, strict=True)] or (0.0, 0.0)
-            for name, (x, y) in (("CAL", result.target), ("L", gaze), ("R", gaze)):
-                fields |= {f"{name}X{number}": x / size_px[0], f"{name}Y{number}": y / size_px[1]}
-                if name != "CAL":
-                    fields[f"{name}V{number}"] = bool(result.gazes)
-        return fields
+
+def _result(targets: Iterable[TargetResult], screen: Screen) -> Fields:
+    fields: dict[str, str | float] = {"ID": "CALIB_RESULT"}
+    size_px = screen.width_px, screen.height_px
+    for number, result in enumerate(targets, 1):
+        gaze = [median(axis) for axis in zip(*result.gazes, strict=True)] or (0.0, 0.0)
+        for name, (x, y) in (("CAL", result.target), ("L", gaze), ("R", gaze)):
+            fields |= {f"{name}X{number}": x / size_px[0], f"{name}Y{number}": y / size_px[1]}
+            if name != "CAL":
+                fields[f"{name}V{number}"] = bool(result.gazes)
+    return fields
+
+
+def decline(request: Request, screen: Screen) -> None:
+    """Answers as after a failure, so that the client goes on."""
+    points = USUAL_POINTS if request.points is None else request.points
+    request.over = True
+    request.tell(
+        _result((TargetResult((x * screen.width_px, y * screen.height_px), ()) for x, y in points), screen)
+    )
 
 
 def _shortened(plan: Plan, count: int, look_s: float) -> Plan:
