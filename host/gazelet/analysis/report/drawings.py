@@ -57,7 +57,7 @@ def heat_map(screen: Screen, places: Numbers, regions: Sequence[Region], cells: 
         blurred / (blurred.max() or 1)
     )  # The root keeps one favourite place from hiding the rest.
     colour = cv2.applyColorMap((255 * level).astype(np.uint8), cv2.COLORMAP_PLASMA)
-    opacity = (170 * np.clip(3 * level - 0.2, 0, 1)).astype(np.uint8)
+    opacity = (210 * np.clip(3 * level - 0.2, 0, 1)).astype(np.uint8)
     url = _data_url(np.dstack([colour, opacity]), "png")
     image = f'<image width="100%" height="100%" preserveAspectRatio="none" href="{url}"/>'
     return _map(screen, "Heat map of fixations", image + _frames(regions))
