@@ -15,4 +15,5 @@ APPEARANCE_RESIDUAL = 15  # screen pixels to add to the gaze: x, y with both eye
 # From the general networks. The lids' distances from the iris and the expected errors are in mm.
 REGION_X, REGION_Y = 19, 20  # where the template's centre lies in the crop
 UPPER_LID, LOWER_LID, IRIS_ERROR, REGION_ERROR = range(21, 25)
-VISIBLE, MATCH, SIZE = range(25, 28)  # logits: an iris shows; the region is the template's
+MEAN_SHIFT_X, MEAN_SHIFT_Y = 25, 26  # over the last moments
+VISIBLE, MATCH, SIZE = range(27, 30)  # logits: an iris shows; the region is the template's

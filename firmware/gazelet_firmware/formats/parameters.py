@@ -45,7 +45,6 @@ VERTICAL_GAIN = VERSION_1_SIZE
 REGION_OFFSET, REGION_AHEAD, REGION_DRAG = VERTICAL_GAIN + 1, VERTICAL_GAIN + 5, VERTICAL_GAIN + 7
 # By eye, for the general path in calibration: its error in radians, and the networks' predicted one in mm.
 EYE_NOISE, USUAL_ERROR = REGION_DRAG + 2, REGION_DRAG + 4
-UNUSED = 1.0  # the noise of an eye that the user has ruled out
 # In calibration, as root mean squares in radians: the gap between the paths, and the personal one's error.
 PATH_GAP, PERSONAL_NOISE, SIZE = range(USUAL_ERROR + 2, USUAL_ERROR + 5)
 
@@ -81,7 +80,7 @@ def default_parameters(frame_width: int, frame_height: int) -> "array[float]":
     params[EYES_Y], params[EYES_Z], params[EYES_APART], params[RADIUS] = 30.0, 28.0, 31.5, 11.0
     for index in (OPTICS_KNOWN, MARK_USED, POSE_GAIN, PX_TALL, FACE_CORRELATION):
         params[index] = 1.0
-    params[KAPPA_APART], params[ANCHOR_GAIN], params[LEFT_SHARE] = -0.07, 0.7, 0.5
+    params[KAPPA_APART], params[ANCHOR_GAIN], params[LEFT_SHARE] = -0.07, 0.8, 0.5
     for index in (VERTICAL_GAIN,) + DIVISORS:
         params[index] = params[index] or 1.0
     params[REGION_AHEAD], params[REGION_AHEAD + 1], params[REGION_DRAG + 1] = -1.3, -2.7, 0.17

@@ -18,10 +18,9 @@ from gazelet_firmware.tracking.gaze import eye_model
 from gazelet_firmware.tracking.gaze.network_inputs import CORRECTION, MODEL_GAZE, gather_inputs
 
 _APPEARANCE_ALPHAS = (0.0003, 0.001, 0.004, 0.02, 0.1, 0.3, 1.0, 5.0, 1e7)
-_IRIS_SCALE = 0.25  # The iris's patch is sharper than the lids', and noisier.
-_MODEL_SCALE = 120.0  # Scaled up, so that the ridge penalty hardly shrinks the gaze and turn weights.
+_IRIS_SCALE = 0.5  # The iris's patch is sharper than the lids', and noisier.
+_MODEL_SCALE = 10.0  # Scaled up, so that the ridge penalty shrinks less the gaze and turn weights.
 _COMPONENTS, _MOST_ROWS = 150, 1500  # An eye's patches vary in far fewer ways than they have pixels.
-_ANCHOR_GAINS = (0.3, 0.5, 0.7, 0.9)
 
 
 @dataclass(frozen=True)
@@ -91,14 +90,8 @@ def fit_personal_path(fit: Fit, screen: Screen) -> tuple["list[array[int]]", Rea
     trainer = LandmarkTrainer(dataset, eyes)
     eyes, patches = trainer.cross_validate(dataset, eyes)
     params[parameters.LEFT_SHARE] = model.noise_px[1] ** 2 / (model.noise_px @ model.noise_px)
-
-    def miss_with(gain: float) -> float:
-        params[parameters.ANCHOR_GAIN] = gain
-        eye_model.blend_shifts(len(dataset), heads, params, eyes)
-        eye_model.cast_gaze_rays(len(dataset), heads, params, eyes)
-        return float(np.abs(eyes[..., GAZE_XY] - dataset.targets[:, None])[dataset.usable].mean())
-
-    miss_with(min(_ANCHOR_GAINS, key=miss_with))
+    eye_model.blend_shifts(len(dataset), heads, params, eyes)
+    eye_model.cast_gaze_rays(len(dataset), heads, params, eyes)
     _fit_baselines(dataset, eyes, params)
     appearance = _fit_appearance(dataset, patches, eyes, params[parameters.LEFT_SHARE], screen.width_px)
     eyes[..., eye_state.APPEARANCE_RESIDUAL : eye_state.APPEARANCE_RESIDUAL + 4] = appearance.held_out

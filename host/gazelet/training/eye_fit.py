@@ -58,8 +58,10 @@ def fit_eyes(dataset: Dataset, model: EyeModel, sample_set: SampleSet, eyes: str
 
     model.fit(only(dataset, eyes))
     regions_mm = model.init_regions(dataset)
-    for _ in range(2):  # The second template is the sharper for the first one's registration.
-        templates = make_templates(dataset, regions_mm, model.heads(dataset))
+    # One eye's template first serves both, so that their own are centred alike. A stand-by never gets its own.
+    for shown in ("left" if eyes == "left" else "right", eyes):
+        usable = dataset.usable & eyes_in_use(shown)
+        templates = make_templates(replace(dataset, usable=usable), regions_mm, model.heads(dataset))
         dataset = find_regions(dataset, regions_mm, templates)
         regions_mm = dataset.regions_mm
     for _ in range(2):

@@ -15,9 +15,10 @@ from gazelet_firmware.tracking.gaze.network_inputs import LIDS, MODEL_GAZE, gath
 
 # How far the inputs after the gaze vary in use: lids in mm; the eyes' turn; the head's place in mm; its turn.
 _SPREADS = (6.0, 6.0, 0.3, 0.3, 100.0, 100.0, 100.0, 0.3, 0.3, 0.3)
-_DRIFTS = np.array([0, 0, 1.0, 0.7, 0, 0, 15, 15, 15, 0.02, 0.02, 0])
+_DRIFTS = np.array([0, 0, 1.0, 0.7] + [0] * 8)  # Lids tire and smile.
 _LINE_ALPHAS = (0.03, 0.3, 1e3)
 _LEAST_NOISE, _UNSEEN_NOISE = 0.012, 0.05  # radians
+_RULED_OUT = 1.0  # the noise given to an eye that the user has chosen not to use
 _UNSEEN_ERROR_MM = 0.3
 
 
@@ -36,9 +37,7 @@ def _note_errors(fit: Fit, eyes: Reals, px_per_radian: float, forced: str) -> No
             usual_mm = float(np.median([predicted_error(eye, 0) for eye in eyes[rows, side]]))
         if not eyes_in_use(fit.eyes)[side]:
             noise = max(noise, _UNSEEN_NOISE)
-        params[parameters.EYE_NOISE + side] = (
-            min(noise, parameters.UNUSED / 2) if allowed else parameters.UNUSED
-        )
+        params[parameters.EYE_NOISE + side] = noise if allowed else _RULED_OUT
         params[parameters.USUAL_ERROR + side] = max(usual_mm, 0.01)
 
 

@@ -15,6 +15,7 @@ from ...kernels.buffers import ZERO32, words
 from ...kernels.convolution import cut_window, run_convnet, standardise
 from ...kernels.viper import Floats, compiled, ptr8, ptr32
 from . import anchor_weights, iris_weights
+from .asymmetry import side_preference
 
 # Room for the widest layer's windows, units and activations.
 WINDOW_BYTES, MOST_UNITS, VALUE_BYTES = 16384, 128, 8192
@@ -128,3 +129,7 @@ class GeneralNetworks:
     def find_region(self, crop: bytearray, side: int, eyes: Floats, at: int) -> None:
         """From a guess in an eye record's REGION, set its REGION, REGION_ERROR and MATCH."""
         _find_region(crop, side, eyes, at, *self._regions[side])
+
+    def side_preference(self, side: int) -> float:
+        """Of that eye's last region: positive if it is more like its own template than the other eye's."""
+        return side_preference(self._regions[side][0], self._regions[1 - side][0])

@@ -19,6 +19,7 @@ UPRIGHT = 2.0  # a clear logit of which way up the eyes are
 _LEAST_STEP_PX = 0.4
 # The cascade knows roll and size only roughly.
 _GUESSES = ((0, 0.95), (0, 0.84), (0, 1.08), (0.15, 0.95), (-0.15, 0.95))
+_SURE, _UNLIKE = 7.0, 3.5  # An eye whose logit is this much below the other's may be only glare.
 _WINK_SHARE = 0.1  # A shut eye does not follow the open one's gaze, so it moves the head's size only slowly.
 
 
@@ -28,10 +29,12 @@ def follow(finder: EyeFinder, frame: Frame, head: Head, wink_share: float = _WIN
     (left, right), (left_shut, right_shut) = finder.eyes, finder.shut
     _, _, step_x, step_y = head
     if left and right:
-        share = 1.0 if left_shut == right_shut else wink_share
+        alike = left_shut == right_shut and abs(min(left.logit, _SURE) - min(right.logit, _SURE)) < _UNLIKE
+        share = 1.0 if alike else wink_share
         step_x += share * ((right.x - left.x) / 2 / HALF_SPACING_MM - step_x)
         step_y += share * ((right.y - left.y) / 2 / HALF_SPACING_MM - step_y)
-    eye, aside = (left, HALF_SPACING_MM) if left and not (left_shut and right) else (right, -HALF_SPACING_MM)
+    by_right = right and (not left or left_shut or right.logit > left.logit + _UNLIKE)
+    eye, aside = (right, -HALF_SPACING_MM) if by_right else (left, HALF_SPACING_MM)
     if eye is None or math.hypot(step_x, step_y) < _LEAST_STEP_PX:
         return None
     head = (eye.x + aside * step_x, eye.y + aside * step_y, step_x, step_y)

@@ -1,6 +1,6 @@
 """Which eyes to believe, and how far, from the general networks' own predicted errors.
 
-variance of an eye = (its error in calibration)**2 * (predicted now / predicted in calibration)**2.
+variance of an eye = (its error in calibration)**2 * (error predicted now) / (error predicted in calibration).
 The eyes are then averaged by inverse variance. Angles are radians.
 """
 
@@ -14,6 +14,7 @@ _DOUBTFUL_MATCH = 1.5  # a logit
 _SIDEWAYS_MM, _DOWNWARD_MM, _STRETCH_MM = 5.0, 9.0, 2.0  # Each alone gives a strangeness of 1.
 _FARTHEST_IRIS_MM = 4.5
 _LEAST_RATIO = 0.8
+_STEADY_ERROR = 0.012  # Another day's light moves both eyes alike, which their mean does not lessen.
 _POSE_SHARE = 0.5  # of an error in the head's turn, which reaches the gaze
 
 
@@ -32,7 +33,7 @@ def weigh_eyes(count: int, params: Floats, eyes: Floats) -> None:
             and max(abs(eyes[at + eye_state.IRIS_X]), abs(eyes[at + eye_state.IRIS_Y])) < _FARTHEST_IRIS_MM
         )
         ratio = max(predicted_error(eyes, at) / params[parameters.USUAL_ERROR + side], _LEAST_RATIO)
-        eyes[at + WEIGHT] = 1 / (params[parameters.EYE_NOISE + side] * ratio) ** 2 if plausible else 0.0
+        eyes[at + WEIGHT] = 1 / (params[parameters.EYE_NOISE + side] ** 2 * ratio) if plausible else 0.0
 
 
 @compiled
@@ -54,7 +55,9 @@ def expected_error(head: Floats, params: Floats, eyes: Floats) -> float:
     left, right = eyes[WEIGHT], eyes[SIZE + WEIGHT]
     pulled = disagreement(head, params, eyes) * min(left, right) / (left + right)
     pose = _POSE_SHARE**2 * (head[head_pose.YAW_VARIANCE] + head[head_pose.PITCH_VARIANCE])
-    return math.sqrt(1 / (left + right) + 0.25 * pulled * pulled + pose * params[parameters.POSE_GAIN])
+    return math.sqrt(
+        _STEADY_ERROR**2 + 1 / (left + right) + 0.25 * pulled * pulled + pose * params[parameters.POSE_GAIN]
+    )
 
 
 @compiled

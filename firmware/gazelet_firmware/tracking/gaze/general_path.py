@@ -13,18 +13,18 @@ from ...formats.eye_state import (
     ANCHOR_Y,
     LOWER_LID,
     MATCH,
+    MEAN_SHIFT_X,
+    MEAN_SHIFT_Y,
     SHIFT_X,
     SHIFT_Y,
     SIZE,
-    SLIP_X,
-    SLIP_Y,
     UPPER_LID,
     WEIGHT,
 )
 from ...formats.method_table import wears_strip
 from ...formats.model import Model
 from ...formats.observation import Observation
-from ...formats.reading import BLINK, TRACKING
+from ...formats.reading import BLINK, OTHER_CAMERA, TRACKING
 from ...kernels.buffers import floats
 from ...kernels.viper import Floats
 from ..eyes.general_networks import GeneralNetworks
@@ -33,37 +33,59 @@ from . import eye_model
 from .expected_error import disagreement, expected_error, pixels_per_radian, strangeness, weigh_eyes
 from .network_inputs import gather_general_inputs
 from .output_network import GazeNetwork
+from .slip import estimate_slips
 from .strabismus import StrabismusTest
 
 _REGION_PERIOD_S = 0.125
-# A strip is rigid, whereas a face's pose moves with its expression.
-_STRIP_MEMORY_S, _FACE_MEMORY_S = 0.6, 0.25
-_JUMP_MM = 0.6  # A shift this far from the slip is half believed at once.
+_JUMP_MM = 1.2  # A shift this far from the slip is half believed at once.
 # An iris that moves this far from its anchor has made a long saccade, or else the pose is wrong.
 _SUSPECT_MM = 1.5
 # With no second eye to tell, a sudden slip is more likely a hand over the strip's end.
 _LONE_JUMP_MM, _LONE_WAIT_S = 2.5, 8.0
-_LEAST_MATCH = -1.5  # a logit
-_IMPOSSIBLE = 2.5  # strangeness, at which the pose must be wrong
-_SHUT_MM = 3.0  # between the lids
+_LEAST_MATCH, _LEAST_LONE_MATCH = -1.5, 1.5  # logits
+_USELESS = 0.15  # radians of noise in calibration
+_VAGUE_MM = 0.55  # a predicted error that makes a measurement worthless, as under glare
+# The eyes' mean preference for their own side. A mirror gives -0.03 to -0.2, and a moved lamp seldom less than 0.
+_MAYBE_MIRRORED, _MIRRORED, _PREFERENCE_COUNT = -0.025, -0.1, 16
+_SHUT_MM, _ALIKE_MM = 3.0, 1.2  # between an eye's lids, and between the two upper lids' heights
 # A lid that falls this far below its recent height, to the pupil, is a blink: the eye rolls before it shuts.
 _LID_FALL_MM, _PUPIL_MM, _LID_MEMORY_S = 2.0, 0.5, 0.6
 
 
+class _Mount:
+    """What gives the head's pose."""
+
+    def __init__(self, memory_s: float, pose_error_mm: float, impossible: float) -> None:
+        self.memory_s = memory_s  # of the shift
+        self.pose_error_mm = pose_error_mm  # in placing the eyes
+        self.impossible = impossible  # the strangeness at which the pose must be wrong
+
+
+# A strip with its mark gives an exact pose, so a quick shift under it is the brows. Other poses are rougher.
+_MARKED, _FLAT, _FACE = _Mount(3.0, 0.15, 2.5), _Mount(0.25, 0.8, 2.5), _Mount(0.1, 0.8, 8.0)
+
+
 def is_open(eyes: Floats, at: int) -> bool:
-    return eyes[at + eye_state.VISIBLE] > 0 and eyes[at + UPPER_LID] + eyes[at + LOWER_LID] >= _SHUT_MM
+    clear = eyes[at + eye_state.VISIBLE] > 0 and eyes[at + eye_state.IRIS_ERROR] < _VAGUE_MM
+    return clear and eyes[at + UPPER_LID] + eyes[at + LOWER_LID] >= _SHUT_MM
 
 
 class GeneralPath:
     def __init__(self, model: Model, networks: GeneralNetworks, output: GazeNetwork) -> None:
         self._params, self._networks, self._output = model.params, networks, output
-        self._sides = [
-            side for side in (0, 1) if model.params[parameters.EYE_NOISE + side] < parameters.UNUSED
-        ]
-        self._memory_s = _STRIP_MEMORY_S if wears_strip(model.method) else _FACE_MEMORY_S
+        self._sides = [side for side in (0, 1) if model.params[parameters.EYE_NOISE + side] < _USELESS]
+        self._mount = (
+            _FACE
+            if not wears_strip(model.method)
+            else _MARKED
+            if model.params[parameters.MARK_USED]
+            else _FLAT
+        )
         self._strabismus = StrabismusTest(model.screen_width_px, model.screen_height_px)
         self._ages_s = [float("inf"), float("inf")]  # of each eye's slip
         self._anchors = [(0.0, 0.0), (0.0, 0.0)]  # in the crop, at that time
+        self._side_preference = 0.0
+        self._counts = [0.0, 0.0]  # of the measurements in it
         self._lids_mm = [0.0, 0.0]
         self._inputs = floats(parameters.INPUTS)
         self.eyes = floats(2 * SIZE)
@@ -86,9 +108,14 @@ class GeneralPath:
             gaze.state = BLINK
             return gaze
         gaze.drift_score = self._follow_slips(observation, head, open_sides, elapsed_s)
-        if gaze.drift_score > _IMPOSSIBLE:
+        if gaze.drift_score > self._mount.impossible:
+            return gaze
+        gaze.drift_score = max(gaze.drift_score, self._side_preference / _MAYBE_MIRRORED)
+        if self._side_preference < _MIRRORED:
+            gaze.state = OTHER_CAMERA
             return gaze
         weigh_eyes(1, params, eyes)
+        estimate_slips(eyes, self._mount.pose_error_mm)
         eye_model.cast_gaze_rays(1, head, params, eyes)
         apart = disagreement(head, params, eyes)
         self._strabismus.choose(eyes, apart, pixels_per_radian(head, params), elapsed_s)
@@ -117,21 +144,30 @@ class GeneralPath:
                 continue
             due_s += min(elapsed_s, _REGION_PERIOD_S / 3)  # The eyes take turns, to spread the cost.
             self._register(observation.crops[side], side, head)
-            if eyes[at + MATCH] < _LEAST_MATCH:
+            least_match = _LEAST_MATCH if len(sides) > 1 else _LEAST_LONE_MATCH
+            if eyes[at + MATCH] < least_match or eyes[at + eye_state.REGION_ERROR] > _VAGUE_MM:
                 eyes[at + WEIGHT] = 0.0
             else:
                 measured.append(side)
+        # A droop that has changed sides would pass for a mirror.
+        alike = len(sides) > 1 and abs(eyes[UPPER_LID] - eyes[SIZE + UPPER_LID]) < _ALIKE_MM
+        for side in measured:
+            preference = self._networks.side_preference(side) if alike else 0.0
+            self._side_preference += (preference - self._side_preference) / _PREFERENCE_COUNT
         score = strangeness(eyes)
-        for side in measured if score <= _IMPOSSIBLE else ():
+        for side in measured if score <= self._mount.impossible else ():
             at, age_s = side * SIZE, self._ages_s[side]
-            x, y = eyes[at + SHIFT_X] - eyes[at + SLIP_X], eyes[at + SHIFT_Y] - eyes[at + SLIP_Y]
+            x, y = eyes[at + SHIFT_X] - eyes[at + MEAN_SHIFT_X], eyes[at + SHIFT_Y] - eyes[at + MEAN_SHIFT_Y]
             jump_mm = math.sqrt(x * x + y * y)
             if jump_mm > _LONE_JUMP_MM and age_s < _LONE_WAIT_S and not eyes[SIZE - at + WEIGHT]:
                 eyes[at + WEIGHT] = 0.0
                 continue
-            gain = 1 - math.exp(-age_s / self._memory_s) / (1 + (jump_mm / _JUMP_MM) ** 4)
-            eyes[at + SLIP_X] += gain * x
-            eyes[at + SLIP_Y] += gain * y
+            # A mean since the last jump, of no more than the memory's length.
+            kept = 1 / (1 + (jump_mm / _JUMP_MM) ** 8)
+            self._counts[side] = 1 + self._counts[side] * kept * math.exp(-age_s / self._mount.memory_s)
+            gain = 1 / self._counts[side]
+            eyes[at + MEAN_SHIFT_X] += gain * x
+            eyes[at + MEAN_SHIFT_Y] += gain * y
             self._ages_s[side], self._anchors[side] = 0.0, (eyes[at + ANCHOR_X], eyes[at + ANCHOR_Y])
         return score
 

@@ -12,7 +12,7 @@ from ...kernels.viper import Floats
 _APART, _TOGETHER = 0.16, 0.09
 _MARGIN, _STEADY = 0.03, 0.05
 _DECIDED, _MOST = 1.0, 6.0  # log-odds
-_MEMORY_S = 1.0
+_MEMORY_S, _SIGMAS = 1.0, 2.5
 
 
 class StrabismusTest:
@@ -24,7 +24,8 @@ class StrabismusTest:
     def choose(self, eyes: Floats, apart: float, px_per_radian: float, elapsed_s: float) -> None:
         """Clear the WEIGHT of the eye that has turned away, or of both while that is not known."""
         last, self._last = self._last, None
-        if apart:
+        if apart:  # Eyes that are measured poorly must be further apart for it to mean anything.
+            apart /= max(_SIGMAS * math.sqrt(1 / eyes[WEIGHT] + 1 / eyes[SIZE + WEIGHT]) / _APART, 1.0)
             self._usual_apart += (apart - self._usual_apart) * min(elapsed_s / _MEMORY_S, 1.0)
         if apart > _APART or (apart and self._usual_apart > _APART):
             evidence = self._off_screen(eyes, SIZE, px_per_radian) - self._off_screen(eyes, 0, px_per_radian)
