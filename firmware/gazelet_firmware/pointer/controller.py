@@ -30,7 +30,6 @@ EDGE = 0.08  # gaze this far off the screen, as a share of its size, counts as o
 STILL_RADII = 0.04  # smaller movements are not sent, so a resting gaze leaves a real mouse alone
 RESUME_DWELLS = 2.0  # resuming by accident is worse than pausing by accident
 SCROLL_BAND = 0.25  # of the screen's height, at its top and bottom
-SCROLL_NOTCHES_PER_S = 8.0
 
 
 class Pointer:
@@ -42,8 +41,9 @@ class Pointer:
     For the tracker: `looks`, which the last update has confirmed, as arguments for `Correction.confirm`.
 
     For a host to set: `options`, `keys`, `next_click`, `paused`, `suspended` (like paused, but the eyes
-    cannot end it) and `aim`. `aim(x, y)` is asked before each click, and returns where to click or
-    None to withhold it, as a zoom step does.
+    cannot end it), `scroll_only` (the gaze scrolls the screen's middle, and no dwell clicks) and `aim`.
+    `aim(x, y)` is asked before each click, and returns where to click or None to withhold it, as a
+    zoom step does.
     """
 
     def __init__(self, width_px: int, height_px: int, options: "PointerOptions | None" = None) -> None:
@@ -54,6 +54,7 @@ class Pointer:
         self.aim: Callable[[float, float], tuple[float, float] | None] | None = None
         self.next_click = "left"
         self.paused = self.suspended = self.dragging = self.scrolling = self.drifted = False
+        self.scroll_only = False
         self.looks: list[tuple[float, float, int, int, bool]] = []
         self.x: float | None = None
         self.y: float | None = None
@@ -96,9 +97,9 @@ class Pointer:
             return states + self._end_round(corners, reading.x, reading.y)
         if self._switch_pressed or self.progress >= 1:
             return states + self._select()
-        if self.paused:
+        if self.paused or (self.scroll_only and self.drifted):
             return states
-        return self._scroll(step_s) if self.scrolling else self._follow()
+        return self._scroll(step_s) if self.scrolling or self.scroll_only else self._follow()
 
     def interrupt(self) -> "list[Mouse]":
         """The gaze is gone: reset the dwell and release any button."""
@@ -172,7 +173,7 @@ class Pointer:
         if key is not None:
             needed_s = options.dwell_s * (RESUME_DWELLS if self.paused else 1)
             self.progress = 0.0 if self._key_disarmed else min(1.0, self._key_s / needed_s)
-        elif options.dwell_click and dwell.armed and self._can_click():
+        elif options.dwell_click and not self.scroll_only and dwell.armed and self._can_click():
             self.progress = min(1.0, dwell.held_s / options.dwell_s)
         else:
             self.progress = 0.0
@@ -247,10 +248,13 @@ class Pointer:
         return depth if down < 0.5 else -depth
 
     def _scroll(self, step_s: float) -> "list[Mouse]":
-        self._notches += self._scroll_speed() * SCROLL_NOTCHES_PER_S * step_s
+        self._notches += self._scroll_speed() * self.options.scroll_per_s * step_s
         whole = int(self._notches)
         self._notches -= whole
-        return self._send([Mouse(self._sent.x, self._sent.y, 0, whole)]) if whole else []
+        if not whole:
+            return []
+        x, y = (self.width_px // 2, self.height_px // 2) if self.scroll_only else (self._sent.x, self._sent.y)
+        return self._send([Mouse(x, y, 0, whole)])
 
     def _on_screen(self, x: float, y: float) -> "tuple[int, int]":
         return round(min(max(x, 0), self.width_px - 1)), round(min(max(y, 0), self.height_px - 1))

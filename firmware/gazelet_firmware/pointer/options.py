@@ -9,6 +9,7 @@ class PointerOptions:
     dwell_radius = 0.035  # of the screen's width: about 1.8 degrees on a 24-inch screen at 60 cm
     blink_click = False
     blink_s = 0.6  # natural blinks end within 0.4 s
+    scroll_per_s = 8.0  # notches, with the gaze at the screen's edge
     follow = True  # False: the pointer moves only to click, which leaves a real mouse alone
 
 

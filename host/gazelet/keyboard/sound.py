@@ -1,8 +1,10 @@
-"""Speech and the alarm, started and stopped without ever waiting for them."""
+"""Speech, the alarm and clicks, started and stopped without ever waiting for them."""
 
 import subprocess
 import sys
 from contextlib import suppress
+
+from gazelet.keyboard.speaker import CLICK
 
 STOP_TIMEOUT_S = 1.0
 
@@ -23,6 +25,10 @@ class Sound:
 
     def sound_alarm(self) -> None:
         self._start("")
+
+    def sound_click(self) -> None:
+        if not self.playing:  # stopping the last one would hold the pointer up
+            self._start("", CLICK)
 
     def take_problem(self) -> str:
         """Why the last sound failed, once."""

@@ -1,4 +1,4 @@
-"""A program that says the text on its standard input in a language, or with no language sounds the alarm.
+"""A program that says the text on its standard input in a language, or else sounds the alarm or a click.
 
 It is a process of its own so that it can be stopped, and a speech engine that hangs cannot stop the pointer.
 It fails with one line for the person to read.
@@ -18,6 +18,7 @@ WORDS_A_MINUTE = 160
 SYNTHESIS_TIMEOUT_S = 30
 RATE_HZ, ALARM_TONES_HZ, TONE_S = 22050, (960, 720), 0.4
 ALARM_PIECE_S, ALARM_PIECES = 8, 15
+CLICK, CLICK_HZ, CLICK_S = "--click", 1500, 0.06
 
 
 def say(text: str, language: str, folder: Path) -> None:
@@ -50,11 +51,25 @@ def sound_alarm(folder: Path) -> None:
         for tone_hz in ALARM_TONES_HZ
         for at in range(count)
     ]
-    with wave.open(str(path := folder / "alarm.wav"), "wb") as file:
-        file.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
-        file.writeframes(struct.pack(f"{len(levels)}h", *levels) * round(ALARM_PIECE_S / 2 / TONE_S))
+    write_wave(path := folder / "alarm.wav", levels, round(ALARM_PIECE_S / 2 / TONE_S))
     for _ in range(ALARM_PIECES):
         play(path)
+
+
+def sound_click(folder: Path) -> None:
+    count = round(CLICK_S * RATE_HZ)
+    levels = [
+        round(12000 * (1 - at / count) ** 3 * math.sin(math.tau * CLICK_HZ * at / RATE_HZ))
+        for at in range(count)
+    ]
+    write_wave(path := folder / "click.wav", levels)
+    play(path)
+
+
+def write_wave(path: Path, levels: list[int], repeats: int = 1) -> None:
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
+        file.writeframes(struct.pack(f"{len(levels)}h", *levels) * repeats)
 
 
 def play(path: Path) -> None:
@@ -75,7 +90,9 @@ def play(path: Path) -> None:
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # which also ends the player and removes the file
     with TemporaryDirectory() as temporary:
-        if sys.argv[1:]:
+        if sys.argv[1:] == [CLICK]:
+            sound_click(Path(temporary))
+        elif sys.argv[1:]:
             say(sys.stdin.buffer.read().decode(), sys.argv[1], Path(temporary))
         else:
             sound_alarm(Path(temporary))

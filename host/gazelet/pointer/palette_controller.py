@@ -4,22 +4,31 @@ Invariants:
 - While the palette, the lens or the keyboard is open, the system's pointer stays where it is.
 - The first two also close by waiting, and when the gaze is lost or a real mouse moves. What a
   helper opened by hand closes only by waiting or by a key.
+- While reading, no dwell clicks, except one after each choice of a kind of click.
 - Shutting the eyes for 3 seconds asks for the way back, in every state.
 """
 
 import math
+from typing import Any
 
 from gazelet.pointer import layout
 from gazelet.pointer.gestures import ShutEyes
 from gazelet.pointer.layout import (
     CALIBRATE,
+    FASTER,
     KEYBOARD,
+    LATER,
     LEAVE,
     MENU,
     MOVE,
     QUICK_CALIBRATION,
     QUIT,
+    READ,
     RECENTER,
+    SETTINGS,
+    SLOWER,
+    SOONER,
+    SOUNDS,
     START,
     ZOOM,
     Lens,
@@ -29,7 +38,7 @@ from gazelet.records.sample import DISCONNECTED, Sample, reading_of
 from gazelet.screen import Screen
 from gazelet_firmware.pointer.controller import Pointer
 from gazelet_firmware.pointer.keys import CALL, PAUSE, Key
-from gazelet_firmware.pointer.mouse import Mouse
+from gazelet_firmware.pointer.mouse import CLICKS, Mouse
 from gazelet_firmware.pointer.options import PointerOptions
 
 OPEN_DWELLS = 10  # how long the palette or the lens waits
@@ -38,19 +47,30 @@ GIVE_WAY_S = 3.0
 BY_HAND_S = 15.0
 UNREADABLE_S = 2.0
 RECOVERY_S = 20.0  # asking again within this time gets the next step
-PAGES = {MENU: layout.PALETTE, LEAVE: layout.LEAVING, CALIBRATE: layout.STARTING}
+PAGES = {MENU: layout.PALETTE, LEAVE: layout.LEAVING, CALIBRATE: layout.STARTING, SETTINGS: layout.ADJUSTING}
+DWELLS_S = (0.5, 0.6, 0.8, 1.0, 1.2, 1.5, 2.0, 2.5, 3.0)  # any shorter, and the eyes could not change it back
+SCROLLS_PER_S = (2.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0)
+STEPS = {
+    SOONER: ("dwell_s", DWELLS_S, -1),
+    LATER: ("dwell_s", DWELLS_S, 1),
+    SLOWER: ("scroll_per_s", SCROLLS_PER_S, -1),
+    FASTER: ("scroll_per_s", SCROLLS_PER_S, 1),
+}
+TOGGLES = {ZOOM: "zoom", SOUNDS: "sounds", MOVE: "tab_on_right"}
 
 
 class PaletteController:
     """After `update`, `pending_action` may ask the caller for QUIT or a step of the way back.
 
     `looks` are those that choices have confirmed, and `for_keyboard` the choices of KEYBOARD and CALL, for
-    the caller to take. It sets `typing` and `calling`.
+    the caller to take, as are the `changes` of preferences. It sets `typing` and `calling`.
     """
 
     def __init__(self, screen: Screen, options: PointerOptions, zoom: bool) -> None:
         self.zoom = zoom
         self.tab_on_right = True
+        self.sounds = self.reading = self.click_asked = False
+        self.changes: dict[str, Any] = {}
         self.palette: list[Key] = []
         self.lens: Lens | None = None
         self.pending_action = ""
@@ -77,6 +97,10 @@ class PaletteController:
     def fit(self, screen: Screen) -> None:
         self.screen = screen
         self.pointer.width_px, self.pointer.height_px = screen.width_px, screen.height_px
+
+    def adopt(self, preferences: dict[str, Any]) -> None:
+        for name, value in preferences.items():
+            setattr(self if name in TOGGLES.values() else self.pointer.options, name, value)
 
     @property
     def unreadable(self) -> bool:
@@ -129,7 +153,11 @@ class PaletteController:
             if not (pointer.progress or self.lens or self.palette):
                 pointer.rearm()
 
+        busy = self.palette or self.lens or self.typing or pointer.dragging or pointer.scrolling
+        pointer.scroll_only = self.reading and not (self.click_asked or busy)
         states = pointer.update(reading_of(sample), switch_down)
+        if pointer.scrolling or any(state.buttons for state in states):
+            self.click_asked = False
         for x_px, y_px, time_ns, duration_ns, deliberate in pointer.looks:
             self.looks.append(Look(x_px, y_px, time_ns / 1e9, duration_ns / 1e9, deliberate))
         if pointer.chosen:
@@ -200,19 +228,36 @@ class PaletteController:
         was_open, self._rearm_s = bool(self.palette), math.inf
         self._close()
         if command in PAGES and not (command == MENU and was_open):
-            self.palette = layout.grid_keys(PAGES[command], self.screen)
-            self._opened_s = self.elapsed_s
+            self._open(command)
+        elif command in CLICKS:
+            self.click_asked = self.reading
+        elif command == READ:
+            self.reading, self.click_asked, self.pointer.next_click = not self.reading, False, "left"
         elif command == PAUSE:
+            self.click_asked = False
             self._tab_blocked = True  # its meaning has just changed, perhaps under the gaze
         elif command in (KEYBOARD, CALL):
             self.for_keyboard.append(command)
             self._tab_blocked = command == CALL  # or staring on after a blink would stop the alarm
-        elif command == ZOOM:
-            self.zoom = not self.zoom
-        elif command == MOVE:
-            self.tab_on_right = not self.tab_on_right
+        elif command in TOGGLES or command in STEPS:
+            self._adjust(command)
+            if command not in (ZOOM, MOVE):
+                self._open(SETTINGS)  # to show the new value
         elif command in (RECENTER, START, QUIT):
             self.pending_action = CALIBRATE if command == START else command
+
+    def _adjust(self, command: str) -> None:
+        if command in TOGGLES:
+            change: dict[str, Any] = {TOGGLES[command]: not getattr(self, TOGGLES[command])}
+        else:
+            name, steps, direction = STEPS[command]
+            now = getattr(self.pointer.options, name)
+            change = {name: next((step for step in steps[::direction] if (step - now) * direction > 0), now)}
+        self.adopt(change)
+        self.changes |= change
+
+    def _open(self, page: str) -> None:
+        self.palette, self._opened_s = layout.grid_keys(PAGES[page], self.screen), self.elapsed_s
 
     def _close(self) -> None:
         self._by_hand = False

@@ -16,6 +16,7 @@ from gazelet.training.samples import TrainingSample
 
 SUFFIX = ".gazelet"
 PREVIOUS, UNFINISHED, WORDS, LOOKS = ".previous", ".unfinished", ".words", ".looks"
+PREFERENCES = ".preferences"
 DEFAULT_NAME = "default"
 NAME = re.compile(r"\w[\w -]{0,63}(?<! )")
 
@@ -120,7 +121,7 @@ def create_home(path: Path) -> None:
 
 def rename(name: str, new_name: str) -> None:
     path, new_path = existing_path(name), unused_path(new_name)
-    for ending in (PREVIOUS, UNFINISHED, WORDS, LOOKS, ""):
+    for ending in (PREVIOUS, UNFINISHED, WORDS, LOOKS, PREFERENCES, ""):
         remove_partials(sidecar(path, ending))
         if sidecar(path, ending).exists():
             sidecar(path, ending).replace(sidecar(new_path, ending))
@@ -130,7 +131,7 @@ def rename(name: str, new_name: str) -> None:
 
 def delete(name: str) -> None:
     path = path_of(name) if sidecar(path_of(name), UNFINISHED).exists() else existing_path(name)
-    for ending in (PREVIOUS, UNFINISHED, WORDS, LOOKS, ""):
+    for ending in (PREVIOUS, UNFINISHED, WORDS, LOOKS, PREFERENCES, ""):
         remove_partials(sidecar(path, ending))
         sidecar(path, ending).unlink(missing_ok=True)
     if current_name() == name:

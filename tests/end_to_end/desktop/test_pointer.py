@@ -10,7 +10,7 @@ from itertools import islice
 import pytest
 
 from gazelet import connect
-from gazelet.pointer.layout import LEAVING, PALETTE, STARTING, grid_keys
+from gazelet.pointer.layout import ADJUSTING, LEAVING, PALETTE, STARTING, grid_keys
 from gazelet.pointer.palette_controller import PaletteController
 from gazelet.simulator.camera import SimulatedCamera
 from gazelet.simulator.people import Person
@@ -227,6 +227,24 @@ def test_with_nobody_in_view_a_helpers_mouse_resumes_and_quits(sitter, clicks):
 
     code, _, err = sitter.run(script(), "mouse")
     assert (code, clicks) == (0, []), err
+
+
+def test_reading_hides_the_ring_and_a_dwell_time_chosen_by_eye_is_stored(sitter, clicks):
+    def script():
+        yield from started(sitter)
+        yield from choose(sitter, "read")
+        clicks.clear()
+        yield from sitter.rest(3, (500, 500))
+        sitter.snap("Reading")
+        assert (clicks, showing(sitter, "ring"), showing(sitter, "lens")) == ([], False, False)
+        yield from choose(sitter, "settings")
+        yield from choose(sitter, "later", ADJUSTING)
+        sitter.snap("Settings")
+        assert sitter.device.settings["dwell_s"] == 1.2
+        stop(sitter)
+
+    code, _, err = sitter.run(script(), "mouse")
+    assert code == 0, err
 
 
 def test_a_calibration_chosen_by_eye_is_cancelled_by_eye(sitter):

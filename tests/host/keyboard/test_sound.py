@@ -43,6 +43,15 @@ def test_the_alarm_is_loud_and_has_two_tones(sound, tmp_path, monkeypatch):
     assert levels.std() > 0.6
 
 
+def test_a_click_is_one_short_tone(sound, tmp_path, monkeypatch):
+    loudspeaker = Loudspeaker(tmp_path, monkeypatch)
+    sound.sound_click()
+    wait_for(lambda: not sound.playing, "the end of the click")
+    levels, rate_hz = loudspeaker.heard()
+    assert np.abs(np.fft.rfft(levels)).argmax() * rate_hz / len(levels) == pytest.approx(1500, abs=30)
+    assert not levels[rate_hz // 10 :].any()
+
+
 def test_stopping_ends_the_player_too(sound, tmp_path, monkeypatch):
     player, noted = tmp_path / "aplay", tmp_path / "pid"
     player.write_text(f"#!/bin/sh\necho $$ > {noted}.part; mv {noted}.part {noted}; exec sleep 600\n")

@@ -90,9 +90,54 @@ def test_a_drag_holds_its_button_still_through_the_second_zoom():
 
 def test_the_tab_moves_and_zoom_is_switched_off_by_eye():
     user = User()
+    user.choose("settings")
     user.choose("move")
     user.choose("zoom", LEFT_TAB)
     assert presses(user.look(TAB, 1.4)) == [(1, pytest.approx(1890, abs=8), pytest.approx(540, abs=8))]
+
+
+def test_reading_scrolls_the_middle_and_a_minute_of_stares_clicks_nothing():
+    user = User(zoom=False)
+    user.choose("read")
+    assert not [
+        state for step in range(20) for state in user.look((300 + 60 * step, 400 + step % 2 * 250), 3)
+    ]
+    for y_px, sign in ((1060, -1), (20, 1)):
+        user.look((700, 540), 0.5)
+        states = user.look((700, y_px), 3)
+        assert {(state.x, state.y, state.buttons, state.wheel) for state in states} == {(960, 540, 0, sign)}
+    assert not user.look((700, 1060), 3, drifted=True)
+    user.choose("read")
+    assert len(presses(user.look((300, 300), 2))) == 1
+
+
+@pytest.mark.parametrize(("kind", "buttons"), [("left", [1]), ("right", [2]), ("double", [1, 1])])
+def test_while_reading_a_chosen_click_is_made_once(kind, buttons):
+    user = User()
+    user.choose("read")
+    user.choose(kind)
+    assert [button for button, _, _ in presses(user.click((1300, 900)))] == buttons
+    assert not presses(user.look((400, 500), 3) + user.look((900, 600), 3))
+    assert not user.controller.lens
+
+
+def test_settings_take_one_step_for_each_look_and_stop_at_their_ends():
+    user = User()
+    controller, options = user.controller, user.controller.pointer.options
+    user.choose("settings")
+    user.look((1229, 792), 3)  # where the key was
+    user.choose("faster")
+    user.look((1464, 288), 3)
+    user.choose("sounds")
+    assert controller.changes == {"scroll_per_s": 12, "sounds": True}
+    for dwell_s in (0.8, 0.6, 0.5, 0.5):
+        user.choose("sooner")
+        assert options.dwell_s == dwell_s
+        user.look((456, 100), 0.3)
+    user.choose("later")
+    assert (options.dwell_s, controller.changes["dwell_s"]) == (0.6, 0.6)
+    assert not presses(user.choose("close"))
+    assert not controller.palette
 
 
 def test_quitting_takes_a_second_key_elsewhere():

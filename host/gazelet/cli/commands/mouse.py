@@ -22,7 +22,9 @@ def command(
     source: SourceOption = None,
     profile: ProfileOption = None,
     monitor: MonitorOption = None,
-    zoom: Annotated[bool, typer.Option(help="A first dwell magnifies, and a second one clicks.")] = True,
+    zoom: Annotated[
+        bool | None, typer.Option(help="A first dwell magnifies. Left out: as last chosen by eye.")
+    ] = None,
     learn: Annotated[bool, typer.Option(help="Let clicks, keys and words improve the tracking.")] = True,
     language: Annotated[
         str | None, typer.Option(help="Of the keyboard's words, such as fr. Left out: the system's.")
@@ -31,7 +33,7 @@ def command(
 ) -> None:
     """Point and click by eye. Rest on the tab at the screen's edge for the keyboard, other clicks and pause.
 
-    A device stores the settings. With a webcam they last for this run.
+    A device stores the settings. With a webcam they last for this run, unless they are changed by eye.
     """
     changes = parse_assignments(assignments or [])
     with connect(source, profile=profile) as client, suppress(KeyboardInterrupt), ExitStack() as cleanup:
@@ -47,7 +49,9 @@ def command(
         client.configure(**changes)
         from gazelet.ui.mouse.run import MouseSession
 
-        session = MouseSession(client, chosen, path, zoom, typer.echo, learn, language)
+        given = {"zoom": zoom, "dwell_s": changes.get("dwell_s")}
+        asked = {name: value for name, value in given.items() if value is not None}
+        session = MouseSession(client, chosen, path, asked, typer.echo, learn, language)
 
         def stop(number: int, _frame: object) -> None:
             # An exception raised while Qt paints would crash it, with a button still held.

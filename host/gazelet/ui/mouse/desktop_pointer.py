@@ -10,6 +10,7 @@ from gazelet.calibration.notices import eye_status, notice
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.keyboard.session import TypingSession
+from gazelet.keyboard.sound import Sound
 from gazelet.link.transport import DeviceLostError
 from gazelet.pointer.backend import PointerBackend
 from gazelet.pointer.layout import KEYBOARD
@@ -50,6 +51,7 @@ class DesktopPointer:
         # The cursor's position is known to one scaled unit.
         self._cursor = CursorWatch(backend.exact, 1 + 2 * controller.screen.width_px / width)
         self._devices = MouseDevices()
+        self._sound = Sound(muted=bool(client.info.simulated_screen))
         self._picture: QImage | None = None
         self._message = ""
         self._heard_s = self._message_s = time.perf_counter()
@@ -68,7 +70,7 @@ class DesktopPointer:
             self.announce(UNPLUGGED if isinstance(error, DeviceLostError) else str(error))
             time.sleep(REDRAW_S)
         self._follow_keyboard()
-        if failure := self._typing.take_problem():
+        if failure := self._typing.take_problem() or self._sound.take_problem():
             self.announce(failure)
         controller, problem = (
             self.controller,
@@ -88,6 +90,7 @@ class DesktopPointer:
     def close(self) -> None:
         self.release()
         self._typing.shut()
+        self._sound.stop()
         self._overlay.close()
         self._devices.close()
 
@@ -102,9 +105,10 @@ class DesktopPointer:
         elif time.perf_counter() - self._heard_s > SILENCE_S:
             self.release()
         states = controller.give_way() if self._real_mouse_moved() else []
-        lens = controller.lens
+        lens, chosen, dragging = controller.lens, False, controller.pointer.dragging
         for sample in samples:
             states += controller.update(sample, backend.switch_is_down())
+            chosen = chosen or bool(controller.pointer.chosen)
             self._follow_keyboard()
             self._typing.update(sample, backend.switch_is_down(), giving_way=controller.giving_way)
         clicking = any(state.buttons for state in states) and not controller.pointer.dragging
@@ -113,6 +117,8 @@ class DesktopPointer:
         if backend.paused and not controller.pointer.paused:
             backend.set_paused(False)
         self._send(states)
+        if controller.sounds and (chosen or clicking or dragging != controller.pointer.dragging):
+            self._sound.sound_click()
         if controller.pointer.paused and not backend.paused:
             backend.set_paused(True)
         if not controller.lens:

@@ -7,8 +7,8 @@ from PySide6.QtGui import QImage, QPainter, QPainterPath
 
 from gazelet.calibration.notices import EYES_SEEN
 from gazelet.keyboard.view import View
-from gazelet.pointer.layout import CLOSE, MENU, QUIT, START, ZOOM, Lens, tab_key
-from gazelet.pointer.palette_controller import PaletteController
+from gazelet.pointer.layout import CLOSE, MENU, QUIT, READ, SOUNDS, START, ZOOM, Lens, tab_key
+from gazelet.pointer.palette_controller import STEPS, PaletteController
 from gazelet.records.monitor import Monitor
 from gazelet.screen import Screen
 from gazelet.ui.canvas import ACCENT, BAD, CARD, DUSK, FAINT, GLOW, GOOD, MIDDLE, NIGHT, Canvas, Page, around
@@ -36,7 +36,16 @@ LABELS = {
     "leave": "Quit",
     "quit": "Yes, quit",
     "close": "Back",
+    "settings": "Settings",
+    "sooner": "Click sooner",
+    "later": "Click later",
+    "slower": "Scroll slower",
+    "faster": "Scroll faster",
+    "zoom": "Zoom",
+    "read": "Reading",
+    "sounds": "Sound",
 }
+VALUES = {"dwell_s": "Now after {:g} s", "scroll_per_s": "Now speed {:g}"}
 
 
 class Overlay:
@@ -64,7 +73,9 @@ class Overlay:
             "tab": self._tab(controller, status),
             "call": controller.offers_call and self._call_tab(controller),
             "notice": bool(notice) and lens is None and self._notice(notice),
-            "ring": not (pointer.paused or pointer.key or controller.palette or keyboard)
+            "ring": not (
+                pointer.paused or pointer.scroll_only or pointer.key or controller.palette or keyboard
+            )
             and self._ring(controller),
         }
         for name, shown in wanted.items():
@@ -120,7 +131,7 @@ class Overlay:
             pointer.key is not None and pointer.key not in controller.palette and pointer.key.command != CALL
         )
         progress = round(pointer.progress, 2) if looked_at else 0.0
-        busy = "drag" * pointer.dragging or "scroll" * pointer.scrolling
+        busy = "drag" * pointer.dragging or "scroll" * pointer.scrolling or READ * pointer.scroll_only
         icon, label = ("resume", "Resume") if pointer.paused else (busy or pointer.next_click, "Menu")
         colour = AMBER if pointer.paused or busy else CARD
 
@@ -165,8 +176,8 @@ class Overlay:
         for key in controller.palette:
             whole |= self._page.box_of(key, controller.screen)
         whole.adjust(-12, -12, 12, 12)
-        commands = tuple(key.command for key in controller.palette)
-        state_key = (commands, pointer.key and pointer.key.command, round(pointer.progress, 2))
+        captions = tuple(_caption(controller, key.command) for key in controller.palette)
+        state_key = (captions, pointer.key and pointer.key.command, round(pointer.progress, 2))
         self._windows["palette"].present(_rounded(whole, 30), partial(_paint_palette, controller), state_key)
         return True
 
@@ -210,9 +221,9 @@ def _paint_palette(controller: PaletteController, canvas: Canvas) -> None:
     for key in controller.palette:
         box = canvas.page.box_of(key, controller.screen).adjusted(8, 8, -8, -8)
         looked_at = pointer.key is key
-        in_force = key.command == pointer.next_click or (key.command == ZOOM and controller.zoom)
+        in_force = key.command == pointer.next_click or _switches(controller).get(key.command)
         canvas.box(box, ACCENT if looked_at else DUSK, GLOW if in_force else "", 4)
-        label = LABELS.get(key.command, f"Zoom is {'on' if controller.zoom else 'off'}")
+        label, value = _caption(controller, key.command)
         label = "Keep pointing" if leaving and key.command == CLOSE else label
         label = "Stop calling" if key.command == CALL and controller.calling else label
         colour = AMBER if key.command in (PAUSE, CALL) else CARD
@@ -221,9 +232,26 @@ def _paint_palette(controller: PaletteController, canvas: Canvas) -> None:
         )
         draw_icon(canvas, icon, box.center() - QPointF(0, 26), 70, colour)
         canvas.text(around(box.center() + QPointF(0, 50), box.width() - 20, 44), label, 28, CARD, bold=True)
+        if value:
+            canvas.text(
+                around(QPointF(box.center().x(), box.top() + 22), box.width() - 20, 28), value, 22, CARD
+            )
         if looked_at:
             track = QRectF(box.x() + 30, box.bottom() - 24, box.width() - 60, 10)
             canvas.bar(track, pointer.progress, CARD, "")
+
+
+def _switches(controller: PaletteController) -> dict[str, bool]:
+    return {ZOOM: controller.zoom, READ: controller.reading, SOUNDS: controller.sounds}
+
+
+def _caption(controller: PaletteController, command: str) -> tuple[str, str]:
+    """A key's label, and the value that it changes."""
+    if command in STEPS:
+        name, _, _ = STEPS[command]
+        return LABELS[command], VALUES[name].format(getattr(controller.pointer.options, name))
+    on = _switches(controller).get(command)
+    return LABELS[command] + ("" if on is None else " is on" if on else " is off"), ""
 
 
 def _rounded(box: QRectF, radius: float = 18) -> QPainterPath:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QLocale
 
@@ -18,6 +19,7 @@ from gazelet.keyboard.session import TypingSession
 from gazelet.pointer.backend import PointerBackend
 from gazelet.pointer.layout import QUIT
 from gazelet.pointer.palette_controller import PaletteController
+from gazelet.pointer.preferences import Preferences
 from gazelet.pointer.usb_backend import UsbBackend, reaches
 from gazelet.records.monitor import Monitor, choose_monitor
 from gazelet.screen import Screen
@@ -36,12 +38,15 @@ class MouseSession:
         client: Client,
         monitor: Monitor,
         path: Path | None,
-        zoom: bool,
+        asked: dict[str, Any],
         report: Callable[[str], None],
         learn: bool = True,
         language: str | None = None,
     ) -> None:
-        """`path` is the profile in use, if this computer has it. `report` is told how an action ended."""
+        """`path` is the profile in use, if this computer has it. `report` is told how an action ended.
+
+        The preferences in `asked` override the stored ones, for this run.
+        """
         self._report = report
         self._client = client
         self._monitor = monitor
@@ -49,11 +54,18 @@ class MouseSession:
             path, lambda guided: open_window_display(client, self._monitor, guided=guided)
         )
         self._learner = Learner(client, path, learn)
-        self._controller = PaletteController(client.require_gaze(), options_from(client.configure()), zoom)
+        self._controller = PaletteController(client.require_gaze(), options_from(client.configure()), True)
         words = load_language(language or language_code(QLocale.system().name()) or "en")
         options, profile = self._controller.pointer.options, path or profile_store.locate(None)
         self._typing = TypingSession(client, options, words, profile, self._learner.confirm)
         self._message = ""
+        self._preferences = Preferences(client, profile)
+        try:
+            self._controller.adopt(self._preferences.load())
+        except GazeletError as error:
+            self._message = "Your settings cannot be read"
+            report(str(error))
+        self._controller.adopt(asked)
         self._left_s = math.inf
         self._stopping = self._pointing = False
 
@@ -93,6 +105,8 @@ class MouseSession:
             while not controller.pending_action:
                 before_s = controller.elapsed_s
                 pointer.turn()
+                if controller.changes:
+                    self._save_preferences(pointer)
                 self._left_s -= controller.elapsed_s - before_s
                 if controller.pending_action not in ("", QUIT) and client.problem:
                     controller.pending_action = ""  # with no camera, its screens would only hide the tab
@@ -103,6 +117,14 @@ class MouseSession:
                     if self._monitor not in monitors():
                         break
         return controller.pending_action
+
+    def _save_preferences(self, pointer: DesktopPointer) -> None:
+        changes, self._controller.changes = self._controller.changes, {}
+        try:
+            self._preferences.save(changes)
+        except GazeletError as error:
+            pointer.announce("That works for now, but could not be saved")
+            self._report(str(error))
 
     def _await_backend(self) -> PointerBackend:
         """Nothing points while the calibrated monitor or the device is away."""
