@@ -16,6 +16,7 @@ from gazelet_firmware.protocol.messages import USB_PRODUCT_NAME
 
 # USB runs at its own speed. But OpenMV takes 921600 for its IDE, and macOS's pseudo-terminals refuse it.
 BAUD_RATE = 115200
+UART_BAUD_RATE = 921600  # a calibration's pictures need it
 READ_BYTES = 65536
 
 
@@ -26,7 +27,7 @@ class SerialTransport:
         self.name = name
         try:
             self._port = serial.serial_for_url(
-                name, BAUD_RATE, timeout=0, write_timeout=self.reply_timeout_s, exclusive=True
+                name, baud_rate(name), timeout=0, write_timeout=self.reply_timeout_s, exclusive=True
             )
         except (OSError, ValueError) as error:
             raise GazeletError(_why_not_open(name, error)) from error
@@ -66,6 +67,12 @@ def usb_ids() -> tuple[int, int]:
 def find_ports() -> list[ListPortInfo]:
     ids = usb_ids()
     return sorted(port for port in list_ports.comports() if (port.vid, port.pid) == ids or _named(port))
+
+
+def baud_rate(name: str) -> int:
+    """A port that the system lists, and that is no gazelet's own, is a UART wired to one."""
+    uarts = {port.device for port in list_ports.comports()} - {port.device for port in find_ports()}
+    return UART_BAUD_RATE if {name, name.upper(), os.path.realpath(name)} & uarts else BAUD_RATE
 
 
 def find_port(serial_number: str = "") -> str:

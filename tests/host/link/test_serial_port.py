@@ -5,7 +5,7 @@ import pytest
 from serial.tools.list_ports_common import ListPortInfo
 
 from gazelet.errors import GazeletError
-from gazelet.link.serial_port import SerialTransport, find_port
+from gazelet.link.serial_port import SerialTransport, baud_rate, find_port
 
 
 @pytest.fixture
@@ -45,3 +45,9 @@ def test_a_port_is_opened_at_a_rate_that_macos_and_openmv_take():
     theirs, ours = os.openpty()
     with open(theirs, "rb"), open(ours, "rb"), closing(SerialTransport(os.ttyname(ours))):
         assert termios.tcgetattr(ours)[4] <= termios.B230400  # the highest that macOS has a constant for
+
+
+def test_only_a_uart_gets_the_fast_rate(plug):
+    plug("COM1", (0x0403, 0x6001), "USB UART")
+    plug("COM2", (0x1209, 1))
+    assert [baud_rate(name) for name in ("com1", "COM2", "/dev/ttys003")] == [921600, 115200, 115200]
