@@ -110,21 +110,25 @@ def _scenes(first: Shot, noise: np.random.Generator) -> dict[str, Callable[[Shot
 
 def run(campaign: Campaign, count: int) -> None:
     for index in range(count):
-        calibration = calibration_of(index)
-        film = _film(calibration)
-        clean = _play(campaign, calibration, film, "clean", lambda shot: shot.picture)
-        tracked = sum(gaze.state == TRACKING for gaze in clean.values())
-        campaign.require(tracked > len(clean) / 2, "clean frames were not tracked", index)
-        noise = np.random.default_rng(campaign.chance.getrandbits(32))
-        for name, scene in _scenes(film[FRAMES_A_PLACE - 1], noise).items():
-            for number, gaze in _play(campaign, calibration, film, name, scene).items():
-                campaign.counts["readings of odd frames"] += 1
-                campaign.counts["of them with gaze"] += gaze.state == TRACKING
-                if gaze.state == TRACKING:
-                    worse_deg = _error_deg(film[number], gaze) - _error_deg(film[number], clean[number])
-                    what = f"wrong gaze, {calibration.sample_set.method}, {name}"
-                    where = f"calibration {index}, frame {number}, by {worse_deg:.0f} deg"
-                    campaign.require(worse_deg < WRONG_DEG, what, where)
+        try_calibration(campaign, index)
+
+
+def try_calibration(campaign: Campaign, index: int) -> None:
+    calibration = calibration_of(index)
+    film = _film(calibration)
+    clean = _play(campaign, calibration, film, "clean", lambda shot: shot.picture)
+    tracked = sum(gaze.state == TRACKING for gaze in clean.values())
+    campaign.require(tracked > len(clean) / 2, "clean frames were not tracked", index)
+    noise = np.random.default_rng(campaign.chance.getrandbits(32))
+    for name, scene in _scenes(film[FRAMES_A_PLACE - 1], noise).items():
+        for number, gaze in _play(campaign, calibration, film, name, scene).items():
+            campaign.counts["readings of odd frames"] += 1
+            campaign.counts["of them with gaze"] += gaze.state == TRACKING
+            if gaze.state == TRACKING:
+                worse_deg = _error_deg(film[number], gaze) - _error_deg(film[number], clean[number])
+                what = f"wrong gaze, {calibration.sample_set.method}, {name}"
+                where = f"calibration {index}, frame {number}, by {worse_deg:.0f} deg"
+                campaign.require(worse_deg < WRONG_DEG, what, where)
 
 
 def _film(calibration: Any) -> list[Shot]:

@@ -14,6 +14,7 @@ from gazelet.simulator.head_motion import HeadPose
 from gazelet_firmware.formats.reading import BLINK, EYES_LOST, NO_HEAD, TRACKING, UNCALIBRATED
 from support import readings
 from support.calibrated import calibrated
+from support.rig import RIG, require_root_folder
 from support.simulated import covered, posed_camera
 from support.tools import missing, require
 
@@ -35,6 +36,14 @@ def film(tmp_path_factory):
     return folder
 
 
+def readings_on(interpreter, words):
+    printed = subprocess.check_output(
+        [interpreter, "-X", "heapsize=8M", readings.__file__, *words],
+        env=os.environ | {"MICROPYPATH": str(Path(gazelet_firmware.__file__).parents[1])},
+    )
+    return map(json.loads, printed.splitlines())
+
+
 @pytest.mark.parametrize(
     ("method", "files", "states"),
     [
@@ -46,11 +55,27 @@ def test_micropython_gives_the_same_readings(film, method, files, states):
     if platform.machine() != "x86_64":
         missing("an x86-64 machine, where MicroPython has a viper compiler")
     words = [method, *(str(film / name) for name in files)]
-    printed = subprocess.check_output(
-        [require("micropython"), "-X", "heapsize=8M", readings.__file__, *words],
-        env=os.environ | {"MICROPYPATH": str(Path(gazelet_firmware.__file__).parents[1])},
-    )
     here = list(readings.readings(*words))
     assert states <= {told.get("state 0", NO_HEAD) for told in here}
-    for line, told in zip(printed.splitlines(), here, strict=True):
-        assert json.loads(line) == pytest.approx(told, abs=1e-6)
+    for there, told in zip(readings_on(require("micropython"), words), here, strict=True):
+        assert there == pytest.approx(told, abs=1e-6)
+
+
+@pytest.mark.parametrize(("method", "files"), [("strip", ["film", "model"]), ("strip-classic", ["film"])])
+def test_32_bit_words_and_single_precision_move_the_gaze_under_a_tenth_of_a_degree(film, method, files):
+    require_root_folder("micropython")
+    words = [method, *(str(film / name) for name in files)]
+    truth, gaps_deg = posed_camera(calibrated().person).truth, []
+    for there, here in zip(
+        readings_on(RIG / "micropython-32", words), readings.readings(*words), strict=True
+    ):
+        assert there.keys() == here.keys()
+        assert there.get("state 0") == here.get("state 0")
+        for name in ("left_x 0", "left_y 0", "right_x 0", "right_y 0"):
+            assert there.get(name) == pytest.approx(here.get(name), abs=0.25)
+        if here.get("state 0") == TRACKING:
+            gaps_deg.append(truth.angle_deg(*((each["raw_x 0"], each["raw_y 0"]) for each in (there, here))))
+    if "model" in files:
+        # One grey level's rounding in a crop moves the gaze as noise does.
+        assert np.mean(gaps_deg) < 0.1
+        assert max(gaps_deg) < 0.3

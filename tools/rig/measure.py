@@ -35,7 +35,9 @@ def prepare(out: Path, method: str) -> None:
     ]
     subprocess.run([sys.executable, "-m", "gazelet", *calibrate], check=True, stdout=subprocess.DEVNULL)
     (out / "model.bin").write_bytes(load_profile(out / "profile.gazelet").model)
-    camera = SimulatedSource.from_seed(1, live=False).simulator
+    source = SimulatedSource.from_seed(1, live=False)
+    source.set_method(method)
+    camera = source.simulator
     (out / "focal_px").write_text(str(camera.rig.lens.focal_px))
     for scene, count in (("person", FRAME_COUNT), ("leaving", 30), ("room", 30)):
         with (out / f"{scene}.bin").open("wb") as film:
@@ -43,6 +45,16 @@ def prepare(out: Path, method: str) -> None:
                 camera.read()
                 film.write(camera.image.tobytes())
         camera.leave()
+
+
+def arm_opencv() -> Path:
+    """OpenCV's own build. Debian's needs an installed root, which this rig has only for x86-64."""
+    folder = RIG / "arm-opencv"
+    if not folder.exists():
+        install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--only-binary", ":all:"]
+        target = ["--target", str(folder), "--platform", "manylinux2014_aarch64"]
+        subprocess.run([*install, *target, "opencv-python-headless>=4.10,<5"], check=True)
+    return folder
 
 
 def in_vm(out: Path, architecture: str, *command: str | Path) -> Any:
@@ -73,12 +85,15 @@ def on_cortex_a53(out: Path) -> Any:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--method", default="strip", choices=("strip", "strip-classic"))
+    parser.add_argument("--method", default="strip", choices=("strip", "strip-classic", "face"))
+    method = parser.parse_args().method
     os.environ["PYTHONPATH"] = os.pathsep.join(str(REPOSITORY / name) for name in ("firmware", "host"))
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder)
         os.environ["GAZELET_HOME"] = folder
-        prepare(out, parser.parse_args().method)
+        prepare(out, method)
+        if method == "face":
+            os.environ["PYTHONPATH"] += f"{os.pathsep}{arm_opencv()}"
         loop = on_cortex_a53(out)
         camera = in_vm(out, "amd64", RIG / "camera-python", REPOSITORY / "tests/rig/guest/virtual_camera.py")
 

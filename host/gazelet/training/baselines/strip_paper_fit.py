@@ -13,6 +13,7 @@ from gazelet_firmware.formats.parameters import INPUT_HIGHS, INPUT_LOWS, INPUTS,
 from gazelet_firmware.tracking.baselines import strip_paper, strip_paper_version_1
 
 _LEAST_SPREAD_PX = 1.5
+_LID_DRIFT_MM = 1.5
 _ALPHAS = (1e-4, 1e-3, 1e-2, 0.1)
 # Of an input's range in training, added on each side. The gaze stays linear in the distance for longer.
 _WIDENING = np.where(np.arange(LIMITED_INPUTS) == 2, 1.5, 0.5)
@@ -54,6 +55,7 @@ def prepare_classic(dataset: Dataset, sample_set: SampleSet) -> Inputs:
         model.params[REMEASURED] = 1
     dropped["measured by an earlier release"] = int(np.sum(~current))
     expected = np.zeros((INPUTS, 2))
-    return Inputs(
-        dataset, dropped, values[kept], means, scales, expected, _ALPHAS, model.params, model.heads(dataset)
-    )
+    # In a noisy picture a lid can be missed by millimetres, so the network must not lean on them.
+    drifts = _units(means[2], 0, 0, 0, _LID_DRIFT_MM)[:INPUTS] if remeasured else None
+    scaling, heads = (values[kept], means, scales), model.heads(dataset)
+    return Inputs(dataset, dropped, *scaling, expected, _ALPHAS, model.params, heads, drifts=drifts)
