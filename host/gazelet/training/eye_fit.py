@@ -58,7 +58,7 @@ def fit_eyes(dataset: Dataset, model: EyeModel, sample_set: SampleSet, eyes: str
 
     model.fit(only(dataset, eyes))
     regions_mm = model.init_regions(dataset)
-    # One eye's template first serves both, so that their own are centred alike. A stand-by never gets its own.
+    # One eye's template first serves both, so that their own are centred alike. A stand-by gets none.
     for shown in ("left" if eyes == "left" else "right", eyes):
         usable = dataset.usable & eyes_in_use(shown)
         templates = make_templates(replace(dataset, usable=usable), regions_mm, model.heads(dataset))

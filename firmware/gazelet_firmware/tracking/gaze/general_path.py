@@ -45,7 +45,7 @@ _LONE_JUMP_MM, _LONE_WAIT_S = 2.5, 8.0
 _LEAST_MATCH, _LEAST_LONE_MATCH = -1.5, 1.5  # logits
 _USELESS = 0.15  # radians of noise in calibration
 _VAGUE_MM = 0.55  # a predicted error that makes a measurement worthless, as under glare
-# The eyes' mean preference for their own side. A mirror gives -0.03 to -0.2, and a moved lamp seldom less than 0.
+# The eyes' mean preference for their own side. A mirror gives -0.03 to -0.2.
 _MAYBE_MIRRORED, _MIRRORED, _PREFERENCE_COUNT = -0.025, -0.1, 16
 _SHUT_MM, _ALIKE_MM = 3.0, 1.2  # between an eye's lids, and between the two upper lids' heights
 # A lid that falls this far below its recent height, to the pupil, is a blink: the eye rolls before it shuts.
