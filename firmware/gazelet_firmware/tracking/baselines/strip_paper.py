@@ -24,6 +24,7 @@ from ..strip.strip_pose import LOWER_LEFT, LOWER_RIGHT
 from . import strip_paper_version_1, strip_paper_window
 
 _VETO = 0.01  # An open eye that is less likely than this is none.
+_IRIS_MM = 6.0  # An iris that the frame cuts off would be placed too far inside it.
 _BELOW_ENDS_MM = 25.0  # where a pupil usually is
 
 
@@ -34,6 +35,7 @@ class ClassicEyeFinder:
         self.crops: list[bytearray] = []
         self.shut = [False, False]
         self._window = strip_paper_version_1.EyeWindow() if version == 1 else strip_paper_window.EyeWindow()
+        self._margin_mm = 0.0 if version == 1 else _IRIS_MM
         self._detector = detector.make_eye_detector()
         self._found: list[float] = []
         self._least = 0.0
@@ -43,14 +45,17 @@ class ClassicEyeFinder:
 
     def find(self, frame: Frame, x: float, y: float, step_x: float, step_y: float, eyes: str) -> bool:
         self._found = []
-        least = 1.0
+        least, margin = 1.0, self._margin_mm * math.sqrt(step_x * step_x + step_y * step_y)
         for side in (0, 1):
             u = HALF_SPACING_MM if side else -HALF_SPACING_MM
             eye = self._window.measure(frame, x + u * step_x, y + u * step_y, step_x, step_y)
             self._detector.step(frame, eye[observation.X], eye[observation.Y], step_x, step_y)
             self.shut[side] = detector.shut_logit(self._detector) > 1.0
             sure = 1 / (1 + math.exp(-max(detector.open_logit(self._detector), -30.0)))
-            inside = 0 <= eye[observation.X] < frame.width and 0 <= eye[observation.Y] < frame.height
+            inside = (
+                margin <= eye[observation.X] < frame.width - margin
+                and margin <= eye[observation.Y] < frame.height - margin
+            )
             least = min(least, sure if inside and not self.shut[side] else 0.0)
             self._found += list(eye) + [sure]
         self._least = least

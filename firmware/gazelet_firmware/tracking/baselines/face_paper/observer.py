@@ -31,7 +31,7 @@ _BLINK_FRAMES = 8  # After them, shut eyes may be a mistake, and open ones are s
 _RESTING_FRAMES = 4  # Once a face is long gone, one frame in so many is searched.
 # Logits: the cap on an eye's, a nostril's or lip corner's, and the sum that a new face needs.
 _EYE_LOGIT, _POINT_LOGIT, _NEW_FACE_LOGIT = 6.5, 3.0, 18.0
-_PUPIL_MM, _LID_DROP_MM = 0.95, 1.0  # Half a blink would otherwise pass for a glance down.
+_PUPIL_MM, _LID_DROP_MM = 1.25, 1.0  # Half a blink would otherwise pass for a glance down.
 _LID_ADAPTATION = 0.1  # a frame
 _MOMENTUM = 0.7
 _WIDEST_STRETCH = 0.18  # of the pupils' spacing, from one frame to the next
