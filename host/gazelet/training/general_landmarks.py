@@ -15,7 +15,7 @@ from gazelet_firmware.tracking.eyes.general_networks import GeneralNetworks
 from gazelet_firmware.tracking.gaze.general_path import is_open
 
 # So many frames of the most usual gaze and pose are averaged: more would blur the lids, fewer keep noise.
-_TEMPLATE_FRAMES = 16
+_TEMPLATE_FRAMES = 40
 _USUAL_IRIS_MM, _USUAL_TURN = 2.0, 0.12
 
 
