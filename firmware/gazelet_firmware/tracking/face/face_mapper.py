@@ -15,6 +15,7 @@ from .head_aligner import MIN_CORRELATION, HeadAligner
 # Shares of the usual correlation.
 _UNOCCLUDED = 0.85  # Below this, part of the face may be hidden, so both eyes must fit the calibration.
 _DRIFTED = 0.7  # gives the personal path a drift score of 1
+_SOON_NS = 50_000_000
 
 
 class FaceMapper(Mapper):
@@ -22,9 +23,12 @@ class FaceMapper(Mapper):
         super().__init__(model)
         self._aligner = HeadAligner(model.surface, model.params)
         self._correlation = 0.0
+        self._aligned_ns: int | None = None
 
     def map(self, observation: Observation, head: "array[float]", time_ns: "int | None" = None) -> Gaze:
-        head, self._correlation = self._aligner.align(observation, head)
+        last_ns, self._aligned_ns = self._aligned_ns, time_ns
+        soon_after = last_ns is not None and time_ns is not None and 0 < time_ns - last_ns < _SOON_NS
+        head, self._correlation = self._aligner.align(observation, head, soon_after)
         if self._correlation < MIN_CORRELATION:
             return Gaze(head, EYES_LOST, drift_score=MAX_DRIFT_SCORE)
         return super().map(observation, head, time_ns)
@@ -39,4 +43,5 @@ class FaceMapper(Mapper):
         return gaze
 
     def mismatch(self, observation: Observation, head: "array[float]") -> float:
+        self._aligned_ns = None
         return self._aligner.mismatch(observation, head)

@@ -1,6 +1,7 @@
 """A calibrated head's pose in one observation, from as many first guesses as it takes.
 
-Each frame starts afresh, from the coarse band to the fine, so nothing drifts.
+A frame starts afresh, from the coarse band to the fine, unless the last pose is a moment old and still fits.
+Either way it is aligned to the surface alone, so nothing drifts.
 """
 
 import math
@@ -21,6 +22,7 @@ from .surface_sampling import X, Y, note_angles, start_head, view_of
 # Yaw and pitch from the resting pose, in radians. Most frames need only the first.
 _GUESSES = ((0.0, 0.0), (0.3, 0.2), (-0.3, 0.2), (0.3, -0.2), (-0.3, -0.2))
 _SAME_TURN = 0.02  # radians
+_WARM_LOSS, _WARM_MEMORY = 0.015, 0.1  # of correlation, beyond which a frame starts afresh
 _STEPS = (6, 8, 8)  # at most, by band
 _POSE_SIZE = head_pose.ORIGIN_Z + 1
 _ANGLES = slice(head_pose.YAW, head_pose.PITCH + 1)
@@ -53,10 +55,10 @@ class HeadAligner:
         )
         self._guesses = [(params[REST_YAW] + yaw, params[REST_PITCH] + pitch) for yaw, pitch in _GUESSES]
         self._usual = max(params[FACE_CORRELATION], 0.1)
-        self._bands, self._expression = Bands(), 0.0
+        self._bands, self._expression, self._last_correlation = Bands(), 0.0, 0.0
         self._pose, self._coefficients = floats(head_pose.SIZE), np.zeros(MODES, np.float32)
 
-    def align(self, observation: Observation, rough: "array[float]") -> "tuple[array[float], float]":
+    def align(self, observation: Observation, rough: "array[float]", soon_after: bool = False) -> "tuple[array[float], float]":
         """From the irises' rough pose: the aligned one, and its correlation as a share of the usual."""
         head, best = rough[:], 0.0
         if not shows_face(observation):
@@ -65,6 +67,13 @@ class HeadAligner:
             return head, 1.0
         self._bands.split(observation.crops[2])
         view = view_of(observation.numbers, rough)
+        if soon_after and self._last_correlation > MIN_CORRELATION * self._usual:
+            head[:_POSE_SIZE] = self._pose[:_POSE_SIZE]
+            self._pose[:] = head
+            correlation = self._refine(view)
+            if correlation > self._last_correlation - _WARM_LOSS and self._pose[head_pose.ORIGIN_Z] > 1:
+                self._last_correlation += _WARM_MEMORY * (correlation - self._last_correlation)
+                return self._pose[:], correlation / self._usual
         for yaw, pitch in self._guesses:
             correlation = self._align_from(view, yaw, pitch)
             # Another day's face never correlates well, but two guesses that meet have found it.
@@ -74,6 +83,7 @@ class HeadAligner:
                 self._expression = expression_strength(self._coefficients)
             if met or best > GOOD_CORRELATION * self._usual:
                 break
+        self._pose[:], self._last_correlation = head, best
         return head, best / self._usual
 
     def mismatch(self, observation: Observation, rough: "array[float]") -> float:
@@ -88,7 +98,11 @@ class HeadAligner:
         coefficients[:] = 0
         self._coarse.descend(bands, view, pose, coefficients, _STEPS[COARSE])
         self._middle.descend(bands, view, pose, coefficients, _STEPS[MIDDLE], shrink_from=2)
-        self._fine.descend(bands, view, pose, coefficients, _STEPS[FINE])
+        return self._refine(view)
+
+    def _refine(self, view: "array[float]") -> float:
+        pose = self._pose
+        self._fine.descend(self._bands.intensity, view, pose, self._coefficients, _STEPS[FINE])
         note_angles(pose)
         self._note_variances(pose)
         return self._fine.correlation()
