@@ -32,8 +32,7 @@ def test_the_campaign_finds_no_fault(name):
     assert campaign.counts[evidence]
 
 
-# `face` does not pass yet: docs/internals/faults.md has its figures.
-@pytest.mark.parametrize("method", ["strip", "strip-classic", "face-classic"])
+@pytest.mark.parametrize("method", METHODS)
 def test_odd_frames_give_no_wrong_gaze_and_no_click(tmp_path, monkeypatch, method):
     campaign = Campaign(random.Random(0), tmp_path, monkeypatch)
     frames.try_calibration(campaign, METHODS.index(method))

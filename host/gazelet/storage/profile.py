@@ -107,8 +107,8 @@ def save_profile(
                 packed.write(SAMPLE_HEADER.pack(*place, len(sample.observation)) + sample.observation)
 
 
-def load_profile(path: Path) -> Profile:
-    with _opened(path) as (archive, description):
+def load_profile(path: Path | str) -> Profile:
+    with _opened(Path(path)) as (archive, description):
         return Profile(
             description.choice("method", METHODS),
             description.screen(),

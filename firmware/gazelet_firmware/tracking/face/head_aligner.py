@@ -58,7 +58,9 @@ class HeadAligner:
         self._bands, self._expression, self._last_correlation = Bands(), 0.0, 0.0
         self._pose, self._coefficients = floats(head_pose.SIZE), np.zeros(MODES, np.float32)
 
-    def align(self, observation: Observation, rough: "array[float]", soon_after: bool = False) -> "tuple[array[float], float]":
+    def align(
+        self, observation: Observation, rough: "array[float]", soon_after: bool = False
+    ) -> "tuple[array[float], float]":
         """From the irises' rough pose: the aligned one, and its correlation as a share of the usual."""
         head, best = rough[:], 0.0
         if not shows_face(observation):
