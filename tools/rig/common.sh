@@ -9,5 +9,7 @@ mirror() {
 }
 
 # A stamp holds the checksum of the script that wrote it, so an edit rebuilds.
-is_built() { [ "$(cat "$RIG/$1.built" 2>/dev/null)" = "$(cksum < "$0")" ]; }
-mark_built() { cksum < "$0" > "$RIG/$1.built"; }
+# It is taken now, because $0 may be a relative path and the script may change folder.
+CHECKSUM=$(cksum < "$0")
+is_built() { [ "$(cat "$RIG/$1.built" 2>/dev/null)" = "$CHECKSUM" ]; }
+mark_built() { echo "$CHECKSUM" > "$RIG/$1.built"; }
