@@ -15,6 +15,9 @@ from gazelet_firmware.tracking.strip import strip_pose
 
 _FLAT_SIGMA = {parameters.STRIP_HEIGHT: 0.03, parameters.STRIP_TAPER: 0.02}
 _MARK_SIGMA = {parameters.MARK_X: 1.0, parameters.MARK_Y: 1.5, parameters.MARK_Z: 2.0}
+_MARKED_ANCHOR_GAIN = (
+    0.3  # With the mark the pose is exact, so a small shift of the anchors is mostly the brows.
+)
 _LOOSE_STRIP = 0.96  # If ignoring the strip's yaw and pitch cuts the error to this, they are not the head's.
 
 
@@ -24,6 +27,8 @@ class StripModel(EyeModel):
         params = self.params
         params[parameters.MARK_USED] = marked = dataset.numbers[:, strip_pose.HAS_MARK].mean() > 0.5
         self.prior_sigma |= {parameters.DISTORTION: 0.04} | (_MARK_SIGMA if marked else _FLAT_SIGMA)
+        if marked:
+            params[parameters.ANCHOR_GAIN] = _MARKED_ANCHOR_GAIN
         heads = self.heads(dataset)
         params[parameters.REST_YAW], params[parameters.REST_PITCH] = np.median(
             heads[:, [head_pose.YAW, head_pose.PITCH]], axis=0

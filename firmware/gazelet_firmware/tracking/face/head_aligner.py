@@ -106,16 +106,18 @@ class HeadAligner:
         pose = self._pose
         self._fine.descend(self._bands.intensity, view, pose, self._coefficients, _STEPS[FINE])
         note_angles(pose)
-        self._note_variances(pose)
-        return self._fine.correlation()
+        correlation = self._fine.correlation()
+        self._note_variances(pose, _CORRELATED / min(max(correlation / self._usual, 0.1), 1.0) ** 2)
+        return correlation
 
-    def _note_variances(self, pose: "array[float]") -> None:
+    def _note_variances(self, pose: "array[float]", inflation: float) -> None:
+        """A face that fits worse than usual has more in its residuals than noise."""
         (yaw, pitch), (rest_yaw, rest_pitch) = pose[_ANGLES], self._guesses[0]
         pose[head_pose.YAW_VARIANCE] = (
-            _CORRELATED * self._fine.turn_variance(pose, Y) + (_DEPTH_ERROR * (yaw - rest_yaw)) ** 2
+            inflation * self._fine.turn_variance(pose, Y) + (_DEPTH_ERROR * (yaw - rest_yaw)) ** 2
         )
         pose[head_pose.PITCH_VARIANCE] = (
-            _CORRELATED * self._fine.turn_variance(pose, X)
+            inflation * self._fine.turn_variance(pose, X)
             + (_DEPTH_ERROR * (pitch - rest_pitch)) ** 2
             + _PITCH_PER_EXPRESSION**2 * expression_strength(self._coefficients)
         )

@@ -21,7 +21,7 @@ from .validity import MAX_DRIFT_SCORE
 
 _GAP_MEMORY_S, _FORGOTTEN_S = 2.0, 10.0
 # Squared gaps, as multiples of the calibration's: at which the share is a half, and the most that counts.
-_HALF_SHARE_GAP, _WIDEST_GAP = 3.0, 16.0
+_HALF_SHARE_GAP, _WIDEST_GAP = 2.0, 16.0
 _HALF_SHARE_DRIFT = 1.2
 _HALF_CONFIDENCE, _WITHHELD = math.radians(2.5), math.radians(4.5)  # expected errors
 _DRIFTED = 0.85  # of the error at which gaze is withheld
