@@ -61,6 +61,7 @@ class SensorCamera(Camera):
 
 
 def facts() -> "dict[str, Any]":
+    gc.collect()  # or garbage is counted, up to the whole heap
     return {"board": os.uname().machine if hasattr(os, "uname") else "", "memory_mb": gc.mem_alloc() / 1e6}
 
 
