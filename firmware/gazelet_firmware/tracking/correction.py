@@ -25,6 +25,7 @@ _CLOCK_SLACK_NS = 1_000_000
 _SITTING_GAP_NS = 600_000_000_000
 _WIDEST_SCATTER = 0.07  # of the screen's diagonal
 _DRIFT_MARGIN = 0.5
+_NOISE_PER_ERROR = 0.7  # along one axis
 
 
 class Correction:
@@ -39,7 +40,7 @@ class Correction:
         self._diagonal_px = math.sqrt(width_px**2 + height_px**2)
         self._times_ns = array("q", bytes(8 * _RING_SIZE))
         self._xs, self._ys = array("f", bytes(4 * _RING_SIZE)), array("f", bytes(4 * _RING_SIZE))
-        self._drift_score = 0.0
+        self._drift_score = self._error_px = 0.0
         self.change_count = 0
         self.forget_gaze()
         self.load(b"")
@@ -47,13 +48,15 @@ class Correction:
     def forget_gaze(self) -> None:
         self._count = self._noted_ns = 0
 
-    def apply(self, x: float, y: float, time_ns: int, drift_score: float) -> "tuple[float, float]":
-        """Corrects a frame's gaze, and remembers it for `confirm`."""
+    def apply(
+        self, x: float, y: float, time_ns: int, drift_score: float, error_px: float = 0.0
+    ) -> "tuple[float, float]":
+        """Corrects a frame's gaze, and remembers it and its expected error for `confirm`."""
         if not (self._count and 0 <= time_ns - self._noted_ns < _RING_STEP_NS):
             at = self._count % _RING_SIZE
             self._times_ns[at] = self._noted_ns = time_ns
             self._xs[at], self._ys[at], self._drift_score = x, y, drift_score
-            self._count += 1
+            self._count, self._error_px = self._count + 1, error_px
         return self.corrected(x, y) if self._hypotheses else (x, y)
 
     def corrected(self, x: float, y: float) -> "tuple[float, float]":
@@ -91,7 +94,8 @@ class Correction:
             return TOO_FAR
         new_sitting = self._confirmed_ns is None or abs(time_ns - self._confirmed_ns) > _SITTING_GAP_NS
         before = self._hypotheses or look_filter.sound_calibration()
-        hypotheses, believed = look_filter.update(before, gaze, miss, new_sitting, deliberate)
+        noise = 0.0 if deliberate else _NOISE_PER_ERROR * self._error_px / unit
+        hypotheses, believed = look_filter.update(before, gaze, miss, new_sitting, deliberate, noise)
         self._adopt(hypotheses, max(1.0, self._drift_score + _DRIFT_MARGIN) if believed else self.drift_limit)
         self._confirmed_ns: int | None = time_ns
         return USED if believed else DOUBTED

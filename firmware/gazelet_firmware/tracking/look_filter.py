@@ -53,9 +53,11 @@ def update(
     miss: "tuple[float, float]",
     fresh: bool,
     deliberate: bool,
+    noise: float = 0.0,
 ) -> "tuple[list[list[float]], bool]":
     """The hypotheses after a look, and whether the best of them believes it. A jump is expected
-    if the look is `fresh`, the first of a sitting, or `deliberate`."""
+    if the look is `fresh`, the first of a sitting, or `deliberate`. No look is taken to be more exact
+    than `noise`, which matters on a small screen."""
     inputs, terms = (1.0, gaze[0], gaze[1]), estimate(hypotheses)
     error = _squared_error(terms, inputs, miss)
     wrong = _WRONG_CHANCE * sum(_density(error, spread**2) for spread in _WRONG_SPREADS) / len(_WRONG_SPREADS)
@@ -64,8 +66,10 @@ def update(
     # Gains outlast a jump in part: some are the calibration's own, and some were the last sitting's.
     # A deliberate look mends the sitting that is under way, so there they stay.
     start = [term / 2 if at % 3 and not deliberate else term for at, term in enumerate(terms)]
-    old = [_observe(each, inputs, miss, wrong, 1 - chance) for each in hypotheses]
-    new = [_observe(_hypothesis(chance * share, start, jump), inputs, miss, 0, 1) for share, jump in jumps]
+    old = [_observe(each, inputs, miss, noise, wrong, 1 - chance) for each in hypotheses]
+    new = [
+        _observe(_hypothesis(chance * share, start, jump), inputs, miss, noise, 0, 1) for share, jump in jumps
+    ]
     ranked = sorted(sorted(old, reverse=True)[:_KEPT] + new, reverse=True)
     total = sum(each[WEIGHT] for each, _ in ranked)
     for each, _ in ranked:
@@ -82,6 +86,7 @@ def _observe(
     before: "list[float]",
     inputs: "tuple[float, ...]",
     miss: "tuple[float, float]",
+    noise: float,
     wrong: float,
     prior: float,
 ) -> "tuple[list[float], bool]":
@@ -90,7 +95,7 @@ def _observe(
     for row in range(3):
         after[COVARIANCE + 4 * row] += _WANDER[row] ** 2
     spread = [_dot(after, COVARIANCE + 3 * row, inputs) for row in range(3)]
-    variance = after[VARIANCE] + abs(_dot(spread, 0, inputs))
+    variance = max(after[VARIANCE], noise**2) + abs(_dot(spread, 0, inputs))
     right = (1 - _WRONG_CHANCE) * _density(_squared_error(after[TERMS:COVARIANCE], inputs, miss), variance)
     after[WEIGHT] *= prior * (right + wrong)
     if right <= wrong:

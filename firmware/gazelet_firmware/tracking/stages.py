@@ -39,7 +39,7 @@ class Gaze:
     ) -> None:
         self.head = head  # the pose that was used, which a mapper may have refined
         self.state, self.x, self.y = state, x, y
-        self.confidence = 1.0
+        self.confidence, self.error_px = 1.0, 0.0  # The expected error is 0 where a mapper cannot tell.
         self.drift_score = drift_score  # how badly the frame fits the calibration: above 1 is too badly
 
 

@@ -115,7 +115,9 @@ class Tracker:
         elif abs(time_ns - self._shut_ns) > _DROOP_NS and not math.isnan(reading.left_x + reading.right_x):
             self._both_open_ns = time_ns
         if reading.state == TRACKING:
-            reading.raw_x, reading.raw_y = x, y = correction.apply(gaze.x, gaze.y, time_ns, self._drift_score)
+            reading.raw_x, reading.raw_y = x, y = correction.apply(
+                gaze.x, gaze.y, time_ns, self._drift_score, gaze.error_px
+            )
             reading.x, reading.y = self._filter.update(x, y, time_ns)
             reading.confidence *= gaze.confidence
         else:

@@ -68,6 +68,7 @@ class Mapper(GazeMapper):
         # Someone whose calibration was poor, as through a coarse camera, must not lose all gaze for it.
         strain = variance / max(_WITHHELD, 2 * self._model.params[PERSONAL_NOISE]) ** 2
         gaze.drift_score = min(max(gaze.drift_score, strain / _DRIFTED**2), MAX_DRIFT_SCORE)
+        gaze.error_px = math.sqrt(variance) * pixels_per_radian(head, self._model.params)
         gaze.confidence = 1 / (1 + variance / _HALF_CONFIDENCE**2)
         return gaze if strain < 1 else Gaze(head, EYES_LOST, drift_score=gaze.drift_score)
 
