@@ -10,6 +10,7 @@ from urllib.parse import quote
 import pytest
 from Xlib.display import Display
 
+from gazelet.keyboard.controller import WEIGHTY
 from gazelet.keyboard.editor import Stroke
 from gazelet.keyboard.layout import Layout, centre_of
 from gazelet.keyboard.lexicon import paths_of
@@ -110,10 +111,10 @@ PynputKeys().send([*map(Stroke, "A b1"), select, Stroke("delete"), Stroke("enter
 
 
 class Writer:
-    """A sitter who knows where the keys lie, and sees which one is lit."""
+    """A sitter who knows where the keys lie, sees which one is lit, and reads what was typed."""
 
-    def __init__(self, sitter):
-        self.sitter, self.page = sitter, "words"
+    def __init__(self, sitter, typed):
+        self.sitter, self.page, self._typed = sitter, "words", typed
 
     def glance(self, word):
         for letter in paths_of([word])[0]:
@@ -121,13 +122,23 @@ class Writer:
             self.sitter.snap(f"Keyboard {word} {letter}")
 
     def write(self, word):
+        """Noise may turn a word into its neighbour, as "tables" into "table". That gets one more try."""
+        yield from self._try(word)
+        if self._typed().lower().split()[-1] != word:
+            yield from self.press("undo")
+            yield from self._try(word)
+
+    def _try(self, word):
         yield from self.glance(word)
+        before = self._typed()
         yield from self.press("accept")
+        yield from meanwhile(lambda: self._typed() != before and self._typed().endswith(" "))
 
     def press(self, *commands):
         for command in commands:
             yield from self._find(command)
-            yield from self.sitter.rest(1.5)
+            # Two and a half dwells, since noise may start one again.
+            yield from self.sitter.rest(2.5 if command in WEIGHTY else 1.5)
             self.page = command if command in words_of("en")[0].pages else self.page
 
     def _find(self, command):
@@ -166,7 +177,8 @@ def middle(key):
 
 def test_a_person_writes_corrects_says_and_sends_a_sentence_by_eye(sitter, page, tmp_path, monkeypatch):
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
-    loudspeaker, writer = Loudspeaker(tmp_path, monkeypatch), Writer(sitter)
+    loudspeaker = Loudspeaker(tmp_path, monkeypatch)
+    writer = Writer(sitter, lambda: page.value("field.value"))
     sentence = "Please reserve 2 tables for Zoë"
 
     def script():
