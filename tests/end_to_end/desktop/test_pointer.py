@@ -13,6 +13,7 @@ from gazelet import connect
 from gazelet.pointer.layout import ADJUSTING, LEAVING, PALETTE, STARTING, grid_keys
 from gazelet.pointer.palette_controller import PaletteController
 from gazelet.simulator.camera import SimulatedCamera
+from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.people import Person
 from gazelet.simulator.rig import WIDE_SCREEN
 from gazelet.sources.emulator import Emulator
@@ -181,12 +182,11 @@ def test_it_outlasts_a_lost_face_and_drift_is_announced_and_a_knock_put_right_by
         knock(sitter.simulator, mm=(40, 0, 0))
         sitter.simulator.come_back()
         yield from within(sitter, 2, None, "notice", shown=False)
-        sitter.device.trackers.stored.correction.drift_limit = -1  # as if the tracker had noticed
+        sitter.simulator.eyewear_offset = HeadPose(right_mm=6.5)  # a slip down the nose would be followed
         sitter.simulator.look_around()
         yield from within(sitter, 15, None, "notice")
         yield from sitter.rest(0.2)
         sitter.snap("Drift")
-        sitter.device.trackers.stored.correction.drift_limit = 1
         sitter.simulator.shut_eyes(3)
         yield from sitter.rest(5, until=lambda: sitter.title.startswith("Targets"))
         yield from sitter.follow_dots(until=lambda: not sitter.title.startswith(("Targets", "Recentering")))
