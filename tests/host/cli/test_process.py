@@ -22,11 +22,12 @@ def start(*words, before="", **pipes):
 
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
 def test_a_calibration_that_is_told_to_stop_saves_its_draft(name):
+    heed = f"import signal; signal.signal(signal.{name}, signal.SIG_DFL)\n"  # the tests may run under nohup
     with fake_device() as device:
         camera, targets = device.device.camera, set()
         look_at = camera.look_at
         camera.look_at = lambda x, y: (targets.add((x, y)), look_at(x, y))
-        with start("calibrate", "--source", device.port, "--profile", "ada") as process:
+        with start("calibrate", "--source", device.port, "--profile", "ada", before=heed) as process:
             until(lambda: len(targets) > 1)
             process.send_signal(getattr(signal, name))
             assert b"Traceback" not in process.stderr.read()
