@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from gazelet.calibration.plans import plan_of
 from gazelet.records.frames import to_frame
 from gazelet.screen import Screen
 from gazelet.simulator.head_motion import HeadPose
@@ -19,7 +20,7 @@ from gazelet_firmware.formats.model import Model
 from gazelet_firmware.formats.reading import BLINK, OTHER_CAMERA, TRACKING
 from gazelet_firmware.pointer.controller import Pointer
 from gazelet_firmware.tracking.tracker import Tracker
-from support.calibrated import STANDARD, make_camera
+from support.calibrated import STANDARD, calibrated, make_camera, tracked_share, watch
 
 PLACES = (384, 216), (1536, 270), (960, 540), (288, 864), (1632, 918), (1152, 162), (672, 702), (1344, 648)
 RATE = 5
@@ -227,3 +228,11 @@ def test_training_foretells_the_error_in_other_light():
     training, camera = training_for("strip"), camera_for("strip", rig={"light": Light(0.3, 50, 10, 0.25)})
     px_per_deg = WIDE_SCREEN.width_px / WIDE_SCREEN.width_mm * 550 * math.pi / 180
     assert 0.5 < training.later_px / (use(training, camera).deg * px_per_deg) < 2
+
+
+def test_looking_low_is_no_blink():
+    calibration = calibrated(3)
+    camera, tracker = calibration.camera(blink_interval_s=math.inf), calibration.tracker()
+    moments = watch(camera, tracker, plan_of([(0.1, 0.96), (0.5, 0.96), (0.9, 0.96)], 10.0))
+    assert not any(moment.reading.state == BLINK for moment in moments)
+    assert tracked_share(moments) > 0.8
