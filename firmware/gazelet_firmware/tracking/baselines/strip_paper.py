@@ -23,7 +23,8 @@ from ..stages import Gaze, GazeMapper
 from ..strip.strip_pose import LOWER_LEFT, LOWER_RIGHT
 from . import strip_paper_version_1, strip_paper_window
 
-_VETO = 0.01  # An open eye that is less likely than this is none.
+_VETO = 0.1  # An open eye that is less likely than this is none. A brow over a shut eye reaches 0.07.
+_VERSION_1_VETO = 0.01  # Its window is less exact, so that real eyes score below 0.1.
 _IRIS_MM = 6.0  # An iris that the frame cuts off would be placed too far inside it.
 _BELOW_ENDS_MM = 25.0  # where a pupil usually is
 
@@ -36,6 +37,7 @@ class ClassicEyeFinder:
         self.shut = [False, False]
         self._window = strip_paper_version_1.EyeWindow() if version == 1 else strip_paper_window.EyeWindow()
         self._margin_mm = 0.0 if version == 1 else _IRIS_MM
+        self._veto = _VERSION_1_VETO if version == 1 else _VETO
         self._detector = detector.make_eye_detector()
         self._found: list[float] = []
         self._least = 0.0
@@ -59,11 +61,11 @@ class ClassicEyeFinder:
             least = min(least, sure if inside and not self.shut[side] else 0.0)
             self._found += list(eye) + [sure]
         self._least = least
-        return least > _VETO
+        return least > self._veto
 
     def wearer_score(self) -> float:
         """As an EyeFinder's: both eyes make a wearer, and shut lids are better than nothing."""
-        return 8.0 if self._least > _VETO else float(any(self.shut))
+        return 8.0 if self._least > self._veto else float(any(self.shut))
 
     def record(self, numbers: "array[float]", clear_mm: float) -> None:
         for index, value in enumerate(self._found):
