@@ -46,7 +46,7 @@ _LEAST_MATCH, _LEAST_LONE_MATCH = -1.5, 1.5  # logits
 _USELESS = 0.15  # radians of noise in calibration
 _VAGUE_MM = 0.55  # a predicted error that makes a measurement worthless, as under glare
 # The eyes' mean preference for their own side. A mirror gives -0.03 to -0.2.
-_MAYBE_MIRRORED, _MIRRORED, _PREFERENCE_COUNT = -0.025, -0.1, 16
+_MAYBE_MIRRORED, _MIRRORED, _PREFERENCE_COUNT = -0.025, -0.1, 32
 _SHUT_MM, _ALIKE_MM = 3.0, 1.2  # between an eye's lids, and between the two upper lids' heights
 # A lid that falls this far below its recent height, to the pupil, is a blink: the eye rolls before it shuts.
 _LID_FALL_MM, _PUPIL_MM, _LID_MEMORY_S = 2.0, 0.5, 0.6
