@@ -1,7 +1,7 @@
 """Gaze from the general networks, which holds in other light, with other expressions and on other days.
 
 The iris is found in every frame. The eye region moves with the head, so it is registered only a few times
-a second, and its shift from where the pose puts it is kept as the session's slip: a first-order low-pass.
+a second, and its shift from where the pose puts it is averaged into the session's slip.
 """
 
 import math
@@ -84,8 +84,8 @@ class GeneralPath:
         self._strabismus = StrabismusTest(model.screen_width_px, model.screen_height_px)
         self._ages_s = [float("inf"), float("inf")]  # of each eye's slip
         self._anchors = [(0.0, 0.0), (0.0, 0.0)]  # in the crop, at that time
+        self._counts = [0.0, 0.0]  # of the measurements in each slip
         self._side_preference = 0.0
-        self._counts = [0.0, 0.0]  # of the measurements in it
         self._lids_mm = [0.0, 0.0]
         self._inputs = floats(parameters.INPUTS)
         self.eyes = floats(2 * SIZE)
