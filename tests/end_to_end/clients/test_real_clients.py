@@ -23,8 +23,9 @@ from pygaze._eyetracker.opengaze import OpenGazeTracker
 
 tracker = OpenGazeTracker("127.0.0.1", int(sys.argv[1]), "pygaze.tsv")
 points = tracker.calibrate()
-error_px, valid_count = tracker.calibrate_result_summary()
+# While nothing streams, PyGaze's reader can keep the socket's lock until a question has timed out unsent.
 tracker.start_recording()
+error_px, valid_count = tracker.calibrate_result_summary()
 tracker.log("trial 1: left <cue>")
 gazes = []
 for _ in range(40):
