@@ -95,6 +95,8 @@ class XTestBackend(KeyBackend):
         code = min(spare, key=lambda code: self._borrowed.get(code, 0.0))
         self._assign(code, keysym)
         self._borrowed[code] = time.monotonic()
+        # Chromium hears of the change on a second connection, and drops a key that overtakes the news.
+        time.sleep(SETTLE_S)
         return code, False
 
     def _assign(self, code: int, keysym: int) -> None:
