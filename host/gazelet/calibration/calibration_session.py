@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean, median
@@ -19,7 +18,7 @@ from gazelet.link.transport import DeviceLostError
 from gazelet.pointer.usb_backend import area_settings
 from gazelet.screen import Screen
 from gazelet.storage import profile_store
-from gazelet.storage.profile import Profile, load_profile
+from gazelet.storage.profile import usable_profile
 from gazelet.training.samples import TargetSample, TrainingSample
 
 WEAK = "Redo weak spots"
@@ -166,13 +165,6 @@ class CalibrationSession:
             note = f"Your old calibration stays in use, since {why}."
         others = [WEAK] * (attempt.adopted and bool(outcome.learned.profile.weak_places)) + [AGAIN]
         return self._display.conclude(outcome.evaluation, note, others)
-
-
-def usable_profile(path: Path) -> Profile | None:
-    """A missing or damaged profile is the very reason to calibrate."""
-    with suppress(GazeletError):
-        return load_profile(path)
-    return None
 
 
 def _is_at(sample: TrainingSample, places: list[Place], screen: Screen) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.screen import Screen
+from gazelet.storage.profile import usable_profile
 from gazelet.training.samples import SampleSet
 from gazelet_firmware.formats.method_table import follows_head
 
@@ -30,7 +31,7 @@ def calibrate(
     `draw` returns once the cue is on the screen, and raises to cancel.
     """
     # Imported late, since they would add a third to the time of `import gazelet`.
-    from gazelet.calibration.calibration_session import CalibrationSession, usable_profile
+    from gazelet.calibration.calibration_session import CalibrationSession
     from gazelet.calibration.display import CalibrationDisplay
     from gazelet.calibration.draft import Draft
 

@@ -8,14 +8,14 @@ from datetime import date
 from pathlib import Path
 
 from gazelet.calibration import later_days
-from gazelet.calibration.calibration_session import usable_profile
 from gazelet.calibration.later_days import LOOKS_A_DAY, StoredLook
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.link.feed import Capture
+from gazelet.pointer.preferences import KEEP_EYE_PICTURES, Preferences
 from gazelet.records.looks import Look
 from gazelet.storage import profile_store
-from gazelet.storage.profile import Profile, load_samples
+from gazelet.storage.profile import Profile, load_samples, usable_profile
 from gazelet.training.samples import SETTLE_S, TrainingSample
 
 FRAME_STEP_S, RECENT_S = 0.09, 12.0
@@ -23,7 +23,10 @@ IDLE_S = 60.0
 
 
 class Learner:
-    """`path` is the profile in use, if this computer has it. Without `enabled`, only recentering is taken."""
+    """`path` is the profile in use, if this computer has it. Without `enabled`, only recentering is taken.
+
+    The profile learns from pictures of the eyes, so only if its preferences ask for those to be kept.
+    """
 
     def __init__(self, client: Client, path: Path | None, enabled: bool = True) -> None:
         self._client, self._enabled = client, enabled
@@ -32,12 +35,16 @@ class Learner:
         self._worker: threading.Thread | None = None
         self._better: tuple[Profile, Profile] | None = None  # the old one, and the new
         self._tried_day = 0
+        self._problem, self._away = "", False
         self._profile: Profile | None = None
         self.follow(path)
 
     @property
     def wants_observations(self) -> bool:
-        return self._enabled and self._profile is not None
+        if self._enabled and self._path and self._profile:
+            with suppress(GazeletError):  # the pointer tells of preferences that cannot be read
+                return bool(Preferences(self._client, self._path).load().get(KEEP_EYE_PICTURES))
+        return False
 
     def follow(self, path: Path | None) -> None:
         """Call it whenever the profile may have been replaced."""
@@ -68,7 +75,8 @@ class Learner:
 
     def rest(self, idle_s: float) -> None:
         """`idle_s` is for how long there has been no gaze. Training would slow the pointer, so it waits."""
-        if idle_s < IDLE_S or (self._worker and self._worker.is_alive()):
+        self._away = idle_s >= IDLE_S
+        if not self._away or (self._worker and self._worker.is_alive()):
             return
         if self._better:
             self._adopt()
@@ -80,11 +88,19 @@ class Learner:
             )
             self._worker.start()
 
+    def take_problem(self) -> str:
+        """Why the looks could not be saved or learned from: once, when the person is back to read it."""
+        if self._away or not self._problem:
+            return ""
+        problem, self._problem = self._problem, ""
+        return problem
+
     def close(self) -> None:
-        if self._unsaved and self._path and self._profile:
-            with suppress(GazeletError), profile_store.locked(self._path):
-                later_days.add_looks(self._path, self._profile, list(self._unsaved))
-            self._unsaved.clear()
+        """Raises GazeletError if the last looks cannot be saved."""
+        looks = list(self._unsaved)
+        self._unsaved.clear()
+        if looks and self._path and self._profile:
+            self._save(self._path, self._profile, looks)
 
     def _keep(self, look: Look) -> None:
         day = date.today().toordinal()
@@ -96,15 +112,21 @@ class Learner:
         if frames:
             self._unsaved.append((TrainingSample(frames[0].time_s - SETTLE_S, *look[:2], b"", day), *frames))
 
-    def _work(self, path: Path, profile: Profile, looks: list[StoredLook]) -> None:
-        with suppress(GazeletError):  # the profile in use stays, and pointing must go on
+    def _save(self, path: Path, profile: Profile, looks: list[StoredLook]) -> None:
+        if self.wants_observations:  # the person may have changed their mind since
             with profile_store.locked(path):
                 later_days.add_looks(path, profile, looks)
+
+    def _work(self, path: Path, profile: Profile, looks: list[StoredLook]) -> None:
+        try:
+            self._save(path, profile, looks)
             day = looks[-1][0].sitting
             if day != self._tried_day and later_days.can_judge(path, profile):
                 self._tried_day = day
                 if better := later_days.improved(path, profile):
                     self._better = profile, better
+        except (GazeletError, OSError) as error:  # the profile in use stays, and pointing must go on
+            self._problem = f"Today's looks could not be learned. {error}"
 
     def _adopt(self) -> None:
         assert self._better

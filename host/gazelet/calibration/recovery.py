@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
-from gazelet.calibration.calibration_session import CalibrationSession, usable_profile
+from gazelet.calibration.calibration_session import CalibrationSession
 from gazelet.calibration.display import CalibrationDisplay, CancelledError
 from gazelet.calibration.draft import Draft
 from gazelet.calibration.plans import FEW_DOTS, ONE_DOT
@@ -13,6 +13,7 @@ from gazelet.calibration.recentering import NoGazeError, recenter
 from gazelet.errors import GazeletError
 from gazelet.pointer.layout import CALIBRATE, MORE_DOTS, QUICK_CALIBRATION, RECENTER
 from gazelet.storage import profile_store
+from gazelet.storage.profile import usable_profile
 from gazelet.training.samples import SampleSet
 
 NAMELESS_PROFILE = "unnamed"  # for a device that was calibrated on another computer

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from gazelet.calibration.calibration_session import usable_profile
 from gazelet.calibration.choreography import Choreography, Cue
 from gazelet.calibration.display import CalibrationDisplay, OnCue, Result
 from gazelet.calibration.presenting import require_watcher
@@ -12,6 +11,7 @@ from gazelet.cli.progress import progress
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.records.monitor import Monitor, choose_monitor
+from gazelet.storage.profile import usable_profile
 from gazelet.training.samples import TargetSample
 
 

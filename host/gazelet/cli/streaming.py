@@ -4,11 +4,15 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
+from pathlib import Path
 
 from gazelet.cli.progress import progress
 from gazelet.client.client import Client
+from gazelet.errors import GazeletError
 from gazelet.link.feed import Capture
 from gazelet.records.sample import Sample
+from gazelet.storage.profile import require_same_screen
+from gazelet.storage.recording import read_recording
 
 ROUNDING_S = 1e-6
 DRIFTED = "The calibration has drifted, so gaze is unreliable. Run `gazelet recenter`, or check --profile."
@@ -36,3 +40,15 @@ def stream_captures(client: Client, seconds: float | None, *, show_progress: boo
                 print(f"gazelet: {reported or 'The camera works again.'}", file=sys.stderr)
             yield capture
             update(elapsed_s if seconds else count)
+
+
+def learning_from_targets(client: Client, source: str | None, samples: Iterator[Sample]) -> Iterator[Sample]:
+    # Imported late, so that talking to a device does not load OpenCV.
+    from gazelet.calibration.playback import learning_from, require_targets
+
+    if not (source and client.info.plays_file):
+        raise GazeletError("--learn needs targets to learn from. Give a recording as --source.")
+    recording = read_recording(Path(source))
+    require_targets(recording)
+    require_same_screen(client.require_gaze(), recording.screen, str(recording.folder))
+    return learning_from(recording, client, samples)

@@ -18,7 +18,7 @@ from gazelet.screen import Screen
 from gazelet.sources.open_source import Source, open_transport
 from gazelet.storage import correction_store, profile_store
 from gazelet.storage.log_writer import LogWriter
-from gazelet.storage.profile import Profile, load_profile, require_same_method
+from gazelet.storage.profile import Profile, load_profile, require_same_method, usable_profile
 from gazelet_firmware.protocol import messages
 from gazelet_firmware.protocol.messages import TRIAL, CorrectionReply, Done
 from gazelet_firmware.tracking.correction import USED
@@ -68,7 +68,7 @@ class Client(Receiver):
         self, path: str | Path, screen: Screen | None = None, distance_mm: float | None = None
     ) -> Iterator[LogWriter]:
         """Writes each sample and marker to a new gaze log, whether or not the samples are read."""
-        profile = self.known_profile()
+        profile, name = self._named_profile()
         screen = screen or (profile.screen if profile else self.require_gaze())
         writer = LogWriter(
             Path(path),
@@ -78,7 +78,7 @@ class Client(Receiver):
             live=self.info.live,
             lens_known=self.info.lens_known,
             correction=self.describe_correction(),
-            provenance=self._provenance(),
+            provenance=self._provenance(name),
         )
         with closing(writer), self.listening(writer.send):
             yield writer
@@ -203,28 +203,30 @@ class Client(Receiver):
 
     def stored_path(self) -> Path | None:
         """The saved profile whose model the device stores, if this computer has it."""
-        if not self.info.model_id:
-            return None
-        for path in (self.profile_path(), *map(profile_store.path_of, profile_store.names())):
-            with suppress(GazeletError):
-                if messages.model_id(load_profile(path).model) == self.info.model_id:
-                    return path
-        return None
+        return next((path for path, _ in self._saved_copies()), None)
 
     def known_profile(self) -> Profile | None:
         """The one in use, if this client supplied it or this computer has it."""
-        if self.profile or self._trial_method:
-            return self.profile
-        return load_profile(path) if (path := self.stored_path()) else None
+        profile, _ = self._named_profile()
+        return profile
 
-    def _provenance(self) -> dict[str, str]:
+    def _named_profile(self) -> tuple[Profile | None, str]:
         if self.profile:
-            name = self.profile_names.get(self.profile.model, "")
-        else:
-            name = path.stem if not self._trial_method and (path := self.stored_path()) else ""
+            return self.profile, self.profile_names.get(self.profile.model, "")
+        copies = () if self._trial_method else self._saved_copies()
+        return next(((profile, path.stem) for path, profile in copies), (None, ""))
+
+    def _saved_copies(self) -> Iterator[tuple[Path, Profile]]:
+        if not self.info.model_id:
+            return
+        for path in dict.fromkeys((self.profile_path(), *map(profile_store.path_of, profile_store.names()))):
+            if (profile := usable_profile(path)) and messages.model_id(profile.model) == self.info.model_id:
+                yield path, profile
+
+    def _provenance(self, profile_name: str) -> dict[str, str]:
         camera = str(self.info.camera.get("name", ""))
         return {
-            "profile": name,
+            "profile": profile_name,
             "method": self.method,
             "camera": Path(camera).name if self.info.plays_file else camera,
             "firmware": self.info.firmware,

@@ -1,4 +1,4 @@
-"""Drift checks that a server's clients ask for."""
+"""Drift checks that a server's clients, or a log's markers, ask for."""
 
 from collections import deque
 from typing import Protocol
@@ -10,7 +10,7 @@ from gazelet.records.events import Marker
 
 
 class Checker(Protocol):
-    def mark(self, text: str) -> Marker: ...
+    def mark(self, text: str, time_s: float | None) -> Marker: ...
 
     def check_drift(self, x_px: float, y_px: float, time_s: float | None, *, correct: bool) -> DriftCheck: ...
 
@@ -28,9 +28,9 @@ class DriftRequests:
             raise GazeletError("This server does not correct drift. Start it with --learn.")
         return self._source.check_drift(x_px, y_px, time_s, correct=correct)
 
-    def mark(self, text: str) -> None:
+    def mark(self, text: str, time_s: float | None = None) -> None:
         """It never waits: `answer` does the check."""
-        marker = self._source.mark(text)
+        marker = self._source.mark(text, time_s)
         if asked := REQUEST.fullmatch(marker.text):
             self._waiting.append(
                 (float(asked[2]), float(asked[3]), marker.time_s, asked[1].lower() == "correct")

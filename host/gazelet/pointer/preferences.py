@@ -12,14 +12,15 @@ from gazelet.storage import profile_store
 
 VERSION = 1
 RANGES = {"dwell_s": (0.2, 10), "scroll_per_s": (1, 50)}
-SWITCHES = ("zoom", "sounds", "tab_on_right")
+KEEP_EYE_PICTURES = "keep_eye_pictures"
+SWITCHES = ("zoom", "sounds", "tab_on_right", KEEP_EYE_PICTURES)
 
 
 class Preferences:
     """A device keeps the dwell time itself, for when it works alone. A simulated person keeps nothing."""
 
     def __init__(self, client: Client, profile: Path) -> None:
-        self._client = client
+        self._client, self._profile = client, profile
         self._path = profile_store.sidecar(profile, profile_store.PREFERENCES)
 
     def load(self) -> dict[str, Any]:
@@ -34,6 +35,8 @@ class Preferences:
             values = {"version": VERSION} | _read(self._path) | changes
             profile_store.create_home(self._path)
             write_atomically(self._path, json.dumps(values) + "\n")
+            if changes.get(KEEP_EYE_PICTURES) is False:
+                profile_store.remove_sidecar(self._profile, profile_store.LOOKS)
 
 
 def _read(path: Path) -> dict[str, Any]:

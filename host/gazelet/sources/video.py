@@ -1,6 +1,7 @@
 """A video's frames, through FFmpeg, which also tells whether the file is whole."""
 
 import logging
+import os
 from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from gazelet_firmware.imaging.frame import Frame
 
 # Matroska and MP4 report a cut only in FFmpeg's log.
 CUT_MESSAGES = ("ended prematurely", "partial file")
+TS_SYNC_BYTE, TS_PACKET_BYTES = 0x47, (188, 204)  # from that byte to the end, without and with parity
 
 logging.getLogger("libav").addHandler(logging.NullHandler())  # its messages would bury ours
 
@@ -50,6 +52,8 @@ def read_video(path: Path, assumed_rate_hz: float) -> Generator[Frame, None, Non
                 yield BgrFrame(upright, round(time_s * 1e9))
         else:
             whole = not any(cut in text for _, _, text in logs for cut in CUT_MESSAGES)
+            if count and container.format.name == "mpegts":  # it states no length
+                whole = whole and not picture.is_corrupt and _ends_with_a_packet(path)
     if not count:
         raise GazeletError(f"{path} is not a video that can be read. Convert it to MP4 (H.264).")
     if not whole:
@@ -57,6 +61,13 @@ def read_video(path: Path, assumed_rate_hz: float) -> Generator[Frame, None, Non
             f"{path} breaks off after {count} frames. "
             "Copy it again, or repair it with `ffmpeg -i IN -an OUT.mp4`."
         )
+
+
+def _ends_with_a_packet(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(-max(TS_PACKET_BYTES), os.SEEK_END)
+        tail = file.read()
+    return any(tail[-size] == TS_SYNC_BYTE for size in TS_PACKET_BYTES)
 
 
 def _open(path: Path) -> av.container.InputContainer:

@@ -1,23 +1,21 @@
 """Corrections for sources that store nothing themselves, such as a webcam. Each is named for its model."""
 
-from pathlib import Path
-
 from gazelet.files.atomic import write_atomically, write_errors
 from gazelet.storage import profile_store
-from gazelet_firmware.protocol.messages import CHUNK_BYTES, model_id
+from gazelet_firmware.protocol.messages import CHUNK_BYTES
 
 
 def load(model: bytes) -> bytes:
     """Empty if there is none."""
     try:
-        with _path_of(model).open("rb") as file:
+        with profile_store.correction_path(model).open("rb") as file:
             return file.read(CHUNK_BYTES)
     except OSError:
         return b""
 
 
 def save(model: bytes, correction: bytes) -> None:
-    path = _path_of(model)
+    path = profile_store.correction_path(model)
     with write_errors(path):
         if not correction:
             path.unlink(missing_ok=True)
@@ -25,7 +23,3 @@ def save(model: bytes, correction: bytes) -> None:
         profile_store.create_home(profile_store.path_of(profile_store.DEFAULT_NAME))
         path.parent.mkdir(exist_ok=True)
     write_atomically(path, correction)
-
-
-def _path_of(model: bytes) -> Path:
-    return profile_store.home() / "corrections" / model_id(model)

@@ -5,7 +5,7 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -118,6 +118,13 @@ def load_profile(path: Path | str) -> Profile:
             str(description.values.get("created", "")),
             description.section("notes").values,
         )
+
+
+def usable_profile(path: Path) -> Profile | None:
+    """None for one that is missing or damaged."""
+    with suppress(GazeletError):
+        return load_profile(path)
+    return None
 
 
 def load_samples(path: Path) -> tuple[TrainingSample, ...]:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,12 +11,21 @@ from platformdirs import user_data_path
 
 from gazelet.errors import GazeletError
 from gazelet.files.atomic import remove_partials, write_atomically, write_errors
-from gazelet.storage.profile import Profile, load_profile, save_profile
+from gazelet.storage.profile import Profile, save_profile, usable_profile
 from gazelet.training.samples import TrainingSample
+from gazelet_firmware.protocol.messages import model_id
 
 SUFFIX = ".gazelet"
 PREVIOUS, UNFINISHED, WORDS, LOOKS = ".previous", ".unfinished", ".words", ".looks"
 PREFERENCES = ".preferences"
+ENDINGS = (
+    PREVIOUS,
+    UNFINISHED,
+    WORDS,
+    LOOKS,
+    PREFERENCES,
+    "",
+)  # of a profile's files, its own last
 DEFAULT_NAME = "default"
 NAME = re.compile(r"\w[\w -]{0,63}(?<! )")
 
@@ -49,6 +58,15 @@ def current_name() -> str:
 
 def sidecar(path: Path, ending: str) -> Path:
     return path.with_name(path.name + ending)
+
+
+def remove_sidecar(path: Path, ending: str) -> None:
+    remove_partials(sidecar(path, ending))
+    sidecar(path, ending).unlink(missing_ok=True)
+
+
+def correction_path(model: bytes) -> Path:
+    return home() / "corrections" / model_id(model)
 
 
 def existing_path(name: str) -> Path:
@@ -86,16 +104,16 @@ def save(path: Path, profile: Profile, samples: Sequence[TrainingSample], *, cur
     in_store, previous = path.parent == folder(), sidecar(path, PREVIOUS)
     backs_up = in_store and not (previous.exists() and trained_from(path))
     create_home(path)
+    models = _models(path) if in_store else set()
     save_profile(path, profile, samples, previous if backs_up else None)
+    _drop_corrections(models)
     if in_store and current:
         make_current(path.stem)
 
 
 def trained_from(path: Path) -> str:
     """Identifies the inputs of a profile that `train` made. Empty for any other file."""
-    with suppress(GazeletError):
-        return str(load_profile(path).notes.get("trained_from", ""))
-    return ""
+    return str(profile.notes.get("trained_from", "")) if (profile := usable_profile(path)) else ""
 
 
 @contextmanager
@@ -121,7 +139,9 @@ def create_home(path: Path) -> None:
 
 def rename(name: str, new_name: str) -> None:
     path, new_path = existing_path(name), unused_path(new_name)
-    for ending in (PREVIOUS, UNFINISHED, WORDS, LOOKS, PREFERENCES, ""):
+    if taken := [file for ending in ENDINGS if (file := sidecar(new_path, ending)).exists()]:
+        raise GazeletError(f"{taken[0]} belongs to another {new_name}. Choose another name, or remove it.")
+    for ending in ENDINGS:
         remove_partials(sidecar(path, ending))
         if sidecar(path, ending).exists():
             sidecar(path, ending).replace(sidecar(new_path, ending))
@@ -131,8 +151,22 @@ def rename(name: str, new_name: str) -> None:
 
 def delete(name: str) -> None:
     path = path_of(name) if sidecar(path_of(name), UNFINISHED).exists() else existing_path(name)
-    for ending in (PREVIOUS, UNFINISHED, WORDS, LOOKS, PREFERENCES, ""):
-        remove_partials(sidecar(path, ending))
-        sidecar(path, ending).unlink(missing_ok=True)
+    models = _models(path)
+    for ending in ENDINGS:
+        remove_sidecar(path, ending)
+    _drop_corrections(models)
     if current_name() == name:
         (home() / "current").unlink(missing_ok=True)
+
+
+def _models(*paths: Path) -> set[bytes]:
+    """Of these profiles and their earlier copies."""
+    files = (sidecar(path, ending) for path in paths for ending in ("", PREVIOUS))
+    return {profile.model for profile in map(usable_profile, files) if profile}
+
+
+def _drop_corrections(models: set[bytes]) -> None:
+    """A copy of a profile has the same model, and so keeps its correction."""
+    for model in models and models - _models(*map(path_of, names())):
+        remove_partials(correction_path(model))
+        correction_path(model).unlink(missing_ok=True)

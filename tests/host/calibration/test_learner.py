@@ -8,6 +8,8 @@ import pytest
 import gazelet
 from gazelet.calibration import later_days
 from gazelet.calibration.learner import IDLE_S, Learner
+from gazelet.link.identity import DeviceInfo
+from gazelet.pointer.preferences import Preferences
 from gazelet.records.looks import Look
 from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile, load_samples
@@ -21,17 +23,31 @@ CALIBRATION = (TrainingSample(0, 1, 1, b"ab"),)
 
 
 @pytest.fixture
-def path(fake_tracking):
+def path(fake_tracking, monkeypatch):
+    monkeypatch.setattr(DeviceInfo, "simulated_screen", None)  # a simulated person has no preferences
     path = profile_store.path_of("ada")
     profile_store.save(path, SQUASHED, CALIBRATION)
+    keep_pictures(path, True)
     return path
+
+
+def keep_pictures(path, wanted):
+    client = SimpleNamespace(info=SimpleNamespace(simulated_screen=None))
+    Preferences(client, path).save({"keep_eye_pictures": wanted})
+
+
+def rest(learner):
+    for _ in range(2):
+        learner.rest(IDLE_S)
+        if learner._worker:
+            learner._worker.join()
 
 
 @pytest.fixture
 def use(path, monkeypatch):
     """A day of confirmed looks, and then a rest. Gives the model that is in use after it."""
 
-    def use(day, enabled=True, rounds=1):
+    def use(day, enabled=True, rounds=1, then=rest):
         monkeypatch.setattr(
             "gazelet.calibration.learner.date", SimpleNamespace(today=lambda: date(2030, 1, day))
         )
@@ -42,10 +58,7 @@ def use(path, monkeypatch):
                 client.show_target(x, y)
                 learner.note(islice(client.captures(), 15))
                 learner.confirm([Look(640 * x, 480 * y, client.now_s())])
-            for _ in range(2):
-                learner.rest(IDLE_S)
-                if learner._worker:
-                    learner._worker.join()
+            then(learner)
             learner.close()
             return client.profile.model
 
@@ -96,4 +109,34 @@ def test_the_store_is_capped_and_goes_with_its_calibration(use, path, monkeypatc
 
 def test_switched_off_it_learns_and_stores_nothing(use, path, home):
     use(1, enabled=False)
-    assert (list(path.parent.iterdir()), (home / "corrections").exists()) == ([path], False)
+    assert (later_days.load_looks(path, SQUASHED), (home / "corrections").exists()) == ([], False)
+
+
+def test_unasked_it_keeps_no_picture_and_still_corrects(use, path):
+    profile_store.remove_sidecar(path, profile_store.PREFERENCES)
+    use(1)
+    assert list(path.parent.iterdir()) == [path]
+    assert profile_store.correction_path(SQUASHED.model).exists()
+
+
+def test_a_change_of_mind_erases_the_pictures_and_those_not_yet_saved(use, path):
+    use(1)
+    assert later_days.load_looks(path, SQUASHED)
+    use(2, then=lambda _: keep_pictures(path, False))
+    assert not profile_store.sidecar(path, profile_store.LOOKS).exists()
+
+
+def test_a_failed_save_is_told_once_the_person_is_back_or_at_the_end(use, path):
+    profile_store.sidecar(path, profile_store.LOOKS).mkdir()
+    problems = []
+
+    def leave_and_return(learner):
+        rest(learner)
+        problems.append(learner.take_problem())
+        learner.rest(0)
+        problems.extend(learner.take_problem() for _ in range(2))
+
+    use(1, then=leave_and_return)
+    assert ["ada.gazelet.looks is a folder" in problem for problem in problems] == [False, True, False]
+    with pytest.raises(gazelet.GazeletError, match="is a folder"):
+        use(2, then=lambda _: None)

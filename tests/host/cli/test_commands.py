@@ -96,6 +96,27 @@ def test_track_learns_from_a_recordings_targets_only_when_asked(run, tmp_path, h
     assert "Give a recording" in run("track", "--source", "sim", *words[3:], "--learn").err
 
 
+def test_record_learns_from_targets_or_markers_only_when_asked(run, tmp_path):
+    save_profile(tmp_path / "slipped", profile_for(shift=(30, 0)), ())
+    recording = write_recording(tmp_path / "day", [(0.2, 0.2), (0.8, 0.3), (0.4, 0.8), *[(0.5, 0.5)] * 2])
+    time_s = rows_of((recording / "frames.csv").read_text())[-2]["time_s"]
+    (tmp_path / "markers.csv").write_text(f"time_s,marker\n{time_s},drift correct 320 240\n")
+
+    def record(*more):
+        (log := tmp_path / "gaze.csv").unlink(missing_ok=True)
+        run("record", log, "--source", recording, "--profile", tmp_path / "slipped", *more)
+        rows = rows_of(log.read_text()[log.read_text().index("time_s,") :])
+        last_x = [float(row["raw_x"]) for row in rows if row["raw_x"]][-1]
+        return last_x, [row["marker"].split()[0] for row in rows if row["marker"]]
+
+    corrected_x, marked = pytest.approx(320, abs=5), ("--marker-file", "markers.csv")
+    assert record() == (350, [])
+    assert record("--learn") == (corrected_x, ["corrected"] * 4)
+    assert record(*marked) == (350, ["drift", "drift"])
+    assert record(*marked, "--learn") == (corrected_x, ["drift", "corrected", "drift"])
+    assert "Add --markers" in run("record", "b.csv", "--source", "sim", "--profile", "slipped", "--learn").err
+
+
 def test_a_worse_calibration_is_set_aside(run):
     camera = FakeCamera(live=False)
     with Emulator(camera) as emulator:

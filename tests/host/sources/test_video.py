@@ -29,6 +29,8 @@ def write_video(path, codec="libx264", first=0, sound_s=0, options=None):
     ("name", "how", "hidden"),
     [
         ("trimmed.mp4", {"first": -30}, 30),
+        ("whole.ts", {}, 0),
+        ("whole.m2ts", {}, 0),
         ("late.mkv", {"first": 250}, 0),
         ("sound.mkv", {"sound_s": 8}, 0),
         ("sound.webm", {"sound_s": 8, "codec": "libvpx"}, 0),
@@ -42,11 +44,24 @@ def test_a_whole_video_gives_each_frame_that_it_shows(tmp_path, name, how, hidde
     assert [frame.captured_ns for frame in frames] == pytest.approx(np.arange(COUNT - hidden) * 4e7, abs=2)
 
 
-@pytest.mark.parametrize(("name", "options"), [("a.mkv", {}), ("a.mp4", {"movflags": "faststart"})])
+@pytest.mark.parametrize(
+    ("name", "options"), [("a.mkv", {}), ("a.ts", {}), ("a.m2ts", {}), ("a.mp4", {"movflags": "faststart"})]
+)
 @pytest.mark.parametrize("lost_bytes", [100, 301, 702])
 def test_a_video_that_lacks_even_a_little_says_so(tmp_path, name, options, lost_bytes):
     path = write_video(tmp_path / name, options=options)
     path.write_bytes(path.read_bytes()[:-lost_bytes])
+    with pytest.raises(GazeletError, match="breaks off"):
+        list(read_video(path, 30))
+
+
+def test_a_transport_stream_that_is_cut_between_packets_says_so_by_its_last_picture(tmp_path):
+    with av.open(str(path := tmp_path / "a.ts"), "w") as container:
+        video = container.add_stream("mpeg2video", RATE_HZ, width=160, height=120)
+        for noise in np.random.default_rng(0).integers(0, 255, (5, 120, 160, 3), np.uint8):
+            container.mux(video.encode(av.VideoFrame.from_ndarray(noise, "rgb24")))
+        container.mux(video.encode())
+    path.write_bytes(path.read_bytes()[: -3 * 188])
     with pytest.raises(GazeletError, match="breaks off"):
         list(read_video(path, 30))
 

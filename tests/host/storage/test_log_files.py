@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 import gazelet
 from gazelet.errors import GazeletError
 from gazelet.records.events import Marker, marker_text
+from gazelet.storage import profile_store
 from gazelet.storage.log_reader import NUMBERS, read_log
 from gazelet.storage.log_writer import LogWriter
-from gazelet.storage.profile import save_profile
+from gazelet.storage.profile import load_profile, save_profile
 from gazelet_firmware import __version__
 from support.fake_training import profile_for
 from support.fakes import FakeCamera
@@ -145,6 +146,22 @@ def test_the_header_names_the_profile_method_camera_and_software(tmp_path):
         "software": f"gazelet {__version__}",
         "firmware": __version__,
     }
+
+
+@pytest.mark.usefixtures("fake_tracking")
+def test_a_devices_profile_is_found_in_one_pass_over_the_saved_ones(tmp_path, monkeypatch):
+    for name, shift in (("ada", 5), ("eve", 0)):
+        profile_store.save(profile_store.path_of(name), profile_for(shift=(shift, 0)), ())
+    opened = []
+    monkeypatch.setattr(
+        "gazelet.storage.profile.load_profile", lambda path: opened.append(path.stem) or load_profile(path)
+    )
+    with gazelet.connect(FakeCamera(live=False)) as client:
+        client.install(profile_for())
+        client.end_trial()
+        with client.log(tmp_path / "gaze.csv"):
+            client.read(), client.read()
+    assert (opened, read(tmp_path / "gaze.csv").provenance["profile"]) == (["fake", "ada", "eve"], "eve")
 
 
 def test_batches_join_up_and_an_error_names_its_line(tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from gazelet.errors import GazeletError
-from gazelet.storage import profile_store
+from gazelet.storage import correction_store, profile_store
 from gazelet.storage.profile import load_profile, load_samples, save_profile
 from gazelet.training.samples import TrainingSample
 from support.fake_training import profile_for
@@ -58,3 +58,36 @@ def test_the_store_keeps_the_previous_profile_and_knows_the_current():
     assert load_profile(profile_store.folder() / "ada.gazelet.previous") == PROFILE
     with pytest.raises(GazeletError, match="cannot name a profile"):
         profile_store.path_of("../ada")
+
+
+def save_corrected(name, profile):
+    profile_store.save(profile_store.path_of(name), profile, ())
+    correction_store.save(profile.model, b"learned")
+
+
+def test_a_correction_goes_with_the_last_copy_of_its_model(home):
+    oldest, old, new = (profile_for(shift=(shift, 0)) for shift in range(3))
+    for profile in (oldest, old, new):
+        save_corrected("ada", profile)
+    assert [correction_store.load(each.model) for each in (oldest, old, new)] == [b"", b"learned", b"learned"]
+    save_corrected("copy", new)
+    profile_store.rename("ada", "eve")
+    profile_store.delete("eve")
+    assert [correction_store.load(each.model) for each in (old, new)] == [b"", b"learned"]
+    profile_store.delete("copy")
+    assert [path for path in home.rglob("*") if path.is_file()] == []
+
+
+def test_a_rename_takes_every_side_file_and_replaces_none():
+    save_corrected("ada", PROFILE)
+    for ending in profile_store.ENDINGS[:-1]:
+        profile_store.sidecar(profile_store.path_of("ada"), ending).write_text("ada's")
+    (words := profile_store.folder() / "bob.gazelet.words").write_text("bob's")
+    with pytest.raises(GazeletError, match="belongs to another bob"):
+        profile_store.rename("ada", "bob")
+    profile_store.rename("ada", "eve")
+    names = {path.name for path in profile_store.folder().iterdir() if path != words}
+    assert (names, words.read_text()) == (
+        {f"eve.gazelet{ending}" for ending in profile_store.ENDINGS},
+        "bob's",
+    )

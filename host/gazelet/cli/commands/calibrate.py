@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gazelet.calibration.calibration_session import Attempt, CalibrationSession, usable_profile
+from gazelet.calibration.calibration_session import Attempt, CalibrationSession
 from gazelet.calibration.draft import Draft, drafted_count, load_draft
 from gazelet.calibration.plans import PLAN_NAMES
 from gazelet.cli.open_display import open_display
@@ -35,6 +35,7 @@ from gazelet.storage.profile import (
     load_samples,
     require_same_method,
     require_same_screen,
+    usable_profile,
 )
 from gazelet.training.samples import SampleSet
 from gazelet_firmware.formats.method_table import METHODS, follows_head

@@ -12,6 +12,7 @@ from gazelet.cli.open_display import find_monitor
 from gazelet.cli.options import MonitorOption, ProfileOption, SecondsOption, SourceOption
 from gazelet.client.client import connect
 from gazelet.errors import GazeletError
+from gazelet.pointer.preferences import KEEP_EYE_PICTURES, Preferences
 from gazelet.storage.profile import load_profile
 
 
@@ -26,6 +27,10 @@ def command(
         bool | None, typer.Option(help="A first dwell magnifies. Left out: as last chosen by eye.")
     ] = None,
     learn: Annotated[bool, typer.Option(help="Let clicks, keys and words improve the tracking.")] = True,
+    keep_eye_pictures: Annotated[
+        bool | None,
+        typer.Option(help="Keep small pictures of the eyes, to retrain on. Remembered, and at first off."),
+    ] = None,
     language: Annotated[
         str | None, typer.Option(help="Of the keyboard's words, such as fr. Left out: the system's.")
     ] = None,
@@ -47,6 +52,10 @@ def command(
             client.end_trial()
         chosen = find_monitor(client, monitor, path)
         client.configure(**changes)
+        if keep_eye_pictures is not None:
+            if not path:
+                raise GazeletError("Pictures go beside the profile, which this computer lacks. Import it.")
+            Preferences(client, path).save({KEEP_EYE_PICTURES: keep_eye_pictures})
         from gazelet.ui.mouse.run import MouseSession
 
         given = {"zoom": zoom, "dwell_s": changes.get("dwell_s")}

@@ -129,7 +129,7 @@ def import_profile(
 
 @command.command()
 def delete(name: Name) -> None:
-    """Delete a profile for good, with its earlier copy, its words and any unfinished calibration."""
+    """Delete a profile for good, with its earlier copy, words, preferences and all that it has learned."""
     profile_store.delete(name)
     print(f"Deleted {name}. A device that holds it keeps it until `gazelet profiles forget`.")
 

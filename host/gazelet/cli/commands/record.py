@@ -2,7 +2,7 @@
 
 import sys
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
@@ -30,11 +30,13 @@ from gazelet.cli.options import (
 )
 from gazelet.cli.results import describe_drift
 from gazelet.cli.stamped_lines import StampedLines, stamped_input
-from gazelet.cli.streaming import stream_captures, stream_samples
+from gazelet.cli.streaming import learning_from_targets, stream_captures, stream_samples
 from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
 from gazelet.link.feed import Capture
+from gazelet.outputs.drift_requests import DriftRequests
 from gazelet.records.events import Marker
+from gazelet.records.sample import Sample
 from gazelet.screen import Screen
 from gazelet.storage.recording import RecordingWriter
 from gazelet.storage.video_tables import read_markers
@@ -55,6 +57,10 @@ def command(
         Path | None, typer.Option(help="For a video's log: a CSV file with time_s and marker.")
     ] = None,
     offset_s: OffsetOption = None,
+    learn: Annotated[
+        bool,
+        typer.Option("--learn", help="Learn from `drift correct X Y` markers, or a recording's targets."),
+    ] = False,
     plan: Annotated[
         str | None, typer.Option(callback=one_of(PLANS), help=f"{', '.join(PLANS)}. Left out: standard.")
     ] = None,
@@ -86,12 +92,21 @@ def command(
                     "--marker-file is for a video or a recording. For live gaze, use --markers."
                 )
             client.require_gaze(method)
-            _log(
-                client, path, gaze_screen(client, screen, screen_mm), distance_mm, seconds, markers, attached
-            )
+            samples = stream_samples(client, seconds, show_progress=not markers)
+            if learn and not (markers or attached):
+                if not client.info.plays_file:
+                    raise GazeletError("--learn needs `drift correct X Y` markers. Add --markers.")
+                samples = learning_from_targets(client, source, samples)
+            with client.log(path, gaze_screen(client, screen, screen_mm), distance_mm) as log:
+                late = _log(client, samples, DriftRequests(client, learn), markers, attached)
+        print(f"Logged {log.sample_count} samples in {path}")
+        if late:
+            print(f"{late} of the {len(attached)} markers come after the last frame. Check their clock.")
+        if log.drifted_count:
+            print(describe_drift(log.drifted_count, log.sample_count))
         return
-    if markers or marker_file or profile:
-        raise GazeletError("Markers and --profile are for a gaze log. Name a file that ends in .csv.")
+    if markers or marker_file or profile or learn:
+        raise GazeletError("Markers, --learn and --profile are for a gaze log. Name a .csv file.")
     plan = plan or "standard"
     if seconds and plan != "none":
         raise GazeletError("A plan sets its own length. Use --seconds with --plan none.")
@@ -120,38 +135,30 @@ def command(
 
 
 def _log(
-    client: Client,
-    path: Path,
-    screen: Screen,
-    distance_mm: float | None,
-    seconds: float | None,
-    markers: bool,
-    attached: Sequence[Marker],
-) -> None:
+    client: Client, samples: Iterable[Sample], drift: DriftRequests, markers: bool, attached: Sequence[Marker]
+) -> int:
+    """Returns how many `attached` markers came after the last frame."""
     waiting = deque(attached)
     lines = stamped_input() if markers else StampedLines()
-    with client.log(path, screen, distance_mm) as writer:
-        with suppress(KeyboardInterrupt):
-            for sample in stream_samples(client, seconds, show_progress=not markers):
-                require_calibrated(sample)
-                while waiting and waiting[0].time_s <= sample.time_s:
-                    client.mark(waiting[0].text, waiting.popleft().time_s)
-                _mark(client, lines)
-        _mark(client, lines)
-        for marker in waiting:
-            client.mark(marker.text, marker.time_s)
-    print(f"Logged {writer.sample_count} samples in {path}")
-    if waiting:
-        print(f"{len(waiting)} of the {len(attached)} markers come after the last frame. Check their clock.")
-    if writer.drifted_count:
-        print(describe_drift(writer.drifted_count, writer.sample_count))
+    with suppress(KeyboardInterrupt):
+        for sample in samples:
+            require_calibrated(sample)
+            while waiting and waiting[0].time_s <= sample.time_s:
+                drift.mark(waiting[0].text, waiting.popleft().time_s)
+                drift.answer()
+            _mark(drift, lines, client.info.live)
+    _mark(drift, lines, client.info.live)
+    for marker in waiting:
+        client.mark(marker.text, marker.time_s)
+    return len(waiting)
 
 
-def _mark(client: Client, lines: StampedLines) -> None:
+def _mark(drift: DriftRequests, lines: StampedLines, live: bool) -> None:
     while lines:
         time_s, line = lines.popleft()
         try:
-            client.mark(line.decode("utf-8-sig"), time_s if client.info.live else None)
+            drift.mark(line.decode("utf-8-sig"), time_s if live else None)
+            drift.answer()
         except UnicodeDecodeError:
             print(
                 f"gazelet: The marker {line[:40]!r} is not UTF-8, and is left out. Send UTF-8.",

@@ -12,14 +12,12 @@ from gazelet.analysis.evaluation import require_calibrated
 from gazelet.cli.input_files import source_files
 from gazelet.cli.options import MethodOption, ProfileOption, SecondsOption, SourceOption, one_of
 from gazelet.cli.overwrite import ForceOption, require_replaceable
-from gazelet.cli.streaming import stream_samples
-from gazelet.client.client import Client, connect
-from gazelet.errors import GazeletError
+from gazelet.cli.streaming import learning_from_targets, stream_samples
+from gazelet.client.client import connect
 from gazelet.files.sample_writer import COLUMNS, FORMATS, Cell, cells_of, format_of, write_rows
 from gazelet.link.feed import Item
 from gazelet.records.events import Marker
 from gazelet.records.sample import Sample
-from gazelet.storage.profile import require_same_screen
 
 
 def command(
@@ -54,24 +52,11 @@ def command(
             print(f"gazelet: The gaze has a learned correction: {correction}", file=sys.stderr)
         samples = stream_samples(client, seconds, show_progress=out is not None)
         if learn:
-            samples = _learning(client, source, samples)
+            samples = learning_from_targets(client, source, samples)
         rows = _rows(samples)
         with client.listening(_print_correction):
             first = list(islice(rows, 1))  # a wrong camera shows here, before `out` is touched
             write_rows(chain(first, rows), COLUMNS, out, form, live=not client.info.plays_file)
-
-
-def _learning(client: Client, source: str | None, samples: Iterator[Sample]) -> Iterator[Sample]:
-    # Imported late, so that talking to a device does not load OpenCV.
-    from gazelet.calibration.playback import learning_from, require_targets
-    from gazelet.storage.recording import read_recording
-
-    if not (source and client.info.plays_file):
-        raise GazeletError("--learn needs targets to learn from. Give a recording as --source.")
-    recording = read_recording(Path(source))
-    require_targets(recording)
-    require_same_screen(client.require_gaze(), recording.screen, str(recording.folder))
-    return learning_from(recording, client, samples)
 
 
 def _print_correction(item: Item) -> None:

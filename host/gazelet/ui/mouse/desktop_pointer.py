@@ -70,7 +70,11 @@ class DesktopPointer:
             self.announce(UNPLUGGED if isinstance(error, DeviceLostError) else str(error))
             time.sleep(REDRAW_S)
         self._follow_keyboard()
-        if failure := self._typing.take_problem() or self._sound.take_problem():
+        if (
+            failure := self._typing.take_problem()
+            or self._sound.take_problem()
+            or self._learner.take_problem()
+        ):
             self.announce(failure)
         controller, problem = (
             self.controller,
