@@ -32,6 +32,7 @@ class Recovery:
         self, path: Path | None, open_display: Callable[[bool], AbstractContextManager[CalibrationDisplay]]
     ) -> None:
         self.path = path
+        self.head_movement = True  # whether to ask for it, when no profile says
         self._open_display = open_display
 
     def run(self, step: str) -> Ending:
@@ -61,7 +62,7 @@ class Recovery:
         path, brief = self.path or profile_store.path_of(NAMELESS_PROFILE), step == QUICK_CALIBRATION
         old = usable_profile(path)
         start = SampleSet(display.client.method, old.screen if old else display.screen, ())
-        eyes, head_movement = (old.eyes, old.head_movement) if old else ("auto", True)
+        eyes, head_movement = (old.eyes, old.head_movement) if old else ("auto", self.head_movement)
         if brief:
             moving = ", and move your head a little" * head_movement
             display.inform("Calibrating again", f"Look at each dot{moving}. To stop, shut your eyes.")

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from gazelet.cli.progress import show_compiling
 from gazelet.errors import GazeletError
 from gazelet_firmware import __version__
 
@@ -15,6 +16,7 @@ COMMANDS = Path(__file__).with_name("commands")
 
 
 def run(words: list[str]) -> None:
+    show_compiling()
     try:
         try:
             _build_app(words[0] if words else "")(words, prog_name="gazelet")

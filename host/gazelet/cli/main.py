@@ -26,6 +26,12 @@ def main(words: list[str] | None = None) -> None:
         sys.exit(128 + signal.SIGINT)
 
 
+def open_app() -> None:
+    """`gazelet app` for a launcher. It needs no terminal, and no standard streams."""
+    sys.argv.insert(1, "app")
+    main()
+
+
 def _stop_as_for_ctrl_c() -> None:
     """So that a shutdown or a closed terminal saves a calibration's draft and the end of a log."""
     stopped_s = -REPEAT_S

@@ -51,17 +51,23 @@ def open_display(
     return open_window_display(client, chosen, paced=paced, guided=guided)
 
 
-def find_monitor(
-    client: Client, asked: str | None, path: Path | None = None, *, any_will_do: bool = False
-) -> Monitor:
-    """This loads Qt."""
+def require_qt() -> None:
     try:
-        from gazelet.ui.desktop import monitors
+        import gazelet.ui.desktop  # noqa: F401
     except ImportError as error:
         raise GazeletError(
             f"Qt cannot be loaded: {error}. "
             "On Debian and Ubuntu, run `sudo apt install libegl1 libxcb-cursor0`."
         ) from error
+
+
+def find_monitor(
+    client: Client, asked: str | None, path: Path | None = None, *, any_will_do: bool = False
+) -> Monitor:
+    """This loads Qt."""
+    require_qt()
+    from gazelet.ui.desktop import monitors
+
     present = monitors()
     if not asked and (any_will_do or client.info.simulated_screen):
         return max(present, key=lambda each: each.primary)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+from gazelet_firmware.kernels import compile_progress
+
 Item = TypeVar("Item")
 
 
@@ -21,6 +23,18 @@ def progress(label: str, total: float | None = None) -> Iterator[Callable[[float
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(label), total=total)
         yield lambda done: bar.update(task, completed=done)
+
+
+def show_compiling() -> None:
+    """From now on. Any command may have to compile, wherever it first loads a kernel."""
+    compiled = compile_progress.progress
+
+    def show() -> None:
+        line = f"Compiling for this computer, only this once: step {compiled.started_count}"
+        print(line if compiled.busy_count else " " * len(line), end="\r", file=sys.__stderr__, flush=True)
+
+    if sys.stderr and sys.stderr.isatty():
+        compiled.on_change = show
 
 
 def counted(items: Iterable[Item], label: str, total: int | None) -> Iterator[Item]:

@@ -7,7 +7,7 @@ from gazelet_firmware.pointer.keys import CALL, PAUSE, Key
 
 MENU, ZOOM, MOVE, CLOSE, KEYBOARD = "menu", "zoom", "move", "close", "keyboard"
 RECENTER, CALIBRATE, LEAVE, QUIT = "recenter", "calibrate", "leave", "quit"
-READ, SETTINGS, SOUNDS = "read", "settings", "sounds"
+READ, SETTINGS, SOUNDS, SET_UP = "read", "settings", "sounds", "set up"
 SOONER, LATER, SLOWER, FASTER = "sooner", "later", "slower", "faster"
 MORE_DOTS, QUICK_CALIBRATION = "more dots", "quick calibration"  # steps of the way back, which have no key
 
@@ -17,7 +17,7 @@ PALETTE = (
     (RECENTER, CALIBRATE, LEAVE, SETTINGS, CALL),
 )
 # The last row is empty, since the gaze still rests where SETTINGS was.
-ADJUSTING = ((SOONER, LATER, SLOWER, FASTER), (SOUNDS, MOVE, "", CLOSE), ("", "", "", ""))
+ADJUSTING = ((SOONER, LATER, SLOWER, FASTER), (SOUNDS, MOVE, SET_UP, CLOSE), ("", "", "", ""))
 # Neither key lies where LEAVE did, under a gaze that is still resting there.
 LEAVING = (("", "", "", ""), ("", CLOSE, QUIT, ""), ("", "", "", ""))
 # Calibrating takes over the screen for long, so it too asks again.

@@ -25,6 +25,7 @@ from gazelet.pointer.layout import (
     QUIT,
     READ,
     RECENTER,
+    SET_UP,
     SETTINGS,
     SLOWER,
     SOONER,
@@ -60,7 +61,7 @@ TOGGLES = {ZOOM: "zoom", SOUNDS: "sounds", MOVE: "tab_on_right"}
 
 
 class PaletteController:
-    """After `update`, `pending_action` may ask the caller for QUIT or a step of the way back.
+    """After `update`, `pending_action` may ask the caller for QUIT, SET_UP or a step of the way back.
 
     `looks` are those that choices have confirmed, and `for_keyboard` the choices of KEYBOARD and CALL, for
     the caller to take, as are the `changes` of preferences. It sets `typing` and `calling`.
@@ -77,6 +78,7 @@ class PaletteController:
         self.looks: list[Look] = []
         self.for_keyboard: list[str] = []
         self.typing = self.calling = False
+        self.offers_set_up = False
         self.sample = Sample(0.0, 0, DISCONNECTED)  # the last one
         self.unseen_s = 0.0  # for how long no pupil has been seen
         self.drifted = False
@@ -243,7 +245,7 @@ class PaletteController:
             self._adjust(command)
             if command not in (ZOOM, MOVE):
                 self._open(SETTINGS)  # to show the new value
-        elif command in (RECENTER, START, QUIT):
+        elif command in (RECENTER, START, QUIT, SET_UP):
             self.pending_action = CALIBRATE if command == START else command
 
     def _adjust(self, command: str) -> None:
@@ -257,7 +259,8 @@ class PaletteController:
         self.changes |= change
 
     def _open(self, page: str) -> None:
-        self.palette, self._opened_s = layout.grid_keys(PAGES[page], self.screen), self.elapsed_s
+        keys, self._opened_s = layout.grid_keys(PAGES[page], self.screen), self.elapsed_s
+        self.palette = [key for key in keys if key.command != SET_UP or self.offers_set_up]
 
     def _close(self) -> None:
         self._by_hand = False

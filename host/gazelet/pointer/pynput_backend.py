@@ -25,11 +25,9 @@ class PynputBackend(PointerBackend):
         self._buttons = 0
 
     def send(self, states: Sequence[Mouse]) -> None:
-        left, top, width, height = self._monitor.native
         with self._mouse as mouse:  # within which macOS counts presses, to make a double click
             for state in states:
-                across, down = (state.x + 0.5) / self.screen.width_px, (state.y + 0.5) / self.screen.height_px
-                mouse.position = place = (int(left + across * width), int(top + down * height))
+                mouse.position = place = self._monitor.native_place(state.x, state.y, self.screen)
                 if state.buttons != self._buttons or state.wheel:
                     self._await_arrival(place)
                 self._hold(state.buttons)

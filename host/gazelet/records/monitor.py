@@ -30,6 +30,12 @@ class Monitor:
         (left, top, width, height), (x, y, across, down) = self.native, self.desktop
         return (left - x) / across, (top - y) / down, width / across, height / down
 
+    def native_place(self, x_px: float, y_px: float, screen: Screen) -> tuple[int, int]:
+        """Where the system's pointer must go, for a pixel of the calibrated screen."""
+        left, top, width, height = self.native
+        across, down = (x_px + 0.5) / screen.width_px, (y_px + 0.5) / screen.height_px
+        return int(left + across * width), int(top + down * height)
+
     def describe(self) -> str:
         left, top, _, _ = self.native
         place = f"{self.screen.width_px} x {self.screen.height_px} at {left:.0f}, {top:.0f}"

@@ -9,10 +9,16 @@ from gazelet.link.transport import Transport
 from gazelet_firmware.device.interfaces import Camera
 
 Source = str | Path | Camera | None
+USB = r"usb(:.+)?"
+
+
+def is_device(source: str) -> bool:
+    """Whether it tracks by itself, outside this process."""
+    return bool(re.fullmatch(USB, source)) or _is_port(source)
 
 
 def open_transport(source: Source, *, lockstep: bool = False, stills: bool = False) -> Transport:
-    if source is None or (isinstance(source, str) and re.fullmatch(r"usb(:.+)?", source)):
+    if source is None or (isinstance(source, str) and re.fullmatch(USB, source)):
         return SerialTransport(find_port((source or "")[4:]))
     if not isinstance(source, Camera) and _is_port(str(source)):
         return SerialTransport(str(source))

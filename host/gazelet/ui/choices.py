@@ -45,11 +45,14 @@ class Choices:
             box = canvas.page.box_of(key, self._screen).adjusted(16, 20, -16, 0)
             box.setBottom(canvas.page.whole.bottom() - 36)
             looked_at = key is self._pointer.key
-            canvas.box(box, CARD, ACCENT if looked_at else FAINT, 5 if looked_at else 2)
-            note, width = notes.get(key.command, ""), box.width() - 32
-            label_box = around(box.center() - QPointF(0, 18 * bool(note)), width, 46)
-            canvas.text(label_box, key.command, 32, bold=True)
-            canvas.text(around(box.center() + QPointF(0, 22), width, 34), note, 22, MUTED)
+            paint_key(canvas, box, key.command, notes.get(key.command, ""), looked_at)
             if looked_at:
                 track = QRectF(box.x() + 30, box.bottom() - 26, box.width() - 60, 10)
                 canvas.bar(track, self._pointer.progress)
+
+
+def paint_key(canvas: Canvas, box: QRectF, label: str, note: str, lit: bool) -> None:
+    canvas.box(box, CARD, ACCENT if lit else FAINT, 5 if lit else 2)
+    width = box.width() - 32
+    canvas.text(around(box.center() - QPointF(0, 20 * bool(note)), width, 52), label, 36, bold=True)
+    canvas.text(around(box.center() + QPointF(0, 24), width, 38), note, 26, MUTED)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
-from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 from wakepy import keep
 
@@ -20,6 +21,7 @@ from gazelet.records.sample import Sample
 from gazelet.ui.canvas import ACCENT, BACKGROUND, FAINT, MUTED, Canvas, Paint, around
 from gazelet.ui.desktop import application
 from gazelet.ui.drawn_window import DrawnWindow
+from gazelet_firmware.kernels.compile_progress import progress
 
 NEXT, PAUSE, ERASE = "next", "pause", "erase"
 KEYS = {
@@ -32,6 +34,7 @@ KEYS = {
 REDRAW_S = 1 / 30
 LONGEST_STEP_S = 0.5  # a computer that slept has not been waiting
 APPEARING_S = 20.0
+WHEEL = QPointF(800, 310)
 ABSENCE_TIMEOUT_S = 120.0  # for a person or a device to come back
 
 
@@ -106,11 +109,12 @@ class Window(DrawnWindow):
 
     def busy(self, caption: str, work: Callable[[], Result]) -> Result:
         """The work runs in a thread, so that the desktop does not take the window for frozen."""
+        before = progress.started_count
         with ThreadPoolExecutor(1) as pool:
             future = pool.submit(work)
             while not wait([future], REDRAW_S).done:
                 with suppress(CancelledError):  # the next screen raises it
-                    self._spin(caption, "")
+                    self._spin(caption, compile_note() if progress.started_count > before else "")
             return future.result()
 
     def await_device(self, loss: DeviceLostError) -> None:
@@ -139,16 +143,8 @@ class Window(DrawnWindow):
             time.sleep(REDRAW_S)
 
     def _spin(self, title: str, detail: str) -> None:
-        wheel = QRectF(740, 250, 120, 120)
-
-        def paint(canvas: Canvas) -> None:
-            paint_message(canvas, title, detail)
-            canvas.circle(wheel.center(), 44, edge=FAINT, width=10)
-            canvas.painter.translate(wheel.center())
-            canvas.painter.rotate(time.perf_counter() % 1.5 * 240)
-            canvas.arc(QRectF().center(), 44, 0.3, ACCENT, 10)
-
-        self.present(title, paint, around(wheel.center(), 130, 130))
+        moving = around(WHEEL, 130, 130) | (QRectF(300, 500, 1000, 190) if detail else QRectF())
+        self.present(title, partial(paint_waiting, title, detail), moving)
 
 
 @contextmanager
@@ -195,6 +191,18 @@ def _await_appearance(window: Window) -> None:
                 "or move this terminal to that monitor, and try again."
             )
         time.sleep(0.01)
+
+
+def compile_note() -> str:
+    return f"This takes a minute or so, and happens only once. Step {progress.started_count}"
+
+
+def paint_waiting(title: str, detail: str, canvas: Canvas) -> None:
+    paint_message(canvas, title, detail)
+    canvas.circle(WHEEL, 44, edge=FAINT, width=10)
+    canvas.painter.translate(WHEEL)
+    canvas.painter.rotate(time.perf_counter() % 1.5 * 240)
+    canvas.arc(QPointF(), 44, 0.3, ACCENT, 10)
 
 
 def paint_message(canvas: Canvas, title: str, detail: str) -> None:

@@ -1,12 +1,13 @@
 import copy
 import shutil
+import threading
 from types import SimpleNamespace
 
 import pytest
 
 from gazelet_firmware.device.interfaces import MemoryStore
-from support.desktop import Desktop
-from support.sitter import seated
+from support.desktop import Desktop, wait_for
+from support.sitter import WANTED, seated
 
 
 @pytest.fixture(scope="package")
@@ -20,6 +21,15 @@ def shared_desktop(tmp_path_factory):
 def desktop(shared_desktop):
     yield shared_desktop
     shared_desktop.end_programs()
+
+
+@pytest.fixture
+def clicks(desktop):
+    """What the page of buttons has been given: hit or miss, the button, x and y."""
+    page, lines = desktop.start("support.buttons"), []
+    threading.Thread(target=lambda: lines.extend(line.split() for line in page.stdout), daemon=True).start()
+    wait_for(lambda: desktop.find(WANTED), "the page of buttons")
+    return lines
 
 
 @pytest.fixture(scope="package")

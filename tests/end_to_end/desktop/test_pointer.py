@@ -31,15 +31,6 @@ TAB = (1880, 540)
 BUTTON_COUNT = 60
 
 
-@pytest.fixture
-def clicks(desktop):
-    """What the page of buttons has been given: hit or miss, the button, x and y."""
-    page, lines = desktop.start("support.buttons"), []
-    threading.Thread(target=lambda: lines.extend(line.split() for line in page.stdout), daemon=True).start()
-    wait_for(lambda: desktop.find(WANTED), "the page of buttons")
-    return lines
-
-
 def showing(sitter, name):
     return name in sitter.desktop.floating()
 

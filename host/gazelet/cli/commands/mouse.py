@@ -1,7 +1,6 @@
 """Point, click, type and speak by eye."""
 
-import signal
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -41,7 +40,7 @@ def command(
     A device stores the settings. With a webcam they last for this run, unless they are changed by eye.
     """
     changes = parse_assignments(assignments or [])
-    with connect(source, profile=profile) as client, suppress(KeyboardInterrupt), ExitStack() as cleanup:
+    with connect(source, profile=profile) as client, suppress(KeyboardInterrupt):
         if client.info.plays_file:
             raise GazeletError("A file's gaze would click at random. Watch it with `gazelet view`.")
         client.require_gaze()
@@ -60,13 +59,4 @@ def command(
 
         given = {"zoom": zoom, "dwell_s": changes.get("dwell_s")}
         asked = {name: value for name, value in given.items() if value is not None}
-        session = MouseSession(client, chosen, path, asked, typer.echo, learn, language)
-
-        def stop(number: int, _frame: object) -> None:
-            # An exception raised while Qt paints would crash it, with a button still held.
-            signal.signal(number, signal.default_int_handler)
-            session.stop()
-
-        for number in (signal.SIGINT, signal.SIGTERM):
-            cleanup.callback(signal.signal, number, signal.signal(number, stop))
-        session.run(seconds)
+        MouseSession(client, chosen, path, asked, typer.echo, learn, language).run(seconds)

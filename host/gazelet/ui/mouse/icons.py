@@ -56,6 +56,7 @@ STROKES: dict[str, list[Stroke]] = {
     "later": [_arc(0, 0, 9), [(0, -6), (0, 0), (-4, 4)]],
     "slower": [[(-7, -3), (0, 4), (7, -3)]],
     "faster": [[(-7, y), (0, y + 7), (7, y)] for y in (-9, -3, 3)],
+    "set up": [_arc(0, -3, 7), _arc(0, -3, 2.5), [(0, 4), (0, 9)], [(-6, 9), (6, 9)]],
     "leave": _POWER,
     "quit": _POWER,
     "close": _turned(_CROSS, 0, 1),

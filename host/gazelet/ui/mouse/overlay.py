@@ -20,6 +20,7 @@ from gazelet_firmware.pointer.keys import CALL, PAUSE
 
 AMBER, DIMMING = "#ffc247", "#c0161c24"
 RING_RADIUS, RING_WIDTH = 30, 11
+QUIT_WARNING = "Eyes alone cannot start gazelet again. After quitting, a helper has to open it."
 LABELS = {
     "left": "Left click",
     "right": "Right click",
@@ -37,6 +38,7 @@ LABELS = {
     "quit": "Yes, quit",
     "close": "Back",
     "settings": "Settings",
+    "set up": "Set up again",
     "sooner": "Click sooner",
     "later": "Click later",
     "slower": "Scroll slower",
@@ -176,9 +178,18 @@ class Overlay:
         for key in controller.palette:
             whole |= self._page.box_of(key, controller.screen)
         whole.adjust(-12, -12, 12, 12)
+        warning = QRectF(whole.x(), whole.y() - 120, whole.width(), 130)
+        quitting = any(key.command == QUIT for key in controller.palette)
         captions = tuple(_caption(controller, key.command) for key in controller.palette)
         state_key = (captions, pointer.key and pointer.key.command, round(pointer.progress, 2))
-        self._windows["palette"].present(_rounded(whole, 30), partial(_paint_palette, controller), state_key)
+
+        def paint(canvas: Canvas) -> None:
+            _paint_palette(controller, canvas)
+            canvas.text(warning.adjusted(24, 8, -24, 0), QUIT_WARNING * quitting, 30, AMBER, bold=True)
+
+        self._windows["palette"].present(
+            _rounded(whole | warning if quitting else whole, 30), paint, state_key
+        )
         return True
 
     def _lens(self, lens: Lens, picture: QImage) -> bool:

@@ -1,10 +1,12 @@
 """`gazelet mouse` from start to end: pointing, and the recalibrations and changes of monitor in between."""
 
 import math
+import os
+import signal
 import sys
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ from gazelet.errors import GazeletError
 from gazelet.keyboard.language import language_code, load_language
 from gazelet.keyboard.session import TypingSession
 from gazelet.pointer.backend import PointerBackend
-from gazelet.pointer.layout import QUIT
+from gazelet.pointer.layout import QUIT, SET_UP
 from gazelet.pointer.palette_controller import PaletteController
 from gazelet.pointer.preferences import Preferences
 from gazelet.pointer.usb_backend import UsbBackend, reaches
@@ -69,18 +71,27 @@ class MouseSession:
         self._left_s = math.inf
         self._stopping = self._pointing = False
 
-    def stop(self) -> None:
-        """For a signal handler. Pointing ends at its next turn, and anything else at once."""
+    def offer_set_up(self, message: str, head_movement: bool) -> None:
+        """For the app, which may have something to say, and knows whether the person can move."""
+        self._controller.offers_set_up, self._recovery.head_movement = True, head_movement
+        self._message = message or self._message
+
+    def run(self, seconds: float | None) -> str:
+        """Returns QUIT or SET_UP. Call on the main thread."""
+        self._left_s = seconds or math.inf
+        with closing(self._learner), closing(self._typing), ExitStack() as cleanup:
+            for number in (signal.SIGINT, signal.SIGTERM):
+                cleanup.callback(signal.signal, number, signal.signal(number, self._stop))
+            return self._run()
+
+    def _stop(self, number: int, _frame: object) -> None:
+        """Pointing ends at its next turn: an exception while Qt paints would crash it, with a button held."""
+        signal.signal(number, signal.default_int_handler)
         self._stopping = True
         if not self._pointing:
             raise KeyboardInterrupt
 
-    def run(self, seconds: float | None) -> None:
-        self._left_s = seconds or math.inf
-        with closing(self._learner), closing(self._typing):
-            self._run()
-
-    def _run(self) -> None:
+    def _run(self) -> str:
         backend = self._open_backend()
         self._controller.pointer.paused = backend.paused
         while True:
@@ -88,8 +99,8 @@ class MouseSession:
                 self._pointing = True
                 action = self._point(backend)
                 self._pointing = False
-                if action == QUIT or self._stopping:
-                    return
+                if action in (QUIT, SET_UP) or self._stopping:
+                    return QUIT if self._stopping else action
                 if action:
                     self._run_action(action)
             backend = self._await_backend()
@@ -108,7 +119,7 @@ class MouseSession:
                 if controller.changes:
                     self._save_preferences(pointer)
                 self._left_s -= controller.elapsed_s - before_s
-                if controller.pending_action not in ("", QUIT) and client.problem:
+                if controller.pending_action not in ("", QUIT, SET_UP) and client.problem:
                     controller.pending_action = ""  # with no camera, its screens would only hide the tab
                 if self._left_s <= 0 or self._stopping:
                     return QUIT
@@ -161,9 +172,14 @@ class MouseSession:
 
 def system_backend(screen: Screen, monitor: Monitor) -> PointerBackend:
     if sys.platform == "linux":
-        from gazelet.pointer.uinput_backend import UinputBackend
+        from gazelet.pointer.uinput_backend import NODE, UinputBackend
 
-        return UinputBackend(screen, monitor)
+        # Under Wayland, XTEST reaches only some programs.
+        if os.access(NODE, os.W_OK) or os.environ.get("WAYLAND_DISPLAY") or not os.environ.get("DISPLAY"):
+            return UinputBackend(screen, monitor)
+        from gazelet.pointer.xtest_backend import XTestPointer
+
+        return XTestPointer(screen, monitor)
     from gazelet.pointer.pynput_backend import PynputBackend
 
     return PynputBackend(screen, monitor)

@@ -1,0 +1,1 @@
+"""What makes gazelet a desktop program: its icon, its entries, its answers and its restarts."""

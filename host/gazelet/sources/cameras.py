@@ -1,0 +1,42 @@
+"""The devices and webcams that are plugged in, by name. Listing them switches none on."""
+
+from dataclasses import dataclass
+
+from gazelet.errors import GazeletError
+from gazelet.link.serial_port import find_ports
+
+DEVICE = "The gazelet device"
+
+
+@dataclass(frozen=True)
+class NamedCamera:
+    name: str
+    source: str  # as --source takes it
+    socket: str = ""  # the system's name for where a webcam is plugged in
+
+
+def list_cameras() -> list[NamedCamera]:
+    """Devices come first."""
+    numbers = (port.serial_number for port in find_ports())
+    return [NamedCamera(DEVICE, f"usb:{number}" if number else "usb") for number in numbers] + list_webcams()
+
+
+def list_webcams() -> list[NamedCamera]:
+    from cv2_enumerate_cameras import enumerate_cameras, supported_backends
+
+    # The first backend numbers them as OpenCV's default does.
+    found = sorted(enumerate_cameras(supported_backends[0]), key=lambda each: each.index)
+    return [
+        NamedCamera(each.name or "A webcam", f"webcam:{each.index}", each.path or str(each.index))
+        for each in found
+    ]
+
+
+def find_again(camera: NamedCamera) -> str:
+    """Its source today. A webcam's number changes with what else is plugged in, so its name decides."""
+    if not camera.socket:
+        return camera.source
+    namesakes = [each for each in list_webcams() if each.name == camera.name]
+    if not namesakes:
+        raise GazeletError(f"{camera.name} is not plugged in. Check its cable.")
+    return max(namesakes, key=lambda each: each.socket == camera.socket).source
