@@ -10,7 +10,7 @@ def require_accessibility() -> None:
     if not _granted("ApplicationServices", "AXIsProcessTrusted"):
         raise GazeletError(
             "macOS does not let gazelet click or type. In System Settings, Privacy & Security, "
-            "Accessibility, turn on this terminal. Then start gazelet again."
+            "Accessibility, turn on gazelet, or the terminal that started it. Then start gazelet again."
         )
 
 

@@ -159,9 +159,10 @@ class CalibrationSession:
     def _conclude(self, attempt: Attempt) -> str:
         outcome, old = attempt.outcome, attempt.outcome.old_evaluation
         if attempt.adopted:
-            note = f"Saved as {attempt.path.stem}."
+            name = attempt.path.stem
+            note = "It is saved." if name == profile_store.DEFAULT_NAME else f"Saved as {name}."
         else:
-            why = f"it missed the same targets by {old.mean.px:.0f} px" if old else "this one is poor"
+            why = "it did better on the same dots" if old else "this one is poor"
             note = f"Your old calibration stays in use, since {why}."
         others = [WEAK] * (attempt.adopted and bool(outcome.learned.profile.weak_places)) + [AGAIN]
         return self._display.conclude(outcome.evaluation, note, others)

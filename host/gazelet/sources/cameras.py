@@ -16,12 +16,15 @@ class NamedCamera:
 
 
 def list_cameras() -> list[NamedCamera]:
-    """Devices come first."""
+    return _list_devices() + _list_webcams()
+
+
+def _list_devices() -> list[NamedCamera]:
     numbers = (port.serial_number for port in find_ports())
-    return [NamedCamera(DEVICE, f"usb:{number}" if number else "usb") for number in numbers] + list_webcams()
+    return [NamedCamera(DEVICE, f"usb:{number}" if number else "usb") for number in numbers]
 
 
-def list_webcams() -> list[NamedCamera]:
+def _list_webcams() -> list[NamedCamera]:
     from cv2_enumerate_cameras import enumerate_cameras, supported_backends
 
     # The first backend numbers them as OpenCV's default does.
@@ -34,9 +37,11 @@ def list_webcams() -> list[NamedCamera]:
 
 def find_again(camera: NamedCamera) -> str:
     """Its source today. A webcam's number changes with what else is plugged in, so its name decides."""
+    if camera.name == DEVICE and camera not in _list_devices():
+        raise GazeletError(f"{DEVICE} is not plugged in. Check its cable, and give it a minute to start.")
     if not camera.socket:
         return camera.source
-    namesakes = [each for each in list_webcams() if each.name == camera.name]
+    namesakes = [each for each in _list_webcams() if each.name == camera.name]
     if not namesakes:
         raise GazeletError(f"{camera.name} is not plugged in. Check its cable.")
     return max(namesakes, key=lambda each: each.socket == camera.socket).source

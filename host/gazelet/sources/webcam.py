@@ -144,7 +144,7 @@ def why_not_open(index: int, devices: Path = Path("/dev")) -> str:
     if sys.platform != "linux":
         return (
             f"Webcam {index} is missing, in use or forbidden. Close other programs that use it, "
-            "and allow this terminal to use the camera in the system's privacy settings."
+            "and allow gazelet, or its terminal, to use the camera in the system's privacy settings."
         )
     node = devices / f"video{index}"
     if not node.exists():

@@ -83,11 +83,15 @@ class Canvas:
         self._use(fill, edge, width)
         self.painter.drawEllipse(centre, radius, radius)
 
-    def arc(self, centre: QPointF, radius: float, share: float, colour: str, width: float) -> None:
-        """Clockwise from the top."""
+    def arc(
+        self, centre: QPointF, radius: float, share: float, colour: str, width: float, start: float = 0.0
+    ) -> None:
+        """Clockwise. `start` is in turns from the top."""
         self._use("", colour, width)
         sixteenths = -round(min(share, 1.0) * 360 * 16)
-        self.painter.drawArc(around(centre, 2 * radius, 2 * radius), 90 * 16, sixteenths)
+        self.painter.drawArc(
+            around(centre, 2 * radius, 2 * radius), round((90 - 360 * start) * 16), sixteenths
+        )
 
     def line(self, points: Iterable[QPointF], colour: str, width: float, fill: str = "") -> None:
         self._use(fill, colour, width)

@@ -67,7 +67,7 @@ def guide(window: Window, screen: GuideScreen) -> None:
             raise GazeletError(
                 client.problem
                 or f"{why_no_gaze(state, client.method)}, and {unseen_s / 60:.0f} minutes have passed. "
-                "`gazelet view` shows what the camera sees, and `gazelet doctor` advises."
+                "Bring the face into the camera's view, light it from the front, and try again."
             )
         slowness = 1 if screen is HELD or all(each.good for each in findings) else ADVICE_DELAY_FACTOR
         progress += tick.step_s / (screen.ready_s * slowness)

@@ -19,9 +19,18 @@ SHOWN_S = 10.0
 LONGEST_S = 40.0
 GAZE_DOT = "#701668c7"
 VERDICTS = {
-    "good": ("Good: ready for pointing", GOOD),
-    "fair": ("Fair: enough for large keys", WARNING),
-    "poor": ("Poor: check light and seating, and calibrate again", BAD),
+    "good": ("Good: ready for pointing", GOOD, "With the zoom step, this is enough for small buttons."),
+    "fair": (
+        "Fair: enough for large keys",
+        WARNING,
+        "Small buttons may be hard to hit.\n\nMore light on the face often helps. So does sitting nearer.",
+    ),
+    "poor": (
+        "Poor: please calibrate again",
+        BAD,
+        "First light the face from the front, and tilt any glare off the spectacles.\n\n"
+        "Check that neither the camera nor a strip can wobble.",
+    ),
 }
 
 
@@ -54,27 +63,29 @@ def _keys_may_miss(evaluation: Evaluation) -> bool:
 
 
 def _paint(evaluation: Evaluation, note: str, choices: Choices, left_s: float, canvas: Canvas) -> None:
-    title, colour = VERDICTS[evaluation.verdict]
+    title, colour, advice = VERDICTS[evaluation.verdict]
     canvas.heading(title, note, colour)
     _paint_map(canvas, QRectF(80, 186, 1000, 562), evaluation)
-    legend = "Rings: targets that it was not trained on.   Dots: your gaze.   Lines: the miss."
-    canvas.text(QRectF(80, 754, 1000, 36), legend, 22, MUTED)
+    legend = "Rings: where the dots were.   Blue: where the eyes seemed to look."
+    canvas.text(QRectF(80, 754, 1000, 36), legend, 24, MUTED)
     canvas.box(QRectF(1120, 186, 400, 562), CARD)
-    mean, jitter = evaluation.mean, evaluation.sample_to_sample
-    units = ((mean.mm, "{:.0f} mm"), (mean.deg, "{:.1f}\N{DEGREE SIGN}"))
-    also = "".join(", " + form.format(value) for value, form in units if value is not None)
-    figures = (
-        (f"{mean.px:.0f} px", f"mean miss{also}"),
-        (f"{evaluation.p95.px:.0f} px", "19 frames in 20 are nearer"),
-        (f"{jitter.px:.0f} px" if jitter else "-", "jitter between frames"),
-        (f"{evaluation.tracked_share:.0%}", "of frames have gaze"),
-    )
-    for row, (figure, meaning) in enumerate(figures):
-        top = 212 + 132 * row
-        canvas.text(QRectF(1156, top, 340, 64), figure, 50, bold=True, align=LEFT)
-        canvas.text(QRectF(1156, top + 64, 340, 34), meaning, 24, MUTED, align=LEFT)
+    canvas.text(QRectF(1150, 206, 340, 370), advice, 30, align=LEFT)
+    canvas.line((QPointF(1150, 592), QPointF(1490, 592)), FAINT, 2)
+    canvas.text(QRectF(1150, 604, 340, 130), _figures(evaluation), 20, MUTED, align=LEFT)
     again_note = "or shut your eyes for 3 s" * _keys_may_miss(evaluation)
     choices.paint(canvas, {DONE: f"in {max(math.ceil(left_s), 1)} s", AGAIN: again_note})
+
+
+def _figures(evaluation: Evaluation) -> str:
+    mean, jitter = evaluation.mean, evaluation.sample_to_sample
+    units = ((mean.px, "{:.0f} px"), (mean.mm, "{:.0f} mm"), (mean.deg, "{:.1f}\N{DEGREE SIGN}"))
+    lines = (
+        "Mean error: " + ", ".join(form.format(value) for value, form in units if value is not None),
+        f"95th percentile: {evaluation.p95.px:.0f} px",
+        f"Jitter: {jitter.px:.0f} px" if jitter else "",
+        f"Frames with gaze: {evaluation.tracked_share:.0%}",
+    )
+    return "\n".join(filter(None, lines))
 
 
 def _paint_map(canvas: Canvas, room: QRectF, evaluation: Evaluation) -> None:

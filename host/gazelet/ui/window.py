@@ -188,7 +188,7 @@ def _await_appearance(window: Window) -> None:
         if time.perf_counter() > deadline_s:
             raise GazeletError(
                 f"The desktop would not let a window fill {window.monitor.name}. Unlock the screen, "
-                "or move this terminal to that monitor, and try again."
+                "or start gazelet on that monitor, and try again."
             )
         time.sleep(0.01)
 

@@ -1,11 +1,11 @@
 """Opens the app's camera, and shows any compiling that this takes."""
 
-from gazelet.calibration.calibration_session import usable_profile
 from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
 from gazelet.sources.cameras import NamedCamera, find_again
 from gazelet.sources.open_source import is_device
 from gazelet.storage import profile_store
+from gazelet.storage.profile import usable_profile
 from gazelet.ui.app.dialog import Dialog
 from gazelet_firmware.device.trackers import build_tracker
 from gazelet_firmware.formats.method_table import METHODS

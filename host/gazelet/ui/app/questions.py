@@ -10,7 +10,6 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
 from gazelet.app.answers import Answers
-from gazelet.calibration.calibration_session import usable_profile
 from gazelet.calibration.display import CancelledError
 from gazelet.calibration.procedure import path_in_use
 from gazelet.client.client import Client
@@ -19,7 +18,7 @@ from gazelet.files.atomic import write_atomically
 from gazelet.records.monitor import Monitor
 from gazelet.sources.cameras import NamedCamera, list_cameras
 from gazelet.storage import profile_store
-from gazelet.storage.profile import Profile
+from gazelet.storage.profile import Profile, usable_profile
 from gazelet.ui.app.connecting import connect_to
 from gazelet.ui.app.dialog import PICTURE, Dialog, Question
 from gazelet.ui.camera_picture import draw_camera

@@ -11,7 +11,7 @@ from PySide6.QtGui import QIcon
 from gazelet.app.answers import Answers, load_answers, save_answers
 from gazelet.app.entries import add_to_launcher, icon_path, start_at_login
 from gazelet.app.supervisor import log_path
-from gazelet.calibration.calibration_session import CalibrationSession, usable_profile
+from gazelet.calibration.calibration_session import CalibrationSession
 from gazelet.calibration.display import CancelledError
 from gazelet.calibration.draft import Draft
 from gazelet.calibration.procedure import path_in_use
@@ -21,6 +21,7 @@ from gazelet.pointer.layout import SET_UP
 from gazelet.records.monitor import Monitor, choose_monitor
 from gazelet.screen import Screen
 from gazelet.storage import profile_store
+from gazelet.storage.profile import usable_profile
 from gazelet.training.samples import SampleSet
 from gazelet.ui.app.connecting import connect_to
 from gazelet.ui.app.dialog import Dialog, Question

@@ -1,5 +1,6 @@
 """Draws the dwell ring, the tab, the palette, the lens, the keyboard and notices."""
 
+import math
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF
@@ -19,7 +20,9 @@ from gazelet.ui.mouse.overlay_window import OverlayWindow
 from gazelet_firmware.pointer.keys import CALL, PAUSE
 
 AMBER, DIMMING = "#ffc247", "#c0161c24"
-RING_RADIUS, RING_WIDTH = 30, 11
+RING_RADIUS, RING_WIDTH = 34, 9
+RING_GAP = 36  # it is open at both sides, for the line of text that is being read
+NOTICE_RISE = 95  # from the screen's lower edge: over the taskbar, and far from a browser's address bar
 QUIT_WARNING = "Eyes alone cannot start gazelet again. After quitting, a helper has to open it."
 LABELS = {
     "left": "Left click",
@@ -74,7 +77,7 @@ class Overlay:
             "lens": lens is not None and picture is not None and self._lens(lens, picture),
             "tab": self._tab(controller, status),
             "call": controller.offers_call and self._call_tab(controller),
-            "notice": bool(notice) and lens is None and self._notice(notice),
+            "notice": bool(notice) and lens is None and self._notice(notice, keyboard, controller.screen),
             "ring": not (
                 pointer.paused or pointer.scroll_only or pointer.key or controller.palette or keyboard
             )
@@ -115,14 +118,19 @@ class Overlay:
         shape = QPainterPath()
         for radius in (RING_RADIUS + RING_WIDTH / 2, RING_RADIUS - RING_WIDTH / 2):
             shape.addEllipse(centre, radius, radius)
+        line = QPainterPath()
+        line.addRect(around(centre, 4 * RING_RADIUS, RING_GAP))
         colour = AMBER if pointer.dragging or pointer.scrolling else GLOW
 
         def paint(canvas: Canvas) -> None:
             canvas.circle(centre, 2 * RING_RADIUS, NIGHT)
             canvas.circle(centre, RING_RADIUS, edge=FAINT if colour == GLOW else colour, width=2)
-            canvas.arc(centre, RING_RADIUS, pointer.progress, colour, RING_WIDTH - 4)
+            half = math.acos(RING_GAP / 2 / RING_RADIUS) / math.tau  # of each arc, in turns
+            for start in (-half, 0.5 - half):
+                canvas.arc(centre, RING_RADIUS, 2 * half * pointer.progress, colour, RING_WIDTH - 3, start)
 
-        self._windows["ring"].present(shape, paint, (round(pointer.progress, 2), colour, controller.lens))
+        state_key = (round(pointer.progress, 2), colour, controller.lens)
+        self._windows["ring"].present(shape - line, paint, state_key)
         return True
 
     def _tab(self, controller: PaletteController, status: str) -> bool:
@@ -214,8 +222,11 @@ class Overlay:
         self._windows["lens"].present(_rounded(self._page.whole, 0), paint, lens)
         return True
 
-    def _notice(self, notice: str) -> bool:
-        box = around(QPointF(MIDDLE.x(), self._page.whole.top() + 60), min(80 + 15 * len(notice), 1400), 72)
+    def _notice(self, notice: str, keyboard: View | None, screen: Screen) -> bool:
+        middle = self._page.whole.bottom() - NOTICE_RISE
+        if keyboard and (keys := self._page.box_of(keyboard.frame, screen)).bottom() > middle:
+            middle = keys.top() - 44
+        box = around(QPointF(MIDDLE.x(), middle), min(80 + 15 * len(notice), 1400), 72)
 
         def paint(canvas: Canvas) -> None:
             canvas.painter.fillRect(box.adjusted(-2, -2, 2, 2), NIGHT)

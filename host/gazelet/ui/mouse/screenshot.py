@@ -17,7 +17,7 @@ def screenshot(monitor: Monitor) -> QImage:
     # Without leave, macOS gives the bare wallpaper.
     image = qt_screen(monitor).grabWindow(0).toImage() if may_record_screen() else QImage()
     if image.isNull():
-        raise GazeletError("Zoom is off: allow this terminal to record the screen")
+        raise GazeletError("Zoom is off: allow gazelet, or its terminal, to record the screen")
     image.setDevicePixelRatio(1)
     return image
 
