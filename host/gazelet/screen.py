@@ -9,3 +9,7 @@ class Screen:
     height_px: int
     width_mm: float | None = None
     height_mm: float | None = None
+
+    @property
+    def size_px(self) -> tuple[int, int]:
+        return self.width_px, self.height_px

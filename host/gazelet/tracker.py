@@ -71,8 +71,7 @@ class Tracker:
         deliberate: bool = False,
     ) -> bool:
         """As `Client.confirm`. Left out, `time_s` is the last picture's."""
-        look = Look(x_px, y_px, self._time_s if time_s is None else time_s, duration_s, deliberate)
-        look.check()
+        look = Look(x_px, y_px, self._time_s if time_s is None else time_s, duration_s, deliberate).checked()
         times_ns = int(look.time_s * 1e9), int(duration_s * 1e9)
         return self._correction().confirm(x_px, y_px, *times_ns, deliberate) == USED
 

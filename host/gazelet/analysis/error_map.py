@@ -21,7 +21,7 @@ GAZE, MISS = (200, 130, 30), (30, 90, 225)
 
 def save_error_map(path: Path, evaluation: Evaluation, heading: str) -> None:
     screen = evaluation.screen
-    scale = SCREEN_SIDE_PX / max(screen.width_px, screen.height_px)
+    scale = SCREEN_SIDE_PX / max(screen.size_px)
     width, height = round(screen.width_px * scale), round(screen.height_px * scale)
     top = BORDER_PX + HEADING_PX
     picture = np.full((top + height + BORDER_PX, SCREEN_SIDE_PX + 2 * BORDER_PX, 3), PAGE, np.uint8)

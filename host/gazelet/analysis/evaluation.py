@@ -51,7 +51,7 @@ class Evaluation:
     @property
     def verdict(self) -> str:
         """good, fair or poor."""
-        share = self.mean.px / math.hypot(self.screen.width_px, self.screen.height_px)
+        share = self.mean.px / math.hypot(*self.screen.size_px)
         for word, max_deg, max_share in VERDICTS:
             close = share <= max_share if self.mean.deg is None else self.mean.deg <= max_deg
             if close and self.tracked_share >= MIN_TRACKED_SHARE:

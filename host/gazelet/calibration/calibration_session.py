@@ -103,8 +103,8 @@ class CalibrationSession:
             "weak_places": _weak_places(outcome),
             "area": area_settings(client, display.monitor) if display.monitor else {},
         }
-        profile = outcome.learned.profile
-        learned = replace(outcome.learned, profile=replace(profile, notes=profile.notes | notes))
+        outcome = outcome.with_notes(outcome.learned.profile.notes | notes)
+        learned = outcome.learned
         adopted = self._force or not (outcome.worse and (old or client.info.model_id))
         path = self._path if adopted else self._path.with_stem(f"{self._path.stem[:58]}-worse")
         if adopted:
@@ -112,7 +112,7 @@ class CalibrationSession:
         else:
             profile_store.save(path, learned.profile, learned.samples)
         self._discard_draft()
-        return Attempt(replace(outcome, learned=learned), adopted, path)
+        return Attempt(outcome, adopted, path)
 
     def _busy(self, caption: str, work: Callable[[], Result]) -> Result:
         try:

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -69,7 +70,7 @@ class Learner:
         taken, looks[:] = list(looks), []
         recentering = any(look.deliberate for look in taken)
         for look in taken if self._client.learns and (self._enabled or recentering) else ():
-            used = self._client.confirm(*look[:3], duration_s=look.duration_s, deliberate=look.deliberate)
+            used = self._client.confirm(**look._asdict())
             if used and not recentering:  # a round of the corners gives no exact places
                 self._keep(look)
 
@@ -110,7 +111,8 @@ class Learner:
             if 0 <= look.time_s - sample.time_s <= look.duration_s
         ]
         if frames:
-            self._unsaved.append((TrainingSample(frames[0].time_s - SETTLE_S, *look[:2], b"", day), *frames))
+            shown = replace(frames[0], time_s=frames[0].time_s - SETTLE_S, observation=b"")
+            self._unsaved.append((shown, *frames))
 
     def _save(self, path: Path, profile: Profile, looks: list[StoredLook]) -> None:
         if self.wants_observations:  # the person may have changed their mind since

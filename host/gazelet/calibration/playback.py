@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 
-from gazelet.calibration.recentering import look_at_target
+from gazelet.calibration.recentering import confirm_target
 from gazelet.calibration.video_offset import MAX_OFFSET_S
 from gazelet.client.client import Client, connect
 from gazelet.errors import GazeletError
@@ -18,18 +18,20 @@ from gazelet.training.samples import TargetSample
 MAX_OBSERVATION_BYTES = 65536
 
 
+def method_of(tracking: str | Profile) -> str:
+    return tracking if isinstance(tracking, str) else tracking.method
+
+
 def play(recording: Recording, tracking: str | Profile, eyes: str = "auto") -> Iterator[Capture]:
     """One capture a row. `tracking` is a profile, or a method to measure the eyes with.
 
     Stored observations come back with no gaze: `learning.replayed` adds it.
     """
-    method = tracking if isinstance(tracking, str) else tracking.method
     if recording.method:
-        yield from _stored_captures(recording, method)
+        yield from _stored_captures(recording, method_of(tracking))
         return
-    yield from _measure(
-        Pictures.of_recording(recording), tracking, eyes, observations=isinstance(tracking, str)
-    )
+    pictures = Pictures.of_recording(recording)
+    yield from _measure(pictures, tracking, eyes, observations=isinstance(tracking, str))
 
 
 def play_video(video: DotVideo, tracking: str | Profile, eyes: str = "auto") -> Iterator[Capture]:
@@ -71,26 +73,26 @@ def learning_from(recording: Recording, client: Client, samples: Iterable[Sample
             elapsed_s = sample.time_s - frames[0].sample.time_s if frames else 0.0
             frames.append(TargetSample(0, elapsed_s, *row.target, sample))
             if index + 1 == len(rows) or rows[index + 1].target != row.target:
-                look, frames = look_at_target(frames), []
-                client.confirm(*look[:3], duration_s=look.duration_s)
+                confirm_target(client, frames)
+                frames = []
 
 
-def require_targets(recording: Recording) -> None:
+def with_targets(recording: Recording) -> Recording:
     if not any(row.target for row in recording.rows):
         raise GazeletError(
             f"{recording.folder} has no targets. Record one with `gazelet record --plan standard`."
         )
+    return recording
 
 
 def _measure(
     camera: FileCamera, tracking: str | Profile, eyes: str, *, observations: bool
 ) -> Generator[Capture, None, None]:
-    method = tracking if isinstance(tracking, str) else tracking.method
-    with connect(camera, method=method) as client:
+    with connect(camera, method=method_of(tracking)) as client:
         if isinstance(tracking, Profile):
             client.try_profile(tracking)
         else:
-            client.try_method(method, eyes)
+            client.try_method(tracking, eyes)
         client.stream(observations=observations)
         yield from client.captures()
 

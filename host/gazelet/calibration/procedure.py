@@ -38,13 +38,16 @@ class Outcome:
         """Whether it is worse than the old profile or, if that cannot be scored, is poor."""
         old, new = self.old_evaluation, self.evaluation
         if old and old.tracked_share >= COMPARABLE_TRACKED_SHARE * new.tracked_share:
-            return (
-                old.mean.px < new.mean.px or new.tracked_share < COMPARABLE_TRACKED_SHARE * old.tracked_share
-            )
+            tracks_less = new.tracked_share < COMPARABLE_TRACKED_SHARE * old.tracked_share
+            return old.mean.px < new.mean.px or tracks_less
         return new.verdict == "poor"
 
+    def with_notes(self, notes: dict[str, Any]) -> "Outcome":
+        learned = self.learned
+        return replace(self, learned=replace(learned, profile=replace(learned.profile, notes=notes)))
 
-def _directly(_caption: str, work: Callable[[], Any]) -> Any:
+
+def directly(_caption: str, work: Callable[[], Any]) -> Any:
     return work()
 
 
@@ -55,7 +58,7 @@ def calibrate(
     show: Show,
     eyes: str = "auto",
     old: Profile | None = None,
-    busy: Busy = _directly,
+    busy: Busy = directly,
     check_count: int | None = None,
 ) -> Outcome:
     """`start` is empty, or holds samples to add to. Nothing stored changes: `adopt` does that."""
@@ -69,8 +72,8 @@ def calibrate(
         collected = show(replace(check, steps=check.steps[:check_count]), screen)
         evaluation = evaluate(collected, screen, start.distance_mm, lens_known=client.info.lens_known)
         old_evaluation = _rescore(client, old, start, collected)
-    profile = replace(learned.profile, notes={"validation": evaluation.summary()})
-    return Outcome(replace(learned, profile=profile), collected, evaluation, old_evaluation)
+    outcome = Outcome(learned, collected, evaluation, old_evaluation)
+    return outcome.with_notes({"validation": evaluation.summary()})
 
 
 def validate(client: Client, path: Path | None, shown_on: Screen, show: Show) -> Evaluation:

@@ -10,7 +10,7 @@ from gazelet.calibration.procedure import Show
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.link.transport import DeviceLostError
-from gazelet.records.looks import LOOK_S, Look
+from gazelet.records.looks import LOOK_S
 from gazelet.screen import Screen
 from gazelet.training.samples import SETTLE_S, TargetSample
 from gazelet_firmware.tracking.correction import Correction
@@ -33,7 +33,7 @@ class Recentering:
 
     @property
     def adopted(self) -> bool:
-        slack_px = CHECK_NOISE * math.hypot(self.after.screen.width_px, self.after.screen.height_px)
+        slack_px = CHECK_NOISE * math.hypot(*self.after.screen.size_px)
         return self.after.mean.px <= self.before.mean.px + slack_px and self.after.verdict != "poor"
 
     @property
@@ -50,11 +50,12 @@ def recenter(client: Client, show: Show, first: Plan = ONE_DOT) -> Recentering:
     return result
 
 
-def look_at_target(frames: list[TargetSample]) -> Look:
-    """The look that one target's frames amount to, without the eye's travel to it."""
+def confirm_target(client: Client, frames: list[TargetSample], deliberate: bool = False) -> None:
+    """Confirms the look that one target's frames amount to, without the eye's travel to it."""
     last = frames[-1]
     rested_s = min(max(last.elapsed_s - SETTLE_S, LOOK_S), last.sample.time_s - frames[0].sample.time_s, 1.0)
-    return Look(last.target_x_px, last.target_y_px, last.sample.time_s, rested_s)
+    place = last.target_x_px, last.target_y_px
+    client.confirm(*place, last.sample.time_s, duration_s=rested_s, deliberate=deliberate)
 
 
 def _recenter_from(client: Client, show: Show, plan: Plan) -> Recentering:
@@ -68,8 +69,7 @@ def _recenter_from(client: Client, show: Show, plan: Plan) -> Recentering:
             if index == 0:
                 _require_gaze(frames)
             if frames:
-                look = look_at_target(frames)
-                client.confirm(*look[:3], duration_s=look.duration_s, deliberate=index == 0)
+                confirm_target(client, frames, deliberate=index == 0)
         check = show(RECENTER_CHECK, screen)
         _require_gaze(check)
         before, after = (
@@ -78,8 +78,7 @@ def _recenter_from(client: Client, show: Show, plan: Plan) -> Recentering:
         )
         result = Recentering(plan, before, after)
         if adopted := result.adopted:
-            look = look_at_target(check)
-            client.confirm(*look[:3], duration_s=look.duration_s)
+            confirm_target(client, check)
         return result
     finally:
         if not adopted:
@@ -100,7 +99,7 @@ def _require_gaze(frames: list[TargetSample]) -> None:
 
 def _as_with(wanted: bytes, used: bytes, frames: list[TargetSample], screen: Screen) -> list[TargetSample]:
     """The frames as another correction would have given them."""
-    old, new = (Correction(screen.width_px, screen.height_px) for _ in range(2))
+    old, new = (Correction(*screen.size_px) for _ in range(2))
     old.load(wanted)
     new.load(used)
 

@@ -1,22 +1,28 @@
 """What `train` and `evaluate` read: recordings, or videos with tables of dots."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gazelet.calibration.playback import play, play_video, require_targets, target_samples, target_samples_of
+from gazelet.calibration.playback import (
+    method_of,
+    play,
+    play_video,
+    target_samples,
+    target_samples_of,
+    with_targets,
+)
 from gazelet.calibration.video_offset import find_offset
-from gazelet.cli.input_files import recording_files
 from gazelet.cli.options import choose_screen
 from gazelet.cli.progress import counted
 from gazelet.errors import GazeletError
 from gazelet.screen import Screen
 from gazelet.storage.profile import Profile
-from gazelet.storage.recording import DESCRIPTION_NAME, INDEX_NAME, Recording, read_recording
+from gazelet.storage.recording import Recording, is_recording, read_recording
 from gazelet.storage.video_tables import DotVideo, read_dot_video
 from gazelet.training.samples import TargetSample
 
@@ -37,7 +43,7 @@ def open_footage(
     known: Screen | None,
 ) -> list[Footage]:
     """Videos take the `tables` in order, or all the same one."""
-    videos = [path for path in paths if path.is_file() and path.name not in (DESCRIPTION_NAME, INDEX_NAME)]
+    videos = [path for path in paths if path.is_file() and not is_recording(path)]
     if videos and (not tables or len(tables) not in (1, len(videos))):
         raise GazeletError(
             f"{videos[0]} is not a recording's folder. For a video, give its dots with --targets dots.csv: "
@@ -51,39 +57,22 @@ def open_footage(
     return [
         read_dot_video(path, next(dots), choose_screen(screen, screen_mm, known), distance_mm, offset_s)
         if path in videos
-        else _with_targets(read_recording(path))
+        else with_targets(read_recording(path))
         for path in paths
     ]
-
-
-def name_of(footage: Footage) -> str:
-    return str(footage.folder if isinstance(footage, Recording) else footage.path)
-
-
-def stored_method(footage: Footage) -> str:
-    """Empty for pictures, which suit every method."""
-    return footage.method if isinstance(footage, Recording) else ""
-
-
-def files_of(footage: Iterable[Footage]) -> Iterable[Path]:
-    for each in footage:
-        yield from recording_files(each) if isinstance(each, Recording) else (each.path, each.table)
 
 
 def measure(
     footage: Footage, tracking: str | Profile, eyes: str = "auto"
 ) -> tuple[list[TargetSample], float | None]:
     """The frames that have a target and, for a video, the offset that was used."""
-    label = f"Measuring {name_of(footage)}"
+    label = f"Measuring {footage.path}"
     if isinstance(footage, Recording):
-        return target_samples_of(
-            footage, counted(play(footage, tracking, eyes), label, len(footage.rows))
-        ), None
+        played = counted(play(footage, tracking, eyes), label, len(footage.rows))
+        return target_samples_of(footage, played), None
     captures, offset_s = list(counted(play_video(footage, tracking, eyes), label, None)), footage.offset_s
     if offset_s is None:
-        offset_s, share = find_offset(
-            footage, captures, tracking if isinstance(tracking, str) else tracking.method
-        )
+        offset_s, share = find_offset(footage, captures, method_of(tracking))
         print(
             f"{footage.path}: found an offset of {offset_s:+.2f} s, the video's time minus the table's. "
             f"The eyes explain {share:.0%} of the dots' movement there.",
@@ -94,8 +83,3 @@ def measure(
     if not shown:
         raise GazeletError(f"No dot of {footage.table} falls within {footage.path}. Check --offset.")
     return shown, offset_s
-
-
-def _with_targets(recording: Recording) -> Recording:
-    require_targets(recording)
-    return recording

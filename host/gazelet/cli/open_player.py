@@ -16,7 +16,7 @@ from gazelet.errors import GazeletError
 from gazelet.storage import profile_store
 from gazelet.storage.log_reader import NUMBERS
 from gazelet.storage.profile import load_profile, require_same_method, require_same_screen
-from gazelet.storage.recording import DESCRIPTION_NAME, INDEX_NAME, read_recording
+from gazelet.storage.recording import is_recording, read_recording
 from gazelet.training.samples import TargetSample
 
 LOG_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -26,18 +26,16 @@ LOG_SUFFIXES = (".csv", ".tsv", ".txt")
 def open_player(
     path: Path, profile: str | None, method: str | None, screen: str | None, screen_mm: str | None
 ) -> Iterator[Player]:
-    is_recording = path.name in (INDEX_NAME, DESCRIPTION_NAME) or (path / DESCRIPTION_NAME).exists()
-    if path.suffix.lower() in LOG_SUFFIXES and not is_recording:
+    if path.suffix.lower() in LOG_SUFFIXES and not is_recording(path):
         if profile or method:
             raise GazeletError(f"{path} holds gaze already. Leave out --profile and --method.")
         log = open_log(path, screen, screen_mm, None, NUMBERS)
         yield Player(path.name, log.screen, log.samples())
-    elif is_recording and (recording := read_recording(path)).method:
+    elif is_recording(path) and (recording := read_recording(path)).method:
         loaded = load_profile(profile_store.locate(profile))
         require_same_method(loaded.method, method)
-        require_same_screen(
-            loaded.screen, chosen := choose_screen(screen, screen_mm, loaded.screen), "--screen"
-        )
+        chosen = choose_screen(screen, screen_mm, loaded.screen)
+        require_same_screen(loaded.screen, chosen, "--screen")
         frames = replayed(loaded, [TargetSample(0, 0, 0, 0, *capture) for capture in play(recording, loaded)])
         yield Player(path.name, chosen, [each.sample for each in frames])
     else:

@@ -84,14 +84,12 @@ def choose_screen(size_px: str | None, size_mm: str | None, known: Screen | None
     """What the options leave out comes from the `known` screen, unless they describe another."""
     if size_px:
         width, height = _size("--screen", size_px, r"\d+", "1920x1080")
-        if not known or (known.width_px, known.height_px) != (width, height):
+        if not known or known.size_px != (width, height):
             known = Screen(int(width), int(height))
     if not known:
         raise GazeletError("The screen's size is not known. Give it in pixels, like --screen 1920x1080.")
     if size_mm:
-        return Screen(
-            known.width_px, known.height_px, *_size("--screen-mm", size_mm, r"\d+\.?\d*", "531x299")
-        )
+        return Screen(*known.size_px, *_size("--screen-mm", size_mm, r"\d+\.?\d*", "531x299"))
     return known
 
 

@@ -1,7 +1,13 @@
-"""Trainings and evaluations as text."""
+"""Trainings, evaluations and warnings as text."""
+
+import sys
 
 from gazelet.analysis.evaluation import Evaluation, Extent
 from gazelet.training.samples import Training
+
+
+def warn(text: object) -> None:
+    print(f"gazelet: {text}", file=sys.stderr)
 
 
 def describe_training(training: Training) -> str:

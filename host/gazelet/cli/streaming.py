@@ -1,12 +1,12 @@
 """A source's samples, for as long as a command was asked to run."""
 
 import math
-import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
 from gazelet.cli.progress import progress
+from gazelet.cli.results import warn
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet.link.feed import Capture
@@ -34,21 +34,20 @@ def stream_captures(client: Client, seconds: float | None, *, show_progress: boo
                 return
             if capture.sample.valid and capture.sample.drifted != drifted:
                 drifted = capture.sample.drifted
-                print(f"gazelet: {DRIFTED if drifted else 'The calibration fits again.'}", file=sys.stderr)
+                warn(DRIFTED if drifted else "The calibration fits again.")
             if client.problem != reported:
                 reported = client.problem
-                print(f"gazelet: {reported or 'The camera works again.'}", file=sys.stderr)
+                warn(reported or "The camera works again.")
             yield capture
             update(elapsed_s if seconds else count)
 
 
 def learning_from_targets(client: Client, source: str | None, samples: Iterator[Sample]) -> Iterator[Sample]:
     # Imported late, so that talking to a device does not load OpenCV.
-    from gazelet.calibration.playback import learning_from, require_targets
+    from gazelet.calibration.playback import learning_from, with_targets
 
     if not (source and client.info.plays_file):
         raise GazeletError("--learn needs targets to learn from. Give a recording as --source.")
-    recording = read_recording(Path(source))
-    require_targets(recording)
+    recording = with_targets(read_recording(Path(source)))
     require_same_screen(client.require_gaze(), recording.screen, str(recording.folder))
     return learning_from(recording, client, samples)

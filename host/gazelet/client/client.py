@@ -106,8 +106,7 @@ class Client(Receiver):
 
         Returns whether the look was used: one without gaze is not, nor a lone odd one unless `deliberate`.
         """
-        look = Look(x_px, y_px, self.now_s() if time_s is None else time_s, duration_s, deliberate)
-        look.check()
+        look = Look(x_px, y_px, self.now_s() if time_s is None else time_s, duration_s, deliberate).checked()
         time_ns = round(look.time_s * 1e9) + self.connection.clock.offset_ns * self.info.live
         request = messages.Confirm(x_px, y_px, time_ns, round(duration_s * 1e3), bool(deliberate))
         return self._correct(request).outcome == USED
@@ -125,15 +124,14 @@ class Client(Receiver):
 
         The look is given as to `confirm`. With `correct` it is then confirmed, as a deliberate one.
         """
-        look = Look(x_px, y_px, self.now_s() if time_s is None else time_s, duration_s)
-        look.check()
+        look = Look(x_px, y_px, self.now_s() if time_s is None else time_s, duration_s).checked()
         if time_s is None and not self._subscriptions:  # no gaze has come yet
             self._start()
             time.sleep(duration_s)
             look = look._replace(time_s=self.now_s())
         check = self._recent_gaze.check(look)
         if correct and check.valid:
-            check = replace(check, corrected=self.confirm(*look[:3], duration_s=duration_s, deliberate=True))
+            check = replace(check, corrected=self.confirm(**look._replace(deliberate=True)._asdict()))
         self.mark(check.text, check.time_s)
         return check
 

@@ -1,7 +1,6 @@
 """Plays stored gaze at its own pace, with the part of a Client that `serve` needs."""
 
 import math
-import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -9,7 +8,7 @@ from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
-from gazelet.link.feed import Item, Listener
+from gazelet.link.feed import Publisher
 from gazelet.records.drift_checks import DriftCheck, RecentGaze
 from gazelet.records.events import Marker, event_of, marker_text
 from gazelet.records.looks import Look
@@ -22,17 +21,17 @@ FIRST_STEP_S = 1 / 30
 MAX_LATE_S = 0.25  # past this the rest is played later, and not in a rush
 
 
-class Player:
+class Player(Publisher):
     """The samples are stamped as if they were live, and begin again at their end. Nothing corrects them."""
 
     def __init__(self, name: str, screen: Screen, samples: Iterable[Sample]) -> None:
+        super().__init__()
         self.name, self.screen, self._samples = name, screen, samples
         self._recent_gaze = RecentGaze()
-        self._listeners: list[Listener] = [self._recent_gaze.note]
-        self._publishing = threading.RLock()
+        self.listen(self._recent_gaze.note, True)
 
     def play(self, seconds: float | None = None) -> Iterator[Sample]:
-        detector = EventDetector(self.screen.width_px, self.screen.height_px)
+        detector = EventDetector(*self.screen.size_px)
         due_s, last_s, step_s, end_s = -math.inf, math.inf, FIRST_STEP_S, math.inf
         for sequence, stored in enumerate(cycle(self._samples)):
             now_s = time.perf_counter()
@@ -44,21 +43,11 @@ class Player:
                 return
             sample = replace(stored, time_s=due_s, sequence=sequence)
             for event in detector.update(due_s, STATES.index(sample.state), sample.raw_x_px, sample.raw_y_px):
-                self._publish(event_of(event))
+                self.publish(event_of(event))
             if detector.fixation and detector.fixation.end_s == due_s:
-                self._publish(event_of(detector.fixation, finished=False))
-            self._publish(sample)
+                self.publish(event_of(detector.fixation, finished=False))
+            self.publish(sample)
             yield sample
-
-    @contextmanager
-    def listening(self, listener: Listener) -> Iterator[None]:
-        with self._publishing:
-            self._listeners.append(listener)
-        try:
-            yield
-        finally:
-            with self._publishing:
-                self._listeners.remove(listener)
 
     @contextmanager
     def log(self, path: Path, screen: Screen, distance_mm: float | None) -> Iterator[LogWriter]:
@@ -69,7 +58,7 @@ class Player:
             yield writer
 
     def mark(self, text: str, time_s: float | None = None) -> Marker:
-        self._publish(marker := Marker(time.perf_counter() if time_s is None else time_s, marker_text(text)))
+        self.publish(marker := Marker(time.perf_counter() if time_s is None else time_s, marker_text(text)))
         return marker
 
     def confirm(self, x_px: float, y_px: float, time_s: float | None = None) -> bool:
@@ -78,13 +67,7 @@ class Player:
     def check_drift(
         self, x_px: float, y_px: float, time_s: float | None = None, *, correct: bool = False
     ) -> DriftCheck:
-        look = Look(x_px, y_px, time.perf_counter() if time_s is None else time_s)
-        look.check()
+        look = Look(x_px, y_px, time.perf_counter() if time_s is None else time_s).checked()
         check = self._recent_gaze.check(look)
         self.mark(check.text, check.time_s)
         return check
-
-    def _publish(self, item: Item) -> None:
-        with self._publishing:
-            for listener in self._listeners:
-                listener(item)

@@ -146,12 +146,9 @@ class Receiver:
     @contextmanager
     def listening(self, listener: Listener) -> Iterator[None]:
         """Calls it from another thread with each sample, event and marker. It must not wait."""
-        self._feed.listen(listener, True)
-        try:
+        with self._feed.listening(listener):
             self._start()
             yield
-        finally:
-            self._feed.listen(listener, False)
 
     def now_s(self) -> float:
         """On the samples' clock. In lock-step that is the time of the last frame."""

@@ -4,7 +4,8 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from gazelet.errors import GazeletError
@@ -31,13 +32,39 @@ class Capture(NamedTuple):
     observation: bytes  # empty unless asked for, and where no eye was found
 
 
-class Feed:
+class Publisher:
+    """Listeners get one item at a time, whichever thread publishes it."""
+
+    def __init__(self) -> None:
+        self._listeners: list[Listener] = []
+        self._publishing = threading.RLock()
+
+    def listen(self, listener: Listener, wanted: bool) -> None:
+        with self._publishing:
+            self._listeners = [each for each in self._listeners if each != listener] + [listener] * wanted
+
+    @contextmanager
+    def listening(self, listener: Listener) -> Iterator[None]:
+        self.listen(listener, True)
+        try:
+            yield
+        finally:
+            self.listen(listener, False)
+
+    def publish(self, item: Item) -> None:
+        with self._publishing:
+            for listener in self._listeners:
+                listener(item)
+
+
+class Feed(Publisher):
     """Drops duplicates, reordered messages, and live samples that were not read in time.
 
-    Listeners get everything as it arrives, whether or not it is taken, and one item at a time.
+    Listeners get everything as it arrives, whether or not it is taken.
     """
 
     def __init__(self, connection: Connection, live: bool) -> None:
+        super().__init__()
         self.latest: Sample | None = None
         self.preview: Preview | None = None
         self.fixation: Event | None = None  # that the latest sample is part of
@@ -53,22 +80,11 @@ class Feed:
         self._end_problem = ""
         self._taking = False
         self._reported_fixation: Event | None = None
-        self._listeners: list[Listener] = []
-        self._publishing = threading.RLock()
         connection.listen(Gaze, self._on_gaze)
         connection.listen(EventReport, self._on_event)
         connection.listen(messages.Preview, self._on_preview)
         connection.listen(End, self._on_end)
         connection.listen(HeartbeatReply, self._on_heartbeat_reply)
-
-    def listen(self, listener: Listener, wanted: bool) -> None:
-        with self._publishing:
-            self._listeners = [each for each in self._listeners if each != listener] + [listener] * wanted
-
-    def publish(self, item: Item) -> None:
-        with self._publishing:
-            for listener in self._listeners:
-                listener(item)
 
     def absence(self) -> Sample:
         return Sample(time.perf_counter(), self.latest.sequence if self.latest else 0, DISCONNECTED)

@@ -47,7 +47,7 @@ def marker_text(text: str) -> str:
 
 def detect_events(rows: Iterable[tuple[float, int, float, float]], screen: Screen) -> list[Event]:
     """The device's own detector, on rows of time, state number and raw gaze."""
-    detector = EventDetector(screen.width_px, screen.height_px)
+    detector = EventDetector(*screen.size_px)
     found = [event for row in rows for event in detector.update(*row)] + detector.finish()
     return list(map(event_of, found))
 

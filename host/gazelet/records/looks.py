@@ -18,7 +18,7 @@ class Look(NamedTuple):
     duration_s: float = LOOK_S
     deliberate: bool = False
 
-    def check(self) -> None:
+    def checked(self) -> "Look":
         numbers = self.x_px, self.y_px, self.time_s, self.duration_s
         if not (
             abs(self.x_px) < 1e6
@@ -30,11 +30,12 @@ class Look(NamedTuple):
                 f"Cannot confirm a look with x_px, y_px, time_s and duration_s of {numbers}. Give screen "
                 f"pixels, a time on the samples' clock, and 0 to {LONGEST_LOOK_S:.0f} s."
             )
+        return self
 
 
 def describe_correction(packed: bytes, screen: Screen) -> str:
     """For logs: docs/research/logs.md defines the six numbers."""
-    correction = Correction(screen.width_px, screen.height_px)
+    correction = Correction(*screen.size_px)
     try:
         correction.load(packed)
     except ValueError:  # from later firmware

@@ -55,7 +55,7 @@ def measured_screen(width_px: int, height_px: int, width_mm: float, height_mm: f
 
 
 def with_diagonal(screen: Screen, inches: float) -> Screen:
-    pitch_mm = inches * MM_PER_INCH / math.hypot(screen.width_px, screen.height_px)
+    pitch_mm = inches * MM_PER_INCH / math.hypot(*screen.size_px)
     width_px, height_px = screen.width_px, screen.height_px
     return Screen(width_px, height_px, round(width_px * pitch_mm, 1), round(height_px * pitch_mm, 1))
 
@@ -65,24 +65,19 @@ def choose_monitor(
 ) -> Monitor:
     """The one asked for, or else the one that was calibrated. Among several it never guesses."""
     numbered = list(enumerate(monitors, 1))
+    named = [each for each in monitors if each.name == noted]
     if asked:
         found = [each for n, each in numbered if asked.strip().lower() in (str(n), each.name.lower())]
         problem = f"There is no monitor {asked}."
     elif calibrated:
         # A monitor's name changes with its socket, and its pixels with its settings.
-        found = [each for each in monitors if each.name == noted] or [
-            each for each in monitors if _pixels(each.screen) == _pixels(calibrated)
-        ]
+        found = named or [each for each in monitors if each.screen.size_px == calibrated.size_px]
         which = f"{noted or 'the monitor'} of {calibrated.width_px} x {calibrated.height_px}"
         problem = f"The calibration is for {which}, which is missing or cannot be told from another."
     else:
-        found = [each for each in monitors if each.name == noted] or list(monitors)
+        found = named or list(monitors)
         problem = "Which monitor is the camera on?"
     if len(found) == 1:
         return found[0]
     listing = "".join(f"\n  {number}: {each.describe()}" for number, each in numbered)
     raise GazeletError(f"{problem} Give its number or name with --monitor:{listing}")
-
-
-def _pixels(screen: Screen) -> tuple[int, int]:
-    return screen.width_px, screen.height_px

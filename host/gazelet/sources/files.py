@@ -13,7 +13,7 @@ from typing import Any
 from gazelet.errors import GazeletError
 from gazelet.files.pictures import decode, open_picture, read_picture
 from gazelet.records.frames import GreyFirstFrame, to_frame
-from gazelet.storage.recording import DESCRIPTION_NAME, INDEX_NAME, Recording, read_recording
+from gazelet.storage.recording import Recording, is_recording, read_recording
 from gazelet_firmware.device.interfaces import Camera
 from gazelet_firmware.imaging.frame import Frame
 
@@ -63,9 +63,8 @@ class Pictures(FileCamera):
 
     def read(self, timeout_s: float) -> Frame | None:
         if frame := super().read(timeout_s):
-            self._ahead_count = min(
-                max(PIXELS_AHEAD // (frame.width * frame.height), FEWEST_AHEAD), MOST_AHEAD
-            )
+            fitting = PIXELS_AHEAD // (frame.width * frame.height)
+            self._ahead_count = min(max(fitting, FEWEST_AHEAD), MOST_AHEAD)
         return frame
 
     @classmethod
@@ -107,7 +106,7 @@ class Video(FileCamera):
 
 
 def open_files(path: Path) -> FileCamera:
-    if any(path.name == name or (path / name).exists() for name in (INDEX_NAME, DESCRIPTION_NAME)):
+    if is_recording(path):
         return Pictures.of_recording(read_recording(path))
     if not path.is_dir():
         return Pictures.of_files(path, [path]) if _is_picture(path) else Video(path)

@@ -4,6 +4,7 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import starmap
@@ -57,6 +58,10 @@ class GazeLog:
     def interval_s(self) -> float:
         return float(np.median(np.diff(self.times_s)))
 
+    @property
+    def length_s(self) -> float:
+        return float(self.times_s[-1] - self.times_s[0]) + self.interval_s
+
     @cached_property
     def local_intervals_s(self) -> Numbers:
         """For each sample, the camera's interval at that time."""
@@ -81,6 +86,14 @@ class GazeLog:
     def events(self) -> list[Event]:
         columns = (self.times_s, self.states, self.columns["raw_x"], self.columns["raw_y"])
         return detect_events(_rows_of(columns), self.screen)
+
+    def events_of(self, kind: str) -> list[Event]:
+        return [event for event in self.events if event.kind == kind]
+
+    def list_markers(self) -> str:
+        """The first few, for a message."""
+        texts = list(dict.fromkeys(marker.text for marker in self.markers))[:10]
+        return ", ".join(map(repr, texts)) or "it has none"
 
     def samples(self, rows: slice = slice(None)) -> Iterator[Sample]:
         """Missing columns take Sample's defaults."""
@@ -158,14 +171,11 @@ class GazeLog:
             times_s = [each.time_s for each in self.markers if each.text == numbered[1]]
             if int(numbered[2]) <= len(times_s):
                 return times_s[int(numbered[2]) - 1]
-        try:
+        with suppress(ValueError):
             if math.isfinite(seconds := float(text)):
                 return float(self.times_s[0]) + seconds
-        except ValueError:
-            pass
-        known = ", ".join(map(repr, list(dict.fromkeys(marker.text for marker in self.markers))[:10]))
         raise GazeletError(
-            f"{self.name} has no marker {text!r} there. Give seconds, or a marker: {known or 'it has none'}."
+            f"{self.name} has no marker {text!r} there. Give seconds, or a marker: {self.list_markers()}."
         )
 
 

@@ -83,7 +83,7 @@ def require_same_method(known: str, asked: str | None) -> None:
 
 
 def require_same_screen(known: Screen, other: Screen, origin: str) -> None:
-    if (known.width_px, known.height_px) != (other.width_px, other.height_px):
+    if known.size_px != other.size_px:
         raise GazeletError(
             f"{origin} is for a {other.width_px} x {other.height_px} screen, and the profile for "
             f"{known.width_px} x {known.height_px}. A profile has one screen: make one for each."

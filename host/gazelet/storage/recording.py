@@ -42,6 +42,18 @@ class Recording:
     distance_mm: float | None
     method: str  # empty where the files are pictures; else the method whose observations they are
 
+    @property
+    def path(self) -> Path:
+        return self.folder
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.folder / INDEX_NAME, self.folder / DESCRIPTION_NAME, *(row.file for row in self.rows)]
+
+
+def is_recording(path: Path) -> bool:
+    return any(path.name == name or (path / name).exists() for name in (INDEX_NAME, DESCRIPTION_NAME))
+
 
 def read_recording(folder: Path) -> Recording:
     """Either of its two files names a recording too."""

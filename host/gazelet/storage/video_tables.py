@@ -28,6 +28,11 @@ class DotVideo:
     targets: tuple[Target, ...]
     distance_mm: float | None = None
     offset_s: float | None = None  # the video's time minus the table's, if the user gave it
+    method = ""  # as for a recording of pictures, which suit every method
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.path, self.table]
 
     def target_at(self, time_s: float) -> Target:
         return self.targets[bisect_right(self.times_s, time_s) - 1]
@@ -46,12 +51,13 @@ def read_dot_video(
         )
     if max(map(max, places)) <= 1:
         raise GazeletError(f"No dot in {dots} is past 1, 1. Give pixels, not shares of the screen.")
-    for row, (before, after) in enumerate(pairwise(rows), 1):
-        if before[0] == after[0] and before[1] and after[1] and before != after:
+    for row, ((time_s, dot), (next_s, next_dot)) in enumerate(pairwise(rows), 1):
+        if time_s == next_s and dot and next_dot and dot != next_dot:
             raise table.error(row, "two dots have one time. Save time_s with all its decimals.")
-    if rows[-1][1]:
-        usual_s = median(after[0] - before[0] for before, after in pairwise(rows) if before[1])
-        rows.append((rows[-1][0] + usual_s, None))
+    last_s, last_dot = rows[-1]
+    if last_dot:
+        usual_s = median(next_s - time_s for (time_s, dot), (next_s, _) in pairwise(rows) if dot)
+        rows.append((last_s + usual_s, None))
     times_s, targets = zip(*rows, strict=True)
     return DotVideo(path, dots, screen, times_s, targets, distance_mm, offset_s)
 

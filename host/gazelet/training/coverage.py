@@ -20,7 +20,7 @@ _MOVES = (
 
 
 def advice(dataset: Dataset, heads: Reals, screen: Screen, eyes: str) -> tuple[str, ...]:
-    cells = np.clip(dataset.targets * 3 // [screen.width_px, screen.height_px], 0, 2).astype(int)
+    cells = np.clip(dataset.targets * 3 // screen.size_px, 0, 2).astype(int)
     visited = {_AREAS[row][column] for column, row in cells}
     areas = [area for row in _AREAS for area in row if area not in visited]
     moves = [name for field, least, name in _MOVES if np.ptp(np.percentile(heads[:, field], [5, 95])) < least]

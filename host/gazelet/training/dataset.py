@@ -100,7 +100,7 @@ def read_observation(packed: bytes, method: str) -> Observation:
 
 def build_dataset(sample_set: SampleSet) -> Dataset:
     samples, screen = sample_set.samples, sample_set.screen
-    diagonal_px = float(np.hypot(screen.width_px, screen.height_px))
+    diagonal_px = float(np.hypot(*screen.size_px))
     places: dict[tuple[float, float], int] = {}
     rows = []
     last = anchor = np.full(2, np.inf)
@@ -151,6 +151,6 @@ def require_enough(dataset: Dataset, screen: Screen) -> None:
             f"Too few targets: the eyes were seen on {dataset.target_count}, and training needs at least "
             f"{FEWEST_TARGETS}. Calibrate again, and keep the face in view to the end."
         )
-    shares = dataset.targets / [screen.width_px, screen.height_px]
+    shares = dataset.targets / screen.size_px
     if np.linalg.eigvalsh(np.cov(shares.T))[0] < 0.04**2:
         raise GazeletError("The targets lie along one line or in one spot. Spread them over the screen.")

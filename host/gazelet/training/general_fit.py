@@ -65,7 +65,7 @@ def prepare_inputs(fit: Fit, screen: Screen, forced: str) -> Inputs:
 
     means, expected = values.mean(axis=0), np.eye(parameters.INPUTS, 2)
     means[MODEL_GAZE:LIDS] = screen.width_px / 2, screen.height_px / 2
-    scales = 1 / np.array([max(screen.width_px, screen.height_px) / 2] * 2 + list(_SPREADS))
+    scales = 1 / np.array([max(screen.size_px) / 2] * 2 + list(_SPREADS))
     return Inputs(
         dataset,
         fit.dropped_counts,

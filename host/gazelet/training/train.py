@@ -50,8 +50,7 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
     inputs = _prepare(seen, sample_set, eyes)
     dataset, params = inputs.dataset, inputs.params
 
-    screen_px = (screen.width_px, screen.height_px)
-    centre_px, unit_px = np.array(screen_px) / 2, max(screen_px) / 2
+    centre_px, unit_px = np.array(screen.size_px) / 2, max(screen.size_px) / 2
     scaled = np.clip((inputs.values - inputs.means) * inputs.scales, -_INPUT_LIMIT, _INPUT_LIMIT)
     wanted = (dataset.targets - centre_px) / unit_px
     # Augmentation: each frame is moved as another day would move it, so that the network cannot rely on that.
@@ -66,7 +65,7 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
 
     params[parameters.INPUT_MEANS : parameters.VERSION_1_SIZE] = np.append(inputs.means, inputs.scales)
     networks = [quantize(fitted.layers, patch_inputs=False), *inputs.networks]
-    sizes = screen_px, dataset.frame_px
+    sizes = screen.size_px, dataset.frame_px
     model = Model(
         sample_set.method, inputs.eyes, *sizes, array("d", params), networks, inputs.surface, inputs.templates
     )

@@ -80,8 +80,7 @@ def scan_path(screen: Screen, fixations: Sequence[Event], regions: Sequence[Regi
 
 def timeline(log: GazeLog) -> str:
     """The share of each moment that has gaze, and the markers."""
-    times_s = log.times_s - log.times_s[0]
-    whole_s = times_s[-1] + log.interval_s
+    times_s, whole_s = log.times_s - log.times_s[0], log.length_s
     tracked_s = np.append(0, np.cumsum(spans_s(log) * log.valid))
     # The tracked time so far, which rises only within each sample's span.
     corners_s = np.column_stack([times_s, times_s + spans_s(log)]).ravel()

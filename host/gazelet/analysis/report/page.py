@@ -35,7 +35,7 @@ def render_report(
 ) -> str:
     """`log` may be a part of `whole`, whose targets serve where the part has none. `part` names it."""
     backdrop = f"url({drawings.backdrop(screenshot, log.screen)})" if screenshot else "none"
-    fixations = [event for event in log.events if event.kind == "fixation"]
+    fixations = log.events_of("fixation")
     shown, shares = fixations[: drawings.MAX_PATH_FIXATIONS], quality.time_shares(log)
     which = (
         f"The first {len(shown)} of {len(fixations):,}"
@@ -67,7 +67,7 @@ def _facts(log: GazeLog) -> list[str]:
     screen, distance_mm = log.screen, log.eye_distance_mm()
     return [
         log.started[:16].replace("T", " "),
-        drawings.clock(_length_s(log)),
+        drawings.clock(log.length_s),
         f"{len(log.times_s):,} samples",
         f"{screen.width_px} \N{MULTIPLICATION SIGN} {screen.height_px} px",
         f"{distance_mm / 10:.0f} cm away" if distance_mm else "no degrees without --distance-mm",
@@ -128,11 +128,11 @@ def _loss_rows(shares: dict[str, float]) -> Iterable[Sequence[str]]:
 
 
 def _event_row(log: GazeLog, kind: str) -> Sequence[str]:
-    events = [event for event in log.events if event.kind == kind]
+    events = log.events_of(kind)
     usual = f"{1000 * median(event.duration_s for event in events):.0f} ms" if events else NONE
     if events and kind == "saccade":
         usual = angle(log, median(map(_amplitude_px, events)), 1)
-    return f"{kind.capitalize()}s", f"{len(events):,}", f"{60 * len(events) / _length_s(log):.0f}", usual
+    return f"{kind.capitalize()}s", f"{len(events):,}", f"{60 * len(events) / log.length_s:.0f}", usual
 
 
 def _regions(log: GazeLog, regions: Sequence[Region]) -> str:
@@ -140,7 +140,7 @@ def _regions(log: GazeLog, regions: Sequence[Region]) -> str:
         (
             name,
             f"{tally.dwell_s:.2f} s",
-            f"{tally.dwell_s / _length_s(log):.1%}",
+            f"{tally.dwell_s / log.length_s:.1%}",
             NONE if isnan(tally.first_look_s) else f"{tally.first_look_s - log.times_s[0]:.2f} s",
             f"{tally.visit_count:,}",
             f"{tally.fixation_count:,}",
@@ -156,10 +156,6 @@ def _markers(log: GazeLog) -> str:
     rows = [(each.text, f"{each.time_s - log.times_s[0]:.3f} s") for each in log.markers[:MAX_LISTED_MARKERS]]
     title = f"Markers ({count})" if count == len(rows) else f"Markers (the first {len(rows)} of {count:,})"
     return f"<details><summary>{title}</summary>{table(('Text', 'Time'), rows)}</details>" if rows else ""
-
-
-def _length_s(log: GazeLog) -> float:
-    return float(log.times_s[-1] - log.times_s[0]) + log.interval_s
 
 
 def _amplitude_px(saccade: Event) -> float:

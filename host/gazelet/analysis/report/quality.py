@@ -50,14 +50,13 @@ def drifted_share(log: GazeLog) -> float:
 
 def time_shares(log: GazeLog) -> dict[str, float]:
     """By state, and MISSING for the time that has no samples."""
-    whole_s = log.times_s[-1] - log.times_s[0] + log.interval_s
-    shares = np.bincount(log.states, spans_s(log), len(STATES)) / whole_s
+    shares = np.bincount(log.states, spans_s(log), len(STATES)) / log.length_s
     return dict(zip(STATES, shares.tolist(), strict=True)) | {MISSING: max(0.0, 1 - float(shares.sum()))}
 
 
 def precision(log: GazeLog) -> Precision | None:
     """Of raw gaze within fixations."""
-    fixations = np.array([(each.start_s, each.end_s) for each in log.events if each.kind == "fixation"])
+    fixations = np.array([(each.start_s, each.end_s) for each in log.events_of("fixation")])
     if not len(fixations):
         return None
     indices = np.searchsorted(fixations[:, 0], log.times_s, "right") - 1

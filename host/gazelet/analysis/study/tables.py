@@ -44,7 +44,7 @@ class Viewing:
 
     @cached_property
     def fixations(self) -> list[Event]:
-        return [each for each in self.log.events if each.kind == "fixation"] if self.log else []
+        return self.log.events_of("fixation") if self.log else []
 
     @cached_property
     def precision_px(self) -> float:

@@ -43,10 +43,9 @@ def find_trials(log: GazeLog, start: str, end: str) -> list[Trial]:
             running = (begun[1], marker.time_s) if begun else None
     close(float(log.times_s[-1]) + log.interval_s, start.lower() == end.lower())
     if not trials:
-        known = ", ".join(map(repr, list(dict.fromkeys(marker.text for marker in log.markers))[:10]))
         raise GazeletError(
             f"{log.name} has no marker that begins with {start!r}. "
-            f"Leave it out, or give --trials two of its markers: {known or 'it has none'}."
+            f"Leave it out, or give --trials two of its markers: {log.list_markers()}."
         )
     if len(trials) > 1 and not any(trial.ended for trial in trials):
         raise GazeletError(

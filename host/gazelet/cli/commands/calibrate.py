@@ -109,8 +109,7 @@ def _samples(path: Path, old: Profile, weak: bool) -> SampleSet:
 def _with_known_size(screen: Screen, old: Profile | None, monitor: str) -> Screen:
     """A size that was once typed for this monitor is not asked for again."""
     if old and old.screen.width_mm and old.monitor == monitor != "":
-        same = (old.screen.width_px, old.screen.height_px) == (screen.width_px, screen.height_px)
-        return old.screen if same and not screen.width_mm else screen
+        return old.screen if old.screen.size_px == screen.size_px and not screen.width_mm else screen
     return screen
 
 

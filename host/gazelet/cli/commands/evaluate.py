@@ -9,7 +9,7 @@ import typer
 from gazelet.analysis.error_map import save_error_map
 from gazelet.analysis.evaluation import evaluate
 from gazelet.calibration.learning import replayed
-from gazelet.cli.footage import TargetsOption, files_of, measure, open_footage, stored_method
+from gazelet.cli.footage import TargetsOption, measure, open_footage
 from gazelet.cli.options import (
     DistanceOption,
     JsonOption,
@@ -49,13 +49,13 @@ def command(
     path = profile_store.locate(profile)
     loaded = load_profile(path)
     (recording,) = open_footage([folder], targets, offset_s, screen_px, screen_mm, distance_mm, loaded.screen)
-    require_replaceable(picture, "a map of errors", force, [path, *files_of([recording])])
+    require_replaceable(picture, "a map of errors", force, [path, *recording.files])
     require_same_screen(loaded.screen, recording.screen, str(folder))
-    if steadied and stored_method(recording):
+    if steadied and recording.method:
         raise GazeletError(f"{folder} holds no pictures, so it has only raw gaze. Leave out --steadied.")
     screen = choose_screen(None, screen_mm, recording.screen if recording.screen.width_mm else loaded.screen)
     shown, offset_s = measure(recording, loaded)
-    if stored_method(recording):
+    if recording.method:
         shown = replayed(loaded, shown)
     distance_mm = distance_mm or recording.distance_mm
     # Training derives a focal length from a distance.
@@ -66,10 +66,8 @@ def command(
     if picture:
         save_error_map(picture, evaluation, f"Mean error {describe_error(evaluation.mean)}")
     if as_json:
-        more = {"trained_target_count": trained_count} | (
-            {} if offset_s is None else {"offset_s": round(offset_s, 3)}
-        )
-        print(json.dumps(evaluation.summary() | more, indent=2))
+        offset = {} if offset_s is None else {"offset_s": round(offset_s, 3)}
+        print(json.dumps(evaluation.summary() | {"trained_target_count": trained_count} | offset, indent=2))
         return
     print(describe_evaluation(evaluation))
     if trained_count:

@@ -14,7 +14,7 @@ from gazelet.cli.log_options import EndOption, LogArgument, RegionsOption, Start
 from gazelet.cli.options import DistanceOption, ScreenMmOption, ScreenOption, one_of
 from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.cli.progress import progress
-from gazelet.cli.results import describe_drift
+from gazelet.cli.results import describe_drift, warn
 from gazelet.errors import GazeletError
 from gazelet.files.sample_writer import FORMATS, format_of
 from gazelet.storage.log_reader import ESSENTIAL, NUMBERS
@@ -67,6 +67,6 @@ def command(
         else:
             (table_export.write_csv if form == "csv" else table_export.write_json_lines)(gaze, out)
     if gaze.drifted.any():
-        print(f"gazelet: {describe_drift(int(gaze.drifted.sum()), len(gaze.drifted))}", file=sys.stderr)
+        warn(describe_drift(int(gaze.drifted.sum()), len(gaze.drifted)))
     if out:
         print(f"Wrote {out}", file=sys.stderr)

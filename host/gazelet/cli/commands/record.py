@@ -1,6 +1,5 @@
 """Record a gaze log, or frames and targets to train on."""
 
-import sys
 from collections import deque
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing, nullcontext, suppress
@@ -28,7 +27,7 @@ from gazelet.cli.options import (
     choose_screen,
     one_of,
 )
-from gazelet.cli.results import describe_drift
+from gazelet.cli.results import describe_drift, warn
 from gazelet.cli.stamped_lines import StampedLines, stamped_input
 from gazelet.cli.streaming import learning_from_targets, stream_captures, stream_samples
 from gazelet.client.client import Client, connect
@@ -160,12 +159,9 @@ def _mark(drift: DriftRequests, lines: StampedLines, live: bool) -> None:
             drift.mark(line.decode("utf-8-sig"), time_s if live else None)
             drift.answer()
         except UnicodeDecodeError:
-            print(
-                f"gazelet: The marker {line[:40]!r} is not UTF-8, and is left out. Send UTF-8.",
-                file=sys.stderr,
-            )
+            warn(f"The marker {line[:40]!r} is not UTF-8, and is left out. Send UTF-8.")
         except GazeletError as error:
-            print(f"gazelet: {error}", file=sys.stderr)
+            warn(error)
 
 
 def _plan(name: str, still_head: bool) -> Plan:

@@ -2,7 +2,6 @@
 
 import ipaddress
 import re
-import sys
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
@@ -26,6 +25,7 @@ from gazelet.cli.options import (
     StillHeadOption,
     one_of,
 )
+from gazelet.cli.results import warn
 from gazelet.cli.streaming import stream_samples
 from gazelet.client.client import Client, connect
 from gazelet.client.player import Player
@@ -174,7 +174,7 @@ def command(
                 if calibrator:
                     _calibrate(calibrator, request)
                 else:
-                    print("gazelet: A file cannot be calibrated, and plays on as it is.", file=sys.stderr)
+                    warn("A file cannot be calibrated, and plays on as it is.")
                     decline(request, chosen)
 
 
@@ -189,14 +189,14 @@ def _answer(drift: DriftRequests) -> None:
     try:
         drift.answer()
     except GazeletError as error:
-        print(f"gazelet: A drift check failed. {error}", file=sys.stderr)
+        warn(f"A drift check failed. {error}")
 
 
 def _calibrate(calibrator: Calibrator, request: Request) -> None:
     try:
         print(calibrator.run(request), flush=True)
     except GazeletError as error:
-        print(f"gazelet: The calibration failed, and nothing has changed. {error}", file=sys.stderr)
+        warn(f"The calibration failed, and nothing has changed. {error}")
     with suppress(DeviceLostError):  # the stream restarts on reconnection
         calibrator.client.stream()
 

@@ -1,7 +1,6 @@
 """Cut many gaze logs into trials: tidy tables, and one HTML page."""
 
 import os
-import sys
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from os.path import commonpath
@@ -18,6 +17,7 @@ from gazelet.cli.log_options import open_log
 from gazelet.cli.options import DistanceOption, ScreenMmOption, ScreenOption
 from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.cli.progress import counted
+from gazelet.cli.results import warn
 from gazelet.errors import GazeletError
 from gazelet.files.atomic import write_atomically
 from gazelet.storage.gaze_log import GazeLog
@@ -64,17 +64,11 @@ def command(
                     "a map. Make a study for each size."
                 )
             found = find_trials(log, start, end)
-            _warn(
-                path,
-                f"no marker {end!r}, so it runs on to the next or the log's end",
-                (each.name for each in found if not each.ended),
-            )
+            unended = (each.name for each in found if not each.ended)
+            _warn_of(path, unended, f"no marker {end!r}, so it runs on to the next or the log's end")
             if stimuli:
-                _warn(
-                    path,
-                    f"no row in {stimuli}",
-                    (each.name for each in found if not shown.of(name, each.name)),
-                )
+                unlisted = (each.name for each in found if not shown.of(name, each.name))
+                _warn_of(path, unlisted, f"no row in {stimuli}")
             viewings = [
                 Viewing(each, shown.of(name, each.name) or Stimulus(), log.during(each.start_s, each.end_s))
                 for each in found
@@ -104,7 +98,7 @@ def _size(log: GazeLog) -> str:
     return f"{log.screen.width_px} x {log.screen.height_px}"
 
 
-def _warn(path: Path, lack: str, trials: Iterable[str]) -> None:
+def _warn_of(path: Path, trials: Iterable[str], lack: str) -> None:
     if names := list(trials):
         more = f" and {len(names) - MAX_NAMED} more" * (len(names) > MAX_NAMED)
-        print(f"gazelet: {path}: trial {', '.join(names[:MAX_NAMED])}{more} has {lack}.", file=sys.stderr)
+        warn(f"{path}: trial {', '.join(names[:MAX_NAMED])}{more} has {lack}.")

@@ -1,6 +1,5 @@
 """Stream gaze as CSV or JSON lines."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -12,6 +11,7 @@ from gazelet.analysis.evaluation import require_calibrated
 from gazelet.cli.input_files import source_files
 from gazelet.cli.options import MethodOption, ProfileOption, SecondsOption, SourceOption, one_of
 from gazelet.cli.overwrite import ForceOption, require_replaceable
+from gazelet.cli.results import warn
 from gazelet.cli.streaming import learning_from_targets, stream_samples
 from gazelet.client.client import connect
 from gazelet.files.sample_writer import COLUMNS, FORMATS, Cell, cells_of, format_of, write_rows
@@ -49,7 +49,7 @@ def command(
         )
         client.stream(events=False)
         if correction := client.describe_correction():
-            print(f"gazelet: The gaze has a learned correction: {correction}", file=sys.stderr)
+            warn(f"The gaze has a learned correction: {correction}")
         samples = stream_samples(client, seconds, show_progress=out is not None)
         if learn:
             samples = learning_from_targets(client, source, samples)
@@ -61,7 +61,7 @@ def command(
 
 def _print_correction(item: Item) -> None:
     if isinstance(item, Marker):
-        print(f"gazelet: At {item.time_s:.3f} s: {item.text}", file=sys.stderr)
+        warn(f"At {item.time_s:.3f} s: {item.text}")
 
 
 def _rows(samples: Iterable[Sample]) -> Iterator[dict[str, Cell]]:

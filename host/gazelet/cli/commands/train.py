@@ -9,15 +9,7 @@ from typing import Annotated
 import typer
 
 from gazelet.calibration.learning import Learned, add_session, learn
-from gazelet.cli.footage import (
-    Footage,
-    TargetsOption,
-    files_of,
-    measure,
-    name_of,
-    open_footage,
-    stored_method,
-)
+from gazelet.cli.footage import Footage, TargetsOption, measure, open_footage
 from gazelet.cli.options import (
     DistanceOption,
     EyesOption,
@@ -59,7 +51,7 @@ def command(
     base_path = profile_store.locate(add) if add else None
     known = load_profile(base_path).screen if base_path and targets else None
     recordings = open_footage(folders, targets, offset_s, screen, screen_mm, distance_mm, known)
-    require_replaceable(out, "a profile", force, files_of(recordings))
+    require_replaceable(out, "a profile", force, (file for each in recordings for file in each.files))
     path = out or profile_store.locate(add)
     in_place = base_path is not None and base_path.resolve() == path.resolve()
     inputs = b"\0".join(bytes(each.resolve()) for each in (*folders, *(targets or ()), base_path) if each)
@@ -100,13 +92,11 @@ def _learn(
         eyes = eyes or base.eyes
     else:
         first = recordings[0]
-        sample_set = SampleSet(
-            method or stored_method(first) or METHODS[0], first.screen, (), first.distance_mm
-        )
+        sample_set = SampleSet(method or first.method or METHODS[0], first.screen, (), first.distance_mm)
     screen = choose_screen(None, screen_mm, sample_set.screen)
     sample_set = replace(sample_set, screen=screen, distance_mm=distance_mm or sample_set.distance_mm)
     for recording in recordings:
-        require_same_screen(screen, recording.screen, name_of(recording))
+        require_same_screen(screen, recording.screen, str(recording.path))
     for recording in recordings:
         shown, _ = measure(recording, sample_set.method, eyes or "auto")
         sample_set = add_session(sample_set, shown)

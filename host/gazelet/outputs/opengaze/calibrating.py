@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from statistics import median
-from typing import Any
 
 from gazelet.analysis.evaluation import Extent, TargetResult
 from gazelet.calibration.choreography import Choreography, Cue
@@ -18,7 +17,7 @@ from gazelet.calibration.display import CalibrationDisplay, CancelledError, OnCu
 from gazelet.calibration.learning import replayed
 from gazelet.calibration.plans import PLAN_NAMES, TARGET_S, Plan, calibration_plan, plan_of
 from gazelet.calibration.presenting import perform
-from gazelet.calibration.procedure import Busy, Outcome, Show, calibrate
+from gazelet.calibration.procedure import Busy, Outcome, Show, calibrate, directly
 from gazelet.client.client import Client
 from gazelet.outputs.opengaze.session import USUAL_POINTS, Request
 from gazelet.outputs.opengaze.wire import Fields
@@ -51,10 +50,7 @@ class Calibrator:
 
     def run(self, request: Request) -> str:
         """Returns a sentence on the result. The client gets its answer whatever is raised."""
-        points = request.points or USUAL_POINTS
-        targets = tuple(
-            TargetResult((x * self.screen.width_px, y * self.screen.height_px), ()) for x, y in points
-        )
+        targets = _unseen(request, self.screen)
         try:
             self.client.mark("calibration")
             targets, error_px, verdict = self._calibrate(request)
@@ -91,9 +87,8 @@ class Calibrator:
         if request.points is not None:
             chosen = plan_of(request.points, request.delay_s + request.duration_s)
         elif self.plan_name == BRIEF:
-            chosen = _shortened(
-                calibration_plan("quick", head_movement=self.head_movement), BRIEF_COUNT, BRIEF_LOOK_S
-            )
+            quick = calibration_plan("quick", head_movement=self.head_movement)
+            chosen = _shortened(quick, BRIEF_COUNT, BRIEF_LOOK_S)
         else:
             chosen = calibration_plan(self.plan_name or "quick", head_movement=self.head_movement)
         with self.open_display() as display:
@@ -107,14 +102,13 @@ class Calibrator:
 
             outcome = self._learn(display.screen, chosen, show, old, display.busy)
             monitor = display.monitor.name if display.monitor else ""
-        return _with_notes(outcome, outcome.learned.profile.notes | {"monitor": monitor})
+        return outcome.with_notes(outcome.learned.profile.notes | {"monitor": monitor})
 
     def _drawn_by_client(self, request: Request, old: Profile | None) -> Outcome:
         """The client draws, on a timetable, and shows no fresh targets. The error is the held-out one."""
         period_s = request.delay_s + request.duration_s
-        chosen = plan_of(
-            USUAL_POINTS if request.points is None else request.points, math.inf
-        )  # until `advance`
+        points = USUAL_POINTS if request.points is None else request.points
+        chosen = plan_of(points, math.inf)  # until `advance`
         start_s = request.made_s if self.client.info.live else self.client.now_s()
         collected: list[TargetSample] = []
 
@@ -130,9 +124,9 @@ class Calibrator:
                     collected.append(replace(each, elapsed_s=elapsed_s))
             return collected
 
-        outcome = self._learn(self.screen, chosen, show, old, lambda _, work: work())
+        outcome = self._learn(self.screen, chosen, show, old, directly)
         mean = Extent(outcome.learned.training.held_out_px, None, None)
-        return _with_notes(replace(outcome, evaluation=replace(outcome.evaluation, mean=mean)), {})
+        return replace(outcome, evaluation=replace(outcome.evaluation, mean=mean)).with_notes({})
 
     def _learn(self, screen: Screen, plan: Plan, show: Show, old: Profile | None, busy: Busy) -> Outcome:
         start = SampleSet(self.method, screen if screen.width_mm else self.screen, ())
@@ -141,11 +135,10 @@ class Calibrator:
 
 def _result(targets: Iterable[TargetResult], screen: Screen) -> Fields:
     fields: dict[str, str | float] = {"ID": "CALIB_RESULT"}
-    size_px = screen.width_px, screen.height_px
     for number, result in enumerate(targets, 1):
         gaze = [median(axis) for axis in zip(*result.gazes, strict=True)] or (0.0, 0.0)
         for name, (x, y) in (("CAL", result.target), ("L", gaze), ("R", gaze)):
-            fields |= {f"{name}X{number}": x / size_px[0], f"{name}Y{number}": y / size_px[1]}
+            fields |= {f"{name}X{number}": x / screen.width_px, f"{name}Y{number}": y / screen.height_px}
             if name != "CAL":
                 fields[f"{name}V{number}"] = bool(result.gazes)
     return fields
@@ -153,22 +146,19 @@ def _result(targets: Iterable[TargetResult], screen: Screen) -> Fields:
 
 def decline(request: Request, screen: Screen) -> None:
     """Answers as after a failure, so that the client goes on."""
-    points = USUAL_POINTS if request.points is None else request.points
     request.over = True
-    request.tell(
-        _result((TargetResult((x * screen.width_px, y * screen.height_px), ()) for x, y in points), screen)
-    )
+    request.tell(_result(_unseen(request, screen), screen))
+
+
+def _unseen(request: Request, screen: Screen) -> tuple[TargetResult, ...]:
+    points = request.points or USUAL_POINTS
+    return tuple(TargetResult((x * screen.width_px, y * screen.height_px), ()) for x, y in points)
 
 
 def _shortened(plan: Plan, count: int, look_s: float) -> Plan:
     """Taken from all through the plan, so that each prompt to move keeps its turn."""
     steps = (plan.steps[index * len(plan.steps) // count] for index in range(count))
     return replace(plan, steps=tuple(replace(step, duration_s=look_s) for step in steps))
-
-
-def _with_notes(outcome: Outcome, notes: dict[str, Any]) -> Outcome:
-    learned = outcome.learned
-    return replace(outcome, learned=replace(learned, profile=replace(learned.profile, notes=notes)))
 
 
 def _announcer(request: Request, screen: Screen, wanted: bool) -> OnCue:

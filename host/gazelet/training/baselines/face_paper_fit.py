@@ -51,7 +51,7 @@ class PaperTrainer:
 
     def __init__(self, seen: Dataset, screen: Screen, *, stabilise: bool) -> None:
         require_enough(seen, screen)
-        self._screen_px = (screen.width_px, screen.height_px)
+        self._screen_px = screen.size_px
         self._templates = [_learn_template(seen, side, stabilise) for side in (0, 1)]
         templates = [read_template(network) for network in self._templates]
         patches = np.array([equalised_patches(each.crops, templates) for each in seen.observations])
