@@ -3,6 +3,8 @@
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from itertools import count
+from math import isnan
 from pathlib import Path
 
 import numpy as np
@@ -71,10 +73,8 @@ def write_resampled(log: GazeLog, out: Path | None, step_ms: int | None) -> None
     x, y, drifted = (np.round(axis, 3).tolist() for axis in log.resampled(step_ms / 1000))
     with opened(out, live=False) as file:
         file.write("time,x,y,drifted\n")
-        for row, (x_px, y_px, flag) in enumerate(zip(x, y, drifted, strict=True)):
-            file.write(
-                f"{row * step_ms},{x_px},{y_px},{flag}\n" if x_px == x_px else f"{row * step_ms},,,0\n"
-            )
+        for time_ms, x_px, y_px, flag in zip(count(0, step_ms), x, y, drifted):
+            file.write(f"{time_ms},,,0\n" if isnan(x_px) else f"{time_ms},{x_px},{y_px},{flag}\n")
 
 
 def _time_s(item: Sample | Event | Marker) -> float:

@@ -39,20 +39,18 @@ class Attempt:
         return self.outcome.evaluation
 
 
+@dataclass
 class CalibrationSession:
     """The old profile is replaced only by one that has been validated and is no worse, or by `force`.
 
     A `brief` session has no prompts between its dots, checks on fewer, and shows no result.
     """
 
-    def __init__(
-        self, display: CalibrationDisplay, path: Path, *, force: bool = False, brief: bool = False
-    ) -> None:
-        self._brief = brief
-        self._display = display
-        self._path = path
-        self._force = force
-        self._owns_draft = False
+    display: CalibrationDisplay
+    path: Path
+    force: bool = False
+    brief: bool = False
+    _owns_draft = False
 
     def attempts(self, draft: Draft, weak: list[Place] | None = None) -> Iterator[Attempt]:
         """Shows what remains of the draft's plan, or else only the `weak` places."""
@@ -65,12 +63,12 @@ class CalibrationSession:
             except (CancelledError, DeviceLostError):
                 raise
             except GazeletError as error:
-                if not self._display.offer_retry(str(error)):
+                if not self.display.offer_retry(str(error)):
                     raise
-                draft, weak = load_draft(self._path) if self._owns_draft else afresh, None
+                draft, weak = load_draft(self.path) if self._owns_draft else afresh, None
                 continue
             yield attempt
-            if self._brief:
+            if self.brief:
                 return
             choice, learned = self._conclude(attempt), attempt.outcome.learned
             if choice == AGAIN:
@@ -83,7 +81,7 @@ class CalibrationSession:
                 return
 
     def _attempt(self, draft: Draft, weak: list[Place] | None) -> Attempt:
-        display, client, start = self._display, self._display.client, draft.sample_set
+        display, client, start = self.display, self.display.client, draft.sample_set
         plan = draft.remaining
         if weak:
             plan = plan_of(weak, WEAK_S, "weak spots")
@@ -93,8 +91,8 @@ class CalibrationSession:
         def show(shown: Plan, screen: Screen) -> list[TargetSample]:
             return self._collect(draft) if shown is plan and not weak else display.show(shown, screen)
 
-        old = usable_profile(self._path)
-        check_count = BRIEF_CHECK_COUNT if self._brief else None
+        old = usable_profile(self.path)
+        check_count = BRIEF_CHECK_COUNT if self.brief else None
         outcome = calibrate(client, start, plan, show, draft.eyes, old, self._busy, check_count)
         client.stream(calibrating=True)  # the window is still there
         notes = {
@@ -105,8 +103,8 @@ class CalibrationSession:
         }
         outcome = outcome.with_notes(outcome.learned.profile.notes | notes)
         learned = outcome.learned
-        adopted = self._force or not (outcome.worse and (old or client.info.model_id))
-        path = self._path if adopted else self._path.with_stem(f"{self._path.stem[:58]}-worse")
+        adopted = self.force or not (outcome.worse and (old or client.info.model_id))
+        path = self.path if adopted else self.path.with_stem(f"{self.path.stem[:58]}-worse")
         if adopted:
             display.busy("Saving", lambda: adopt(client, path, learned))
         else:
@@ -116,7 +114,7 @@ class CalibrationSession:
 
     def _busy(self, caption: str, work: Callable[[], Result]) -> Result:
         try:
-            return self._display.busy(caption, work)
+            return self.display.busy(caption, work)
         except GazeletError as error:
             if caption == LEARNING and not isinstance(error, DeviceLostError):
                 self._discard_draft()  # nothing can be learned from it, so resuming would only fail again
@@ -125,32 +123,32 @@ class CalibrationSession:
     def _discard_draft(self) -> None:
         if self._owns_draft:
             self._owns_draft = False
-            discard_draft(self._path)
+            discard_draft(self.path)
 
     def _collect(self, draft: Draft) -> list[TargetSample]:
-        plan = replace(draft, head_movement=draft.head_movement and not self._brief).remaining
+        plan = replace(draft, head_movement=draft.head_movement and not self.brief).remaining
         choreography = Choreography(plan, draft.sample_set.screen)
         # A false start must not replace the draft of a long plan that was nearly done.
-        stored_count = 0 if self._owns_draft else drafted_count(self._path)
-        saved_s, saved_index = self._display.client.now_s(), 0
+        stored_count = 0 if self._owns_draft else drafted_count(self.path)
+        saved_s, saved_index = self.display.client.now_s(), 0
 
         def save() -> None:
             done_count = draft.done_count + choreography.index
             if done_count > stored_count:
                 collected = (each for each in choreography.collected if each.showing < choreography.index)
                 sample_set = add_session(draft.sample_set, collected)
-                save_draft(self._path, replace(draft, sample_set=sample_set, done_count=done_count))
+                save_draft(self.path, replace(draft, sample_set=sample_set, done_count=done_count))
                 self._owns_draft = True
 
         def save_now_and_then(cue: Cue) -> None:
             nonlocal saved_s, saved_index
             between_targets, saved_index = cue.index != saved_index, cue.index
-            if between_targets and self._display.client.now_s() - saved_s >= SAVE_EVERY_S:
+            if between_targets and self.display.client.now_s() - saved_s >= SAVE_EVERY_S:
                 save()
-                saved_s = self._display.client.now_s()
+                saved_s = self.display.client.now_s()
 
         try:
-            for _ in self._display.run(choreography, save_now_and_then):
+            for _ in self.display.run(choreography, save_now_and_then):
                 pass
         finally:
             save()
@@ -165,7 +163,7 @@ class CalibrationSession:
             why = "it did better on the same dots" if old else "this one is poor"
             note = f"Your old calibration stays in use, since {why}."
         others = [WEAK] * (attempt.adopted and bool(outcome.learned.profile.weak_places)) + [AGAIN]
-        return self._display.conclude(outcome.evaluation, note, others)
+        return self.display.conclude(outcome.evaluation, note, others)
 
 
 def _is_at(sample: TrainingSample, places: list[Place], screen: Screen) -> bool:

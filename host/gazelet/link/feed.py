@@ -73,7 +73,7 @@ class Feed(Publisher):
         self.ended = False
         self._connection = connection
         self._live = live
-        self._queue: deque[Capture] = deque()
+        self._queue: deque[Capture] = deque(maxlen=MAX_QUEUED)
         self._expected: int | None = None
         self._last_gaze_s = -math.inf
         self._newest: dict[str, tuple[int, ...]] = {}  # the stamps of what has no sequence number
@@ -158,7 +158,6 @@ class Feed(Publisher):
             time_s = max(time_s, math.nextafter(self.latest.time_s, math.inf))
         self.latest = Sample.from_reading(gaze, time_s, gaze.sequence)
         if len(self._queue) == MAX_QUEUED:
-            self._queue.popleft()
             self.dropped_count += self._taking  # a reader of only the latest has lost nothing
         self._queue.append(Capture(self.latest, gaze.observation))
         self.fixation, self._reported_fixation = self._reported_fixation, None

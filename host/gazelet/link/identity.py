@@ -1,6 +1,6 @@
 """What a device says of itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from gazelet.errors import GazeletError
@@ -52,17 +52,9 @@ def identify(connection: Connection) -> DeviceInfo:
             "Give a new device a minute, or leave out --source to find it."
         ) from error
     try:
-        return DeviceInfo(
-            facts["firmware"],
-            facts["python"],
-            facts["live"],
-            tuple(facts["capabilities"]),
-            facts["camera"],
-            facts["method"],
-            facts["model_id"],
-            facts["model_problem"],
-            Screen(*facts["screen_px"]) if facts["screen_px"] else None,
-        )
+        screen = Screen(*facts["screen_px"]) if facts["screen_px"] else None
+        stated = facts | {"capabilities": tuple(facts["capabilities"]), "screen": screen}
+        return DeviceInfo(*(stated[field.name] for field in fields(DeviceInfo)))
     except (KeyError, TypeError) as error:
         raise GazeletError(
             f"{transport.name} described itself wrongly ({error}). Update its firmware."

@@ -25,6 +25,8 @@ USAGE = (
     'Send a marker as {"marker": "text"}, a look as {"confirm": {"x": 960, "y": 540}}, '
     'or a drift check as {"drift_check": {"x": 960, "y": 540, "correct": false}}.'
 )
+LOGGER = logging.getLogger(__name__)
+LOGGER.addHandler(logging.NullHandler())  # or each client that fails its handshake prints a traceback
 
 
 class WebSocketOutput:
@@ -68,7 +70,7 @@ class WebSocketOutput:
             process_request=self._admit,
             compression=None,
             max_size=MAX_MESSAGE_BYTES,
-            logger=_silent_logger(),
+            logger=LOGGER,
             open_timeout=2,
             close_timeout=0.5,
         )
@@ -82,9 +84,7 @@ class WebSocketOutput:
 
     def _admit(self, client: ServerConnection, request: Request) -> Response | None:
         if "Upgrade" not in request.headers:
-            page = client.respond(
-                HTTPStatus.OK, files(__package__).joinpath("example.html").read_text("utf-8")
-            )
+            page = client.respond(HTTPStatus.OK, (files(__package__) / "example.html").read_text("utf-8"))
             del page.headers["Content-Type"]
             page.headers["Content-Type"] = "text/html; charset=utf-8"
             page.headers["Content-Security-Policy"] = "frame-ancestors 'none'"
@@ -147,10 +147,3 @@ class WebSocketOutput:
 
     def _publish(self, item: Item) -> None:
         broadcast([client for client in self._clients if keeps_up(client.transport)], as_json(item))
-
-
-def _silent_logger() -> logging.Logger:
-    """The library prints a traceback for each client that fails its handshake."""
-    logger = logging.getLogger(__name__)
-    logger.addHandler(logging.NullHandler())
-    return logger

@@ -1,7 +1,8 @@
 """One frame's result, as programs receive it."""
 
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields
 from math import isnan, nan
+from operator import attrgetter
 
 from gazelet_firmware.formats.reading import NO_HEAD, STATE_NAMES, Reading
 
@@ -48,25 +49,13 @@ class Sample:
 
     @classmethod
     def from_reading(cls, reading: Reading, time_s: float, sequence: int) -> "Sample":
-        return cls(
-            time_s,
-            sequence,
-            STATE_NAMES[reading.state],
-            reading.confidence,
-            reading.drifted,
-            reading.x,
-            reading.y,
-            reading.raw_x,
-            reading.raw_y,
-            reading.left_x,
-            reading.left_y,
-            reading.right_x,
-            reading.right_y,
-            reading.distance_mm,
-            reading.yaw_deg,
-            reading.pitch_deg,
-            reading.roll_deg,
-        )
+        return cls(time_s, sequence, STATE_NAMES[reading.state], *_MEASURED(reading))
+
+
+# Sample's optional fields, in order, as a Reading names them.
+_MEASURED = attrgetter(
+    *(each.name.removesuffix("_px") for each in fields(Sample) if each.default is not MISSING)
+)
 
 
 def reading_of(sample: Sample) -> Reading:

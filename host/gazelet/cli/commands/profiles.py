@@ -146,11 +146,5 @@ def _describe(profile: Profile) -> str:
     screen, validation = profile.screen, profile.notes.get("validation")
     verdict = validation.get("verdict") if isinstance(validation, dict) else None
     size = f"{screen.width_px}x{screen.height_px}"
-    facts = (
-        f"{profile.method:13}",
-        f"{size:9}",
-        profile.created[:10],
-        verdict or "not validated",
-        profile.monitor,
-    )
-    return "  ".join(map(str, facts)).rstrip()
+    facts = f"{profile.method:13}  {size:9}  {profile.created[:10]}  {verdict or 'not validated'}"
+    return f"{facts}  {profile.monitor}".rstrip()

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import chain, count
 
 from gazelet.calibration.plans import Place
 from gazelet.errors import GazeletError
@@ -127,12 +128,8 @@ class Session:
             return {"PTS": len(self._listed_points())}
         if name == "CALIBRATE_ADDPOINT":
             points = self._listed_points()
-            places = {
-                f"{axis}{n}": at
-                for n, point in enumerate(points, 1)
-                for axis, at in zip("XY", point, strict=True)
-            }
-            return {"PTS": len(points), **places}
+            names = (f"{axis}{number}" for number in count(1) for axis in "XY")
+            return {"PTS": len(points), **dict(zip(names, chain(*points), strict=False))}
         if name == "CALIBRATE_START":
             return {"STATE": self._calibrating()}
         if name == "CALIBRATE_RESULT_SUMMARY":
