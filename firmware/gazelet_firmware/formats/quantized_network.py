@@ -9,6 +9,7 @@ import math
 from array import array
 
 LINEAR, SIGMOID, RECTIFIER = range(3)
+LAYER_WORDS = UNIT_WORDS = 3  # before a layer's first unit, and before a unit's first weight
 ZERO16 = 0x8000
 VALUE_LIMIT = 0x4000  # of every input and activation; a patch's inputs stay within PATCH_LIMIT
 PATCH_LIMIT = 0x400
@@ -30,21 +31,22 @@ def check_network(network: "array[int]", inputs: int, outputs: int, input_limit:
         raise ValueError("a network must have 1 to 4 layers")
     at, width, limit = 1, inputs, input_limit
     for layer in range(network[0]):
-        if at + 3 > len(network):
+        if at + LAYER_WORDS > len(network):
             raise ValueError("a network is cut short")
-        units, activation = network[at + 1], network[at + 2]
+        stated_width, units, activation = network[at : at + LAYER_WORDS]
         hidden = (SIGMOID, RECTIFIER) if input_limit == VALUE_LIMIT else (RECTIFIER,)
         allowed = (LINEAR,) if layer == network[0] - 1 else hidden
-        if network[at] != width or not 1 <= units <= MAX_WIDTH or activation not in allowed:
+        if stated_width != width or not 1 <= units <= MAX_WIDTH or activation not in allowed:
             raise ValueError(f"layer {layer + 1} of a network does not fit its {width} inputs")
-        at += 3
-        if at + units * (3 + width) > len(network):
+        at += LAYER_WORDS
+        if at + units * (UNIT_WORDS + width) > len(network):
             raise ValueError("a network is cut short")
         for _ in range(units):
-            worst = limit * sum(abs(weight - ZERO16) for weight in network[at + 3 : at + 3 + width])
-            if network[at] > 30 or worst > SUM_LIMIT:
+            shift, weights = network[at], network[at + UNIT_WORDS : at + UNIT_WORDS + width]
+            worst = limit * sum(abs(weight - ZERO16) for weight in weights)
+            if shift > 30 or worst > SUM_LIMIT:
                 raise ValueError(f"a sum in layer {layer + 1} of a network could overflow")
-            at += 3 + width
+            at += UNIT_WORDS + width
         width, limit = units, VALUE_LIMIT
     if at != len(network) or width != outputs:
         raise ValueError(f"a network has {width} outputs and needs {outputs}")

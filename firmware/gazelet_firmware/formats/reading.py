@@ -1,4 +1,4 @@
-"""What the tracker weights about one frame."""
+"""What the tracker knows about one frame."""
 
 NAN = float("nan")
 

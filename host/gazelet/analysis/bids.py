@@ -15,6 +15,7 @@ from gazelet.analysis.report.quality import degrees_per_px
 from gazelet.errors import GazeletError
 from gazelet.files.atomic import write_atomically
 from gazelet.files.sample_writer import guard_text
+from gazelet.records.events import Event
 from gazelet.storage.gaze_log import GazeLog
 from gazelet_firmware import __version__
 
@@ -67,16 +68,7 @@ def _recording(log: GazeLog, task: str) -> dict[str, bytes]:
     columns = np.round(times_s, 6), np.round(x, 3), np.round(y, 3), drifted
     gaze = zip(*(column.tolist() for column in columns), strict=True)
     markers = [(f"{marker.time_s - zero_s:.6f}", 0, guard_text(marker.text)) for marker in log.markers]
-    events = [
-        (
-            f"{each.start_s - zero_s:.6f}",
-            f"{each.duration_s:.6f}",
-            each.kind,
-            round(each.x_px, 3),
-            round(each.y_px, 3),
-        )
-        for each in log.events
-    ]
+    events = [_event_row(event, zero_s) for event in log.events]
     return {
         "events.tsv": _tsv([("onset", "duration", "trial_type"), *markers]),
         "events.json": _json({"TaskName": task, "StimulusPresentation": _presentation(log)}),
@@ -94,6 +86,11 @@ def _recording(log: GazeLog, task: str) -> dict[str, bytes]:
         "recording-eye1_physio.json": _json(_sidecar(log, task, rate_hz)),
         "recording-eye1_physio.tsv.gz": _zipped(gaze),
     }
+
+
+def _event_row(event: Event, zero_s: float) -> Sequence[object]:
+    onset, duration = f"{event.start_s - zero_s:.6f}", f"{event.duration_s:.6f}"
+    return onset, duration, event.kind, round(event.x_px, 3), round(event.y_px, 3)
 
 
 def _sidecar(log: GazeLog, task: str, rate_hz: float) -> dict[str, Any]:

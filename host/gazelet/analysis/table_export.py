@@ -17,7 +17,7 @@ from gazelet.storage.gaze_log import GazeLog
 from gazelet.storage.log_writer import MARKER
 
 EVENT_COLUMNS = ("kind", "start_s", "end_s", "duration_s", "x", "y", "start_x", "start_y", "text", "drifted")
-REGION_COLUMNS = ("name", "dwell_s", "first_look_s", "visit_count", "fixation_count", "drifted_s")
+TALLY_COLUMNS = ("dwell_s", "first_look_s", "visit_count", "fixation_count", "drifted_s")
 
 
 def write_csv(log: GazeLog, out: Path | None) -> None:
@@ -56,7 +56,8 @@ def write_events(log: GazeLog, out: Path | None) -> None:
 
 def write_regions(log: GazeLog, out: Path | None, regions: Sequence[Region]) -> None:
     """A first look counts from the first sample."""
-    write_rows(region_rows(log, regions, float(log.times_s[0])), REGION_COLUMNS, out, "csv", live=False)
+    rows = region_rows(log, regions, float(log.times_s[0]))
+    write_rows(rows, ("name", *TALLY_COLUMNS), out, "csv", live=False)
 
 
 def region_rows(log: GazeLog | None, regions: Sequence[Region], zero_s: float) -> Iterator[dict[str, Cell]]:

@@ -16,7 +16,7 @@ from gazelet.training.samples import SampleSet, TrainingSample
 from gazelet_firmware.formats.method_table import METHOD_TABLE
 
 LOOKS_A_DAY, DAYS_KEPT = 24, 8
-FEWEST_LOOKS = 12  # for a day to judge a model
+FEWEST_LOOKS = 12  # for a day to serve as a validation set
 CLEARLY_BETTER = 0.9  # of the old error
 TRACKED_SLACK = 0.02
 
@@ -48,7 +48,7 @@ def add_looks(path: Path, profile: Profile, looks: Sequence[StoredLook]) -> None
     save_profile(profile_store.sidecar(path, profile_store.LOOKS), profile, samples)
 
 
-def can_judge(path: Path, profile: Profile) -> bool:
+def can_validate(path: Path, profile: Profile) -> bool:
     days = _by_day(load_looks(path, profile))
     return len(days) > 1 and len(days[-1]) >= FEWEST_LOOKS
 
@@ -56,7 +56,7 @@ def can_judge(path: Path, profile: Profile) -> bool:
 def improved(path: Path, profile: Profile) -> Profile | None:
     """Trained on the calibration and all days but the newest, if it is clearly better on that one."""
     days, calibration = _by_day(load_looks(path, profile)), load_samples(path)
-    if not (calibration and can_judge(path, profile)):
+    if not (calibration and can_validate(path, profile)):
         return None
     first = max(sample.sitting for sample in calibration) + 1
     later = tuple(

@@ -58,11 +58,8 @@ class Learner:
     def note(self, captures: Iterable[Capture]) -> None:
         for capture in captures:
             last_s = self._recent[-1].sample.time_s if self._recent else -FRAME_STEP_S
-            if (
-                capture.observation
-                and capture.sample.valid
-                and abs(capture.sample.time_s - last_s) >= FRAME_STEP_S
-            ):
+            is_due = abs(capture.sample.time_s - last_s) >= FRAME_STEP_S
+            if is_due and capture.observation and capture.sample.valid:
                 self._recent.append(capture)
 
     def confirm(self, looks: list[Look]) -> None:
@@ -123,7 +120,7 @@ class Learner:
         try:
             self._save(path, profile, looks)
             day = looks[-1][0].sitting
-            if day != self._tried_day and later_days.can_judge(path, profile):
+            if day != self._tried_day and later_days.can_validate(path, profile):
                 self._tried_day = day
                 if better := later_days.improved(path, profile):
                     self._better = profile, better

@@ -40,10 +40,8 @@ def replayed(profile: Profile, collected: Sequence[TargetSample]) -> list[Target
         state = "tracking" if gaze else "eyes_lost"
         return replace(each, sample=replace(each.sample, state=state, x_px=x, y_px=y, raw_x_px=x, raw_y_px=y))
 
-    observations, times_s = (
-        [each.observation for each in collected],
-        [each.sample.time_s for each in collected],
-    )
+    observations = [each.observation for each in collected]
+    times_s = [each.sample.time_s for each in collected]
     return list(map(redo, collected, gaze_of(profile.model, observations, times_s)))
 
 

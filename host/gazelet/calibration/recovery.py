@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,16 +25,19 @@ class Ending(NamedTuple):
     next_step: str  # if the eyes soon ask again
 
 
-@dataclass
 class Recovery:
     """`path` is the profile in use, if this computer has it. `open_display` is told whether to guide."""
 
-    path: Path | None
-    open_display: Callable[[bool], AbstractContextManager[CalibrationDisplay]]
+    def __init__(
+        self, path: Path | None, open_display: Callable[[bool], AbstractContextManager[CalibrationDisplay]]
+    ) -> None:
+        self.path = path
+        self.head_movement = True  # whether to ask for it, when no profile says
+        self._open_display = open_display
 
     def run(self, step: str) -> Ending:
         try:
-            with self.open_display(step == CALIBRATE) as display:
+            with self._open_display(step == CALIBRATE) as display:
                 if step in (RECENTER, MORE_DOTS):
                     return self._recenter(display, step)
                 return self._calibrate(display, step)

@@ -49,11 +49,8 @@ def find_offset(video: DotVideo, captures: Sequence[Capture], method: str) -> tu
     best = int(np.argmax(explained))
     share = float(explained[best] / (wholes[best] or 1))
     rival = int(np.argmax(explained * (np.abs(offsets_s - offsets_s[best]) > RIVAL_GAP_S)))
-    if (
-        share < LEAST_EXPLAINED
-        or explained[rival] > RIVAL_SHARE * explained[best]
-        or best in (0, len(offsets_s) - 1)
-    ):
+    at_edge, rivalled = best in (0, len(offsets_s) - 1), explained[rival] > RIVAL_SHARE * explained[best]
+    if share < LEAST_EXPLAINED or rivalled or at_edge:
         raise GazeletError(
             f"The eyes in {video.path} follow the dots of {video.table} at no one offset within "
             f"{MAX_OFFSET_S:.0f} s: the likeliest are {offsets_s[best]:+.2f} and {offsets_s[rival]:+.2f} s. "
@@ -66,10 +63,8 @@ def find_offset(video: DotVideo, captures: Sequence[Capture], method: str) -> tu
 
 def _regress(video: DotVideo, steps: Reals, spans_s: Reals, offsets_s: Reals) -> tuple[Reals, Reals]:
     """For each offset, the sum of squares of the dots' steps that the eyes' explain, and the whole sum."""
-    dots, shown_s = (
-        np.array([target or (np.nan, np.nan) for target in video.targets]),
-        np.array(video.times_s),
-    )
+    dots = np.array([target or (np.nan, np.nan) for target in video.targets])
+    shown_s = np.array(video.times_s)
     # Through a short blank the eyes mostly stay where they were, and they jump when the next dot comes.
     for row in range(1, len(dots) - 1):
         dots[row] = dots[row] if video.targets[row] else dots[row - 1]
@@ -109,8 +104,7 @@ def _saccades_only(times_s: Reals, places: Reals) -> Reals:
     steps_s = np.diff(times_s)[:, None]
     speeds = np.diff(places, axis=0) / steps_s
     half = max(round(SMOOTH_S / float(np.median(steps_s))), 2)
-    smooth = np.median(
-        sliding_window_view(np.pad(speeds, ((half, half), (0, 0)), "edge"), 2 * half + 1, 0), 2
-    )
+    padded = np.pad(speeds, ((half, half), (0, 0)), "edge")
+    smooth = np.median(sliding_window_view(padded, 2 * half + 1, 0), 2)
     sudden = np.nan_to_num((speeds - smooth) * steps_s) * (steps_s < SPAN_S)
     return np.vstack([np.zeros(places.shape[1]), np.cumsum(sudden, axis=0)])

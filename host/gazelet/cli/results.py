@@ -12,19 +12,15 @@ def warn(text: object) -> None:
 
 def describe_training(training: Training) -> str:
     dropped = ", ".join(f"{reason}: {count}" for reason, count in training.dropped_counts.items() if count)
+    left_out = dropped and f" (left out, {dropped})"
+    later_px = training.later_px
+    later = f"In other light or on another day, expect about {later_px:.0f} px. " if later_px else ""
     lines = [
-        f"Trained on {training.used_count} frames of {training.target_count} targets"
-        + (f" (left out, {dropped})." if dropped else "."),
-        f"Held-out targets are missed by {training.held_out_px:.1f} px. "
-        + (
-            f"In other light or on another day, expect about {training.later_px:.0f} px. "
-            if training.later_px
-            else ""
-        )
-        + f"The integer network is within {training.quantization_px:.2f} px of the float one.",
-        *training.advice,
+        f"Trained on {training.used_count} frames of {training.target_count} targets{left_out}.",
+        f"Held-out targets are missed by {training.held_out_px:.1f} px. {later}"
+        f"The integer network is within {training.quantization_px:.2f} px of the float one.",
     ]
-    return "\n".join(lines)
+    return "\n".join((*lines, *training.advice))
 
 
 def describe_evaluation(evaluation: Evaluation) -> str:

@@ -102,18 +102,8 @@ class Keyboard:
         text, word = composer.editor.text[-SHOWN_TEXT:], composer.cased(best.word) if best else ""
         hint = composer.message or ("" if text or word else HINTS.get(self._page, DWELL_HINT))
         flashing = self._chosen if self._time_s - self._chosen_s < FLASH_S else None
-        progress = min(self._progress(), 1.0)
-        return View(
-            layout.frame,
-            layout.text_line,
-            self._caps,
-            text,
-            word,
-            hint,
-            self._lit(),
-            progress,
-            flashing,
-        )
+        lit, progress = self._lit(), min(self._progress(), 1.0)
+        return View(layout.frame, layout.text_line, self._caps, text, word, hint, lit, progress, flashing)
 
     def _close(self) -> None:
         self.is_open = False
@@ -208,11 +198,8 @@ class Keyboard:
         if command == "undo" and self._glancing.is_begun:
             return START_OVER
         candidate = self._candidate_on(command)
-        return (
-            LABELS.get(command)
-            or (composer.cased(candidate.word) if candidate else composer.phrase_on(command))
-            or ""
-        )
+        text = composer.cased(candidate.word) if candidate else composer.phrase_on(command)
+        return LABELS.get(command) or text or ""
 
     def _progress(self) -> float:
         key, dwell = self._fixation.key, KEY_DWELL
@@ -222,7 +209,7 @@ class Keyboard:
             dwell = WEIGHTY_DWELL
         elif key.command == "accept" and (score := self._glancing.certainty) is not None:
             # Quick only for a likely word, and a look that cannot be one at the letter beside it.
-            point = self._glancing.offset.correct(self._fixation.point)[0]
+            point, _ = self._glancing.offset.correct(self._fixation.point)
             depth = (point.real - key.left / self._layout.pitch_px) / CLEAR_DEPTH
             haste = min((score - DOUBTFUL) / (CERTAIN - DOUBTFUL), depth, 1)
             dwell += (QUICKEST_DWELL - KEY_DWELL) * max(haste, 0)
@@ -265,8 +252,7 @@ class Keyboard:
         events, pitch_px = self.composer.take_events(), self._layout.pitch_px
         for miss in self._glancing.confirmed:
             point = miss.key * pitch_px
-            events.append(
-                Look(point.real, point.imag, miss.end_s, min(miss.end_s - miss.start_s, LONGEST_LOOK_S))
-            )
+            duration_s = min(miss.end_s - miss.start_s, LONGEST_LOOK_S)
+            events.append(Look(point.real, point.imag, miss.end_s, duration_s))
         self._glancing.confirmed = []
         return events

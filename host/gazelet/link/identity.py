@@ -53,7 +53,7 @@ def identify(connection: Connection) -> DeviceInfo:
         ) from error
     try:
         screen = Screen(*facts["screen_px"]) if facts["screen_px"] else None
-        stated = facts | {"capabilities": tuple(facts["capabilities"]), "screen": screen}
+        stated: dict[str, Any] = facts | {"capabilities": tuple(facts["capabilities"]), "screen": screen}
         return DeviceInfo(*(stated[field.name] for field in fields(DeviceInfo)))
     except (KeyError, TypeError) as error:
         raise GazeletError(

@@ -32,9 +32,8 @@ class DriftRequests:
         """It never waits: `answer` does the check."""
         marker = self._source.mark(text, time_s)
         if asked := REQUEST.fullmatch(marker.text):
-            self._waiting.append(
-                (float(asked[2]), float(asked[3]), marker.time_s, asked[1].lower() == "correct")
-            )
+            verb, x, y = asked.groups()
+            self._waiting.append((float(x), float(y), marker.time_s, verb.lower() == "correct"))
 
     def answer(self) -> None:
         """Such a client hears no errors. Where it may not correct, its result says that it did not."""

@@ -34,10 +34,9 @@ class NetworkThread:
 
 def listen(host: str, port: int) -> socket.socket:
     """Port 0 is any free one."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         # The system's own words, since os.strerror lacks Winsock's codes. Python appends the address.
         words = (error.strerror or "").partition(" (while")[0]

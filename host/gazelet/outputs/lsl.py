@@ -47,9 +47,8 @@ class LslOutput:
 
     def send(self, item: Item) -> None:
         if isinstance(item, Sample):
-            self._gaze.push_sample(
-                [getattr(item, label) for label, _, _ in CHANNELS], self._stamp(item.time_s)
-            )
+            values = [getattr(item, label) for label, _, _ in CHANNELS]
+            self._gaze.push_sample(values, self._stamp(item.time_s))
         elif isinstance(item, Marker):
             self._markers.push_sample([item.text], self._stamp(item.time_s))
 

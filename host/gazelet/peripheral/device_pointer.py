@@ -7,17 +7,8 @@ from collections.abc import Sequence
 from gazelet.client.client import Client
 from gazelet.errors import GazeletError
 from gazelet_firmware.pointer.mouse import Mouse
-from gazelet_firmware.protocol.messages import (
-    MOUSE_FORMAT,
-    OWN_POINTER,
-    POINTER_STATES,
-    SEQUENCE_MASK,
-    Done,
-    MouseReports,
-    PointerReply,
-    PointerState,
-    SetPointer,
-)
+from gazelet_firmware.protocol import messages
+from gazelet_firmware.protocol.messages import Done, MouseReports, PointerReply, PointerState, SetPointer
 
 
 class DevicePointer:
@@ -30,7 +21,7 @@ class DevicePointer:
             raise GazeletError(f"{client.connection.transport.name} is not a USB mouse.")
         self._number = int.from_bytes(os.urandom(4))  # so as not to repeat an earlier one's
         client.connection.listen(PointerState, self._note)
-        client.connection.subscribe_also(POINTER_STATES)
+        client.connection.subscribe_also(messages.POINTER_STATES)
         self.steer()
 
     def steer(self, **changes: object) -> None:
@@ -39,16 +30,16 @@ class DevicePointer:
 
     def take_over(self) -> None:
         """The device's pointer logic rests, and only `send` moves its mouse."""
-        self._client.connection.subscribe_also(OWN_POINTER)
+        self._client.connection.subscribe_also(messages.OWN_POINTER)
 
     def hand_back(self) -> None:
-        self._client.connection.subscribe_also(OWN_POINTER, False)
+        self._client.connection.subscribe_also(messages.OWN_POINTER, False)
 
     def send(self, states: Sequence[Mouse]) -> None:
         """Through the device's USB mouse, with its mapping. While it is paused they are dropped."""
         if states:
-            self._number = (self._number + 1) & SEQUENCE_MASK
-            packed = (struct.pack(MOUSE_FORMAT, s.x, s.y, s.buttons, s.wheel) for s in states)
+            self._number = (self._number + 1) & messages.SEQUENCE_MASK
+            packed = (struct.pack(messages.MOUSE_FORMAT, s.x, s.y, s.buttons, s.wheel) for s in states)
             self._client.connection.request(MouseReports(self._number, b"".join(packed)), Done)
 
     def _note(self, state: PointerState) -> None:

@@ -47,8 +47,9 @@ def drift_checks(markers: Iterable[Marker]) -> list[DriftCheck]:
     checks = []
     for marker in markers:
         if found := RESULT.fullmatch(marker.text):
-            x, y, dx, dy = (float(number or nan) for number in found.groups()[:4])
-            checks.append(DriftCheck(marker.time_s, x, y, dx, dy, bool(found[5])))
+            *numbers, corrected = found.groups()
+            x, y, dx, dy = (float(number or nan) for number in numbers)
+            checks.append(DriftCheck(marker.time_s, x, y, dx, dy, bool(corrected)))
     return checks
 
 

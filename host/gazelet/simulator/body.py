@@ -38,9 +38,7 @@ def build_mesh(person: Person, expression: Expression = NEUTRAL) -> Mesh:
         index = count + np.arange(grid[..., 0].size, dtype=np.int32).reshape(grid.shape[:2])
         a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
         triangles.append(np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3))
-        normal = np.cross(np.gradient(grid[..., :3], axis=0), np.gradient(grid[..., :3], axis=1)).reshape(
-            -1, 3
-        )
+        normal = np.cross(*np.gradient(grid[..., :3], axis=(0, 1))).reshape(-1, 3)
         normals.append(normal / (np.linalg.norm(normal, axis=1, keepdims=True) + 1e-12))
         count += index.size
     rows = np.concatenate([grid.reshape(-1, 5) for grid in grids])
@@ -99,12 +97,8 @@ def _skin_depth(person: Person, x: Vectors, y: Vectors, frontness: Vectors) -> V
     relief += (lips - 2 * bump(y, face.mouth_mm + 17, 6)) * bump(x, 0, face.mouth_half_width_mm * 0.75)
     relief += 3 * bump(x, 0, 19) * bump(y, face.chin_mm - 16, 11)
     if person.mask:
-        tent = (
-            (face.nose_reach_mm + 5)
-            * bump(x, 0, 30)
-            * ramp(y, -8, tip)
-            * (1 - ramp(y, tip, face.chin_mm + 30))
-        )
+        tent = (face.nose_reach_mm + 5) * bump(x, 0, 30) * ramp(y, -8, tip)
+        tent *= 1 - ramp(y, tip, face.chin_mm + 30)
         relief += (tent - relief) * mask_cover(person, side, y, edge_mm=12)
     front = ramp(frontness, 0, 0.4)
     z -= relief * front

@@ -41,9 +41,8 @@ def _skin(person: Person, x: Field, y: Field, random: np.random.Generator) -> Fi
     mottle = 0.03 * _grain(random, x, y, 9, 9) + 0.02 * _grain(random, x, y, 2.5, 2.5)
     pores = _grain(random, x, y, 0.9, 0.9)
     picture = _colour(face.skin) * (1 + mottle + 0.025 * pores)
-    flush = bump(side, 42, 17) * bump(y, 33, 16) + 0.7 * bump(x, 0, 12) * bump(
-        y, face.nose_length_mm - 10, 10
-    )
+    nose_tip = 0.7 * bump(x, 0, 12) * bump(y, face.nose_length_mm - 10, 10)
+    flush = bump(side, 42, 17) * bump(y, 33, 16) + nose_tip
     picture *= 1 + _colour((0.06, -0.08, -0.06)) * flush
     hollow = 0.30 * bump(outward, -1, 19) * bump(y, -3, 12) + 0.2 * bump(outward, -15, 6) * bump(y, -2, 11)
     hollow += 0.10 * bump(y, 12 - outward**2 / 45, 2.2) * bump(outward, -3, 12)

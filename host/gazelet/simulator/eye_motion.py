@@ -72,9 +72,8 @@ class Gaze:
         self.in_saccade = time_s < self._landing_s()
         if self.in_saccade:
             done = (time_s - saccade.start_s) / saccade.duration_s
-            self._aim = self._origin + (saccade.goal - self._origin) * done**3 * (
-                10 - 15 * done + 6 * done**2
-            )
+            blend = 10 - 15 * done + 6 * done**2  # a minimum-jerk path
+            self._aim = self._origin + (saccade.goal - self._origin) * done**3 * blend
         elif time_s - step_s < self._landing_s():
             self._aim = saccade.goal
         else:

@@ -76,19 +76,14 @@ def pose_eye(
     place = head.child(centre, turn @ rotation(-outward * outward_deg, -down_deg))
 
     limbus_mm = math.sqrt(eyes.radius_mm**2 - eyes.iris_radius_mm**2)
-    drop_mm = eyes.radius_mm * y
-    lower = eyes.lower_lid_mm + LOWER_LID_GAIN * drop_mm + lid_drops_mm[1]
-    upper = (
-        eyes.lid_gain * drop_mm
-        - eyes.upper_lid_mm
-        + lid_drops_mm[0]
-        + DROOP_MM * (person.drooping_lid == side)
-    )
+    drop_mm, (upper_drop_mm, lower_drop_mm) = eyes.radius_mm * y, lid_drops_mm
+    lower = eyes.lower_lid_mm + LOWER_LID_GAIN * drop_mm + lower_drop_mm
+    droop_mm = DROOP_MM * (person.drooping_lid == side)
+    upper = eyes.lid_gain * drop_mm - eyes.upper_lid_mm + upper_drop_mm + droop_mm
     lower -= closure
     upper = min(upper + (lower - upper) * closure, lower)
     lids = Lids(
         float(centre[0]), outward, eyes.half_width_mm, eyes.slant, upper, lower, eyes.crease_mm, eyes.lash_mm
     )
-    return EyePose(
-        place, lids, limbus_mm, limbus_mm - math.sqrt(CORNEA_RADIUS_MM**2 - eyes.iris_radius_mm**2)
-    )
+    cornea_centre_mm = limbus_mm - math.sqrt(CORNEA_RADIUS_MM**2 - eyes.iris_radius_mm**2)
+    return EyePose(place, lids, limbus_mm, cornea_centre_mm)

@@ -127,14 +127,8 @@ class Person:
             long_hair=(long_hair := between(0, 1) < 0.45),
             stubble=0.0 if long_hair else max(between(-0.4, 0.5), 0.0),
         )
-        fit = StripFit(
-            between(12, 22),
-            between(26.5, 29.5),
-            between(-2, 2),
-            between(-2, 2),
-            between(-4, 4),
-            between(-1.5, 1.5),
-        )
+        above_mm, ahead_mm, sideways_mm = between(12, 22), between(26.5, 29.5), between(-2, 2)
+        fit = StripFit(above_mm, ahead_mm, sideways_mm, between(-2, 2), between(-4, 4), between(-1.5, 1.5))
         shirt = (between(0.03, 0.3), between(0.03, 0.25), between(0.05, 0.35))
         return cls(seed, eyes, face, fit, shirt, between(0.18, 0.26), between(3, 7))
 

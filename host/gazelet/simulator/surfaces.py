@@ -47,10 +47,8 @@ def find_surfaces(
         long_slope, upper_slope, lower_slope = cx / cy, bx / (by + 1e-12), (cx - bx) / (cy - by + 1e-12)
         for y in range(max(math.ceil(ay), 0), min(math.ceil(pixels[c, 1]), height)):
             down = y - ay
-            one, other = (
-                down * long_slope,
-                down * upper_slope if down < by else bx + (down - by) * lower_slope,
-            )
+            one = down * long_slope
+            other = down * upper_slope if down < by else bx + (down - by) * lower_slope
             left = max(math.ceil(ax + min(one, other) - 1e-6), 0)
             right = min(math.ceil(ax + max(one, other)), width)
             # Unsigned indices spare numba its test for negative ones.

@@ -47,13 +47,10 @@ class Profile:
     @property
     def area(self) -> dict[str, Any]:
         """A device's settings for where that monitor lies on the desktop."""
-        area = self.notes.get("area")
+        noted = self.notes.get("area")
+        noted = noted if isinstance(noted, dict) else {}
+        area = {name: value for name, value in noted.items() if name.startswith("area_")}
         try:
-            area = (
-                {name: area[name] for name in area if name.startswith("area_")}
-                if isinstance(area, dict)
-                else {}
-            )
             settings.check(area)
         except ValueError:
             return {}

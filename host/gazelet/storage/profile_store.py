@@ -18,14 +18,7 @@ from gazelet_firmware.protocol.messages import model_id
 SUFFIX = ".gazelet"
 PREVIOUS, UNFINISHED, WORDS, LOOKS = ".previous", ".unfinished", ".words", ".looks"
 PREFERENCES = ".preferences"
-ENDINGS = (
-    PREVIOUS,
-    UNFINISHED,
-    WORDS,
-    LOOKS,
-    PREFERENCES,
-    "",
-)  # of a profile's files, its own last
+ENDINGS = (PREVIOUS, UNFINISHED, WORDS, LOOKS, PREFERENCES, "")  # of a profile's files, its own last
 DEFAULT_NAME = "default"
 NAME = re.compile(r"\w[\w -]{0,63}(?<! )")
 

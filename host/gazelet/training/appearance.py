@@ -50,9 +50,8 @@ def _fit_appearance(
     misses = dataset.targets[:, None] - eyes[..., GAZE_XY]
     weights, biases = np.zeros((2, _COMPONENTS + 4, 4)), np.zeros((2, 4))
     held_out = np.zeros((len(dataset), 2, 4))
-    for mode, (sides, shares) in enumerate(
-        (([0, 1], [left_share, 1 - left_share]), ([0], [1.0]), ([1], [1.0]))
-    ):
+    modes = ([0, 1], [left_share, 1 - left_share]), ([0], [1.0]), ([1], [1.0])
+    for mode, (sides, shares) in enumerate(modes):
         rows, outputs = dataset.usable[:, sides].all(axis=1), slice(2, 4) if mode else slice(0, 2)
         if not rows.any():
             continue
@@ -67,10 +66,8 @@ def _fit_appearance(
 
 def _fit_baselines(dataset: Dataset, eyes: Reals, params: Reals) -> None:
     for side in np.flatnonzero(dataset.usable.any(axis=0)):
-        rows, baseline = (
-            dataset.usable[:, side],
-            params[parameters.EYE_BASELINES + side * parameters.BASELINE_SIZE :],
-        )
+        rows = dataset.usable[:, side]
+        baseline = params[parameters.EYE_BASELINES + side * parameters.BASELINE_SIZE :]
         baseline[[parameters.USUAL_IRIS, parameters.USUAL_ANCHOR]] = np.median(
             eyes[rows, side, eye_state.IRIS_CORRELATION : eye_state.ANCHOR_CORRELATION + 1], axis=0
         )

@@ -52,9 +52,8 @@ class Dataset:
     def settled(self) -> Flags:
         """Rows on which the eye has had time to arrive, or all of them if most targets were gone by then."""
         settled: Flags = self.jump_px == 0
-        return (
-            settled if 2 * len(np.unique(self.groups[settled])) > self.target_count else np.ones_like(settled)
-        )
+        covers_most = 2 * len(np.unique(self.groups[settled])) > self.target_count
+        return settled if covers_most else np.ones_like(settled)
 
     @property
     def target_count(self) -> int:
@@ -131,16 +130,9 @@ def build_dataset(sample_set: SampleSet) -> Dataset:
         sizes = " and ".join(f"{width} x {height}" for width, height in cameras)
         raise GazeletError(f"The samples come from different cameras: {sizes} px. Train on one camera's.")
     usable = np.array([[each.has_eye(0), each.has_eye(1)] for each in seen])
-    dataset = Dataset(
-        seen,
-        numbers,
-        targets,
-        groups,
-        np.unique(session_indices, return_inverse=True)[1],
-        jumps,
-        usable,
-        np.zeros((*usable.shape, eye_state.SIZE)),
-    )
+    sessions = np.unique_inverse(session_indices).inverse_indices
+    eyes = np.zeros((*usable.shape, eye_state.SIZE))
+    dataset = Dataset(seen, numbers, targets, groups, sessions, jumps, usable, eyes)
     # Pictures picked one to a target show no arrival to wait for.
     return replace(dataset, jump_px=np.where(dataset.settled, 0.0, jumps))
 

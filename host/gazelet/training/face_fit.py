@@ -1,4 +1,4 @@
-"""Fitting a bare face. Its surface gives the head's pose, as the strip would."""
+"""Fitting a bare face: `geometry_fit`'s eye model, on head poses from aligning to `face_surface`'s shape."""
 
 from array import array
 from collections.abc import Iterable, Sequence
@@ -54,13 +54,10 @@ def _place(
 def without_faces(samples: Sequence[TrainingSample], model: Model) -> tuple[TrainingSample, ...]:
     """As a profile keeps them: with the head's pose, and no picture of the face."""
     found = [read_observation(sample.observation, model.method) for sample in samples if sample.observation]
+    heads, correlations = _place(found, model.surface, np.array(model.params))
     posed = (
-        without_face(seen, array("d", record)).to_bytes()
-        if correlation > head_aligner.MIN_CORRELATION
-        else b""
-        for seen, record, correlation in zip(
-            found, *_place(found, model.surface, np.array(model.params)), strict=True
-        )
+        without_face(seen, array("d", head)).to_bytes() if fits else b""
+        for seen, head, fits in zip(found, heads, correlations > head_aligner.MIN_CORRELATION, strict=True)
     )
     return tuple(
         replace(sample, observation=next(posed)) if sample.observation else sample for sample in samples
@@ -110,12 +107,9 @@ class FaceModel(EyeModel):
         eye_counts = dataset.usable.sum(axis=1)
         dataset = dataset.take(eye_counts >= np.median(eye_counts))
         dataset = dataset.take(dataset.spread(MOST_CROPS))
-        surface, poses = learn_surface(
-            list(dataset.observations), _rough_heads(dataset.observations, self.params)
-        )
-        self.params[[parameters.REST_YAW, parameters.REST_PITCH]] = np.median(
-            poses[:, [head_pose.YAW, head_pose.PITCH]], axis=0
-        )
+        observations = list(dataset.observations)
+        surface, poses = learn_surface(observations, _rough_heads(observations, self.params))
+        self.rest_at(poses)
         self.params[parameters.FACE_CORRELATION] = 1
         return surface
 

@@ -140,20 +140,12 @@ class _Bundle:
     def adjust(self) -> None:
         """One Gauss-Newton step. The Schur complement eliminates intensities, then depths."""
         samples, points, count = self.paint(FINE), self._points[FINE], len(self.poses)
-        jacobian, residuals = (
-            samples[..., :6],
-            samples[..., SAMPLE_INTENSITY] - points[:, INTENSITY],
-        )
-        weights = (
-            samples[..., IN_VIEW]
-            * points[:, WEIGHT]
-            / (1 + points[:, WEIGHT] * residuals**2 / _OUTLIER)
-            / count
-        )
+        jacobian, residuals = samples[..., :6], samples[..., SAMPLE_INTENSITY] - points[:, INTENSITY]
+        cauchy = 1 + points[:, WEIGHT] * residuals**2 / _OUTLIER
+        weights = samples[..., IN_VIEW] * points[:, WEIGHT] / cauchy / count
         totals = weights.sum(axis=0) + 1e-9
-        by_depth = np.einsum(
-            "fpk,fk->fp", jacobian[..., :3], self.poses[:, head_pose.XZ : head_pose.ZZ + 1 : 3]
-        )
+        depth_axes = self.poses[:, head_pose.XZ : head_pose.ZZ + 1 : 3]
+        by_depth = np.einsum("fpk,fk->fp", jacobian[..., :3], depth_axes)
         by_depth -= (weights * by_depth).sum(axis=0) / totals
         residuals -= (weights * residuals).sum(axis=0) / totals
 

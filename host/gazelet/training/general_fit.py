@@ -49,16 +49,14 @@ def prepare_inputs(fit: Fit, screen: Screen, forced: str) -> Inputs:
     px_per_radian = params[parameters.PX_PER_MM] * float(np.median(heads[:, head_pose.ORIGIN_Z]))
     _note_errors(fit, eyes, px_per_radian, forced)
     weigh_eyes(len(dataset), params, eyes)
-    doubted = ~eyes[..., eye_state.WEIGHT].any(axis=1)
-    eyes[doubted, :, eye_state.WEIGHT] = dataset.usable[doubted]
+    unweighted = ~eyes[..., eye_state.WEIGHT].any(axis=1)
+    eyes[unweighted, :, eye_state.WEIGHT] = dataset.usable[unweighted]
     values = np.empty((len(dataset), parameters.INPUTS))
     gather_general_inputs(len(dataset), heads, eyes, values)
 
     networks, personal = fit_personal_path(fit, screen)
-    params[parameters.PATH_GAP] = max(
-        _root_mean_square(personal - values[:, MODEL_GAZE:LIDS]) / px_per_radian, 0.002
-    )
     moves = personal - values[:, MODEL_GAZE:LIDS]
+    params[parameters.PATH_GAP] = max(_root_mean_square(moves) / px_per_radian, 0.002)
     gaps = np.sum(moves**2, axis=1) / (params[parameters.PATH_GAP] * px_per_radian) ** 2
     personal = personal - moves * [[1 - personal_share(gap, 0.0)] for gap in gaps.tolist()]
     params[parameters.PERSONAL_NOISE] = _root_mean_square(personal - dataset.targets) / px_per_radian

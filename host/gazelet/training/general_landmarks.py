@@ -34,17 +34,14 @@ def make_templates(dataset: Dataset, regions_mm: Reals, heads: Reals) -> bytes:
     """Each eye's mean picture around its region, as a right eye. One that never showed gets the other's."""
     templates = {}
     for side in np.flatnonzero(dataset.usable.any(axis=0)).tolist():
-        rows = np.flatnonzero(
-            dataset.usable[:, side]
-            & (dataset.session_indices == dataset.session_indices[dataset.usable[:, side]].max())
-        )
+        usable, sessions = dataset.usable[:, side], dataset.session_indices
+        rows = np.flatnonzero(usable & (sessions == sessions[usable].max()))
         eyes, centres = dataset.eyes[rows, side], regions_mm[rows, side]
         turns = heads[rows, head_pose.YAW : head_pose.PITCH + 1]
         features = np.hstack([(eyes[:, IRIS_XY] - centres) / _USUAL_IRIS_MM, turns / _USUAL_TURN])
         features = np.column_stack([features, eyes[:, eye_state.UPPER_LID] / _USUAL_IRIS_MM])
-        nearest = np.argsort(np.linalg.norm(features - np.median(features, axis=0), axis=1))[
-            :_TEMPLATE_FRAMES
-        ]
+        distances = np.linalg.norm(features - np.median(features, axis=0), axis=1)
+        nearest = np.argsort(distances)[:_TEMPLATE_FRAMES]
         pictures = [
             cv2.getRectSubPix(
                 np.reshape(dataset.observations[row].crops[side], (CROP_ROWS, CROP_COLUMNS)),

@@ -1,6 +1,7 @@
 """Maximum a posteriori fit of the firmware's eye model, by robust nonlinear least squares.
 
 cost = sum rho((gaze - target) / noise) + sum ((parameter - prior_mean) / prior_sigma)**2
+The solver is the trust region reflective method (Branch, Coleman and Li 1999).
 """
 
 from collections.abc import Callable
@@ -19,6 +20,7 @@ MOST_ROWS = 360
 _USUAL_SCREEN_MM = 400.0
 _SAMPLES_PER_TARGET = 3  # A target's frames are worth about this many independent ones.
 _LEAST_NOISE = 0.015  # of the screen's width
+_RAYLEIGH_MEDIAN = 1.18  # the median length of a normal error in two axes, in standard deviations
 _SESSION_SLIP_MM = 3.0
 _SHIFT_MM = 0.6  # how far an anchor is expected from where the pose puts it
 # Prior standard deviations, in each parameter's own unit.
@@ -70,7 +72,7 @@ class EyeModel:
     def heads(self, dataset: Dataset) -> Reals:
         heads = np.empty((len(dataset), head_pose.SIZE))
         self.estimate_head_pose(dataset.numbers, heads)
-        return self._slipped(heads, dataset, self.slips_mm)
+        return self._slipped(heads, dataset)
 
     def eyes(self, dataset: Dataset, heads: Reals | None = None, *, registered: bool = False) -> Reals:
         """The firmware's eye records: rows, by eye. Unless `registered`, the pose alone places them."""
@@ -82,6 +84,11 @@ class EyeModel:
             eyes[..., SLIP_XY] = eyes[..., SHIFT_XY]
         eye_model.cast_gaze_rays(len(heads), heads, self.params, eyes)
         return eyes
+
+    def rest_at(self, heads: Reals) -> None:
+        """Takes their median turn for the resting one."""
+        turns = heads[:, [head_pose.YAW, head_pose.PITCH]]
+        self.params[[parameters.REST_YAW, parameters.REST_PITCH]] = np.median(turns, axis=0)
 
     def init_eye_centres(self, dataset: Dataset) -> None:
         """Put the anchors under the irises, as a start."""
@@ -100,9 +107,8 @@ class EyeModel:
             # The camera looks down at the user, whichever of its own axes that is about.
             params[[parameters.TILT, parameters.PAN]] = mirror * tilt * np.array([np.cos(roll), np.sin(roll)])
             gaze = self.gaze(dataset)
-            return float(
-                np.sum((gaze - gaze.mean(axis=0)) / gaze.std(axis=0) * targets / targets.std(axis=0))
-            )
+            z_scores = (gaze - gaze.mean(axis=0)) / gaze.std(axis=0)
+            return float(np.sum(z_scores * targets / targets.std(axis=0)))
 
         best = max(product(range(4), (1, -1)), key=agreement)
         agreement(best)
@@ -116,9 +122,8 @@ class EyeModel:
         eyes = self.eyes(dataset, heads)
         for side in np.flatnonzero(dataset.usable.any(axis=0)).tolist():
             eye_model.predict_regions(0, 2 * len(heads), heads, self.params, eyes)
-            irises = np.median(
-                (eyes[..., IRIS_XY] - eyes[..., REGION_XY])[dataset.usable[:, side], side], axis=0
-            )
+            seen = eyes[dataset.usable[:, side], side]
+            irises = np.median(seen[:, IRIS_XY] - seen[:, REGION_XY], axis=0)
             self._region_offset(side)[:] += irises - _USUAL_IRIS_MM * [2 * side - 1, 1]
         self._prior_mean[_REGION_OFFSETS] = self.params[_REGION_OFFSETS]
         eye_model.predict_regions(0, 2 * len(heads), heads, self.params, eyes)
@@ -151,9 +156,7 @@ class EyeModel:
         irises = eyes[..., IRIS_XY].copy()
         for _ in range(5):
             here = gaze_at(irises)
-            jacobian = (
-                np.stack([gaze_at(irises + nudge) - here for nudge in 0.01 * np.eye(2)], axis=-1) / 0.01
-            )
+            jacobian = np.stack([gaze_at(irises + nudge) - here for nudge in 0.01 * np.eye(2)], -1) / 0.01
             step = np.linalg.solve(jacobian + 1e-6 * np.eye(2), (dataset.targets[:, None] - here)[..., None])
             irises += np.clip(step[..., 0], -2, 2)
         return irises
@@ -166,25 +169,21 @@ class EyeModel:
         sigmas = self.prior_sigma | (_REGION_SIGMA if registered else {})
         free, prior_sigma = np.array(list(sigmas)), np.array(list(sigmas.values()))
         heavy_tailed = np.flatnonzero(np.isin(free, (parameters.CAMERA_X, parameters.CAMERA_Y)))
-        weights = np.repeat(dataset.usable, 4) * np.sqrt(
-            _SAMPLES_PER_TARGET * dataset.target_count / len(rows) / 2
-        )
+        independent_share = _SAMPLES_PER_TARGET * dataset.target_count / len(rows)
+        weights = np.repeat(dataset.usable, 4) * np.sqrt(independent_share / 2)
         noise_px = np.maximum(self.noise_px, self._least_noise_px)
         placed: dict[bytes, Reals] = {}
 
         def errors(z_scores: Reals) -> Reals:
             self.params[free] = prior_mean[free] + prior_sigma * z_scores[: len(free)]
-            self.params[list(parameters.DIVISORS)] = np.maximum(
-                self.params[list(parameters.DIVISORS)], 0.1 * prior_mean[list(parameters.DIVISORS)]
-            )
+            divisors = list(parameters.DIVISORS)
+            self.params[divisors] = np.maximum(self.params[divisors], 0.1 * prior_mean[divisors])
             key = self.params[: parameters.EYES_X].tobytes()  # Most numbers leave the heads' poses alone.
             if key not in placed:
                 self.slips_mm[:] = 0
                 placed[key] = self.heads(dataset)
             self.slips_mm[:-1] = _SESSION_SLIP_MM * z_scores[len(free) :].reshape(-1, 3)
-            eyes = self.eyes(
-                dataset, self._slipped(placed[key], dataset, self.slips_mm), registered=registered
-            )
+            eyes = self.eyes(dataset, self._slipped(placed[key], dataset), registered=registered)
             misses = (eyes[..., GAZE_XY] - dataset.targets[:, None]) / noise_px[:, None]
             return np.concatenate([misses, eyes[..., SHIFT_XY] / _SHIFT_MM], axis=-1)
 
@@ -211,19 +210,16 @@ class EyeModel:
         best = least_squares(residuals, start, jacobian, ftol=1e-3, max_nfev=14).x
         misses = np.linalg.norm(errors(best)[..., :2], axis=-1)
         for side in np.flatnonzero(dataset.usable.any(axis=0)):
-            self.noise_px[side] = noise_px[side] * max(
-                np.median(misses[dataset.usable[:, side], side]) / 1.18, 0.05
-            )
+            sigma = np.median(misses[dataset.usable[:, side], side]) / _RAYLEIGH_MEDIAN
+            self.noise_px[side] = noise_px[side] * max(sigma, 0.05)
 
-    @staticmethod
-    def _slipped(heads: Reals, dataset: Dataset, slips_mm: Reals) -> Reals:
-        if len(slips_mm) == 1:
+    def _slipped(self, heads: Reals, dataset: Dataset) -> Reals:
+        if len(self.slips_mm) == 1:
             return heads
         moved = heads.copy()
         axes = heads[:, : head_pose.ORIGIN_X].reshape(-1, 3, 3)
-        moved[:, head_pose.ORIGIN_X : head_pose.ORIGIN_Z + 1] += np.einsum(
-            "nij,nj->ni", axes, slips_mm[dataset.session_indices]
-        )
+        slips_mm = self.slips_mm[dataset.session_indices]
+        moved[:, head_pose.ORIGIN_X : head_pose.ORIGIN_Z + 1] += np.einsum("nij,nj->ni", axes, slips_mm)
         return moved
 
     def _guess_camera(self, dataset: Dataset, sample_set: SampleSet) -> None:
@@ -243,10 +239,7 @@ class EyeModel:
         params[parameters.PX_PER_MM] = screen.width_px / (screen.width_mm or _USUAL_SCREEN_MM)
         if screen.height_mm and screen.width_mm:
             params[parameters.PX_TALL] = screen.height_px / screen.height_mm / params[parameters.PX_PER_MM]
-        params[parameters.CAMERA_X], params[parameters.CAMERA_Y] = (
-            screen.width_px / 2,
-            -0.05 * screen.height_px,
-        )
+        params[[parameters.CAMERA_X, parameters.CAMERA_Y]] = screen.width_px / 2, -0.05 * screen.height_px
         params[parameters.TILT] = 0.2
         self.prior_sigma |= {
             parameters.PX_PER_MM: params[parameters.PX_PER_MM] * (0.02 if screen.width_mm else 1.0),

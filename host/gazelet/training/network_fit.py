@@ -1,4 +1,7 @@
-"""Fitting the 12-25-2 network: ridge regression in four hidden units, then L-BFGS on its residual."""
+"""Fitting the 12-25-2 network of Piratla and Jayasumana (2002).
+
+Four hidden units carry a ridge regression. The rest fit its residual, by L-BFGS (Byrd, Lu and Nocedal 1995).
+"""
 
 from array import array
 from collections.abc import Sequence
@@ -38,9 +41,7 @@ class Inputs:
     surface: "array[float] | None" = None
     templates: bytes = b""
     drifts: Reals | None = None  # how far each input may move on another day with no change of gaze
-    personal: Reals | None = (
-        None  # the gaze with the personal path's share, on targets that it was not trained on
-    )
+    personal: Reals | None = None  # held-out gaze, with the personal path's share
 
 
 @dataclass(frozen=True)
@@ -87,10 +88,8 @@ def _fit_rest(inputs: Reals, rest: Reals, dataset: Dataset) -> tuple[list[Layer]
             break
     if best_decay:
         return _backpropagate(inputs[some], rest[some], best_decay), best
-    return [
-        Layer(np.zeros((inputs.shape[1], _FREE)), np.zeros(_FREE)),
-        Layer(np.zeros((_FREE, 2)), np.zeros(2)),
-    ], best
+    first = Layer(np.zeros((inputs.shape[1], _FREE)), np.zeros(_FREE))
+    return [first, Layer(np.zeros((_FREE, 2)), np.zeros(2))], best
 
 
 def fit_network(

@@ -47,10 +47,8 @@ def quantize(layers: Sequence[Layer], *, patch_inputs: bool) -> "array[int]":
                 raise ValueError(f"a weight of {size.max():.3g} or a bias of {bias:.3g} is too large")
             scaled = np.rint(weights * 2.0 ** (shift + quantized_network.OUTPUT_BITS - bits)).astype(int)
             words += [shift, high + ZERO16, low, *(scaled + ZERO16).tolist()]
-        limit, bits = (
-            quantized_network.VALUE_LIMIT,
-            quantized_network.ACTIVATION_BITS.get(layer.activation, 0),
-        )
+        limit = quantized_network.VALUE_LIMIT
+        bits = quantized_network.ACTIVATION_BITS.get(layer.activation, 0)
     network = array("H", words)
     quantized_network.check_network(network, len(layers[0].weights), len(layers[-1].biases), first_limit)
     return network

@@ -1,4 +1,4 @@
-"""Fitting a wearer of the strip."""
+"""Fitting a wearer of the strip: `geometry_fit`'s eye model, with the strip's shape among its unknowns."""
 
 from functools import partial
 
@@ -15,9 +15,7 @@ from gazelet_firmware.tracking.strip import strip_pose
 
 _FLAT_SIGMA = {parameters.STRIP_HEIGHT: 0.03, parameters.STRIP_TAPER: 0.02}
 _MARK_SIGMA = {parameters.MARK_X: 1.0, parameters.MARK_Y: 1.5, parameters.MARK_Z: 2.0}
-_MARKED_ANCHOR_GAIN = (
-    0.3  # With the mark the pose is exact, so a small shift of the anchors is mostly the brows.
-)
+_MARKED_ANCHOR_GAIN = 0.3  # With the mark the pose is exact, so the anchors' shift is mostly the brows'.
 _LOOSE_STRIP = 0.96  # If ignoring the strip's yaw and pitch cuts the error to this, they are not the head's.
 
 
@@ -29,18 +27,14 @@ class StripModel(EyeModel):
         self.prior_sigma |= {parameters.DISTORTION: 0.04} | (_MARK_SIGMA if marked else _FLAT_SIGMA)
         if marked:
             params[parameters.ANCHOR_GAIN] = _MARKED_ANCHOR_GAIN
-        heads = self.heads(dataset)
-        params[parameters.REST_YAW], params[parameters.REST_PITCH] = np.median(
-            heads[:, [head_pose.YAW, head_pose.PITCH]], axis=0
-        )
+        self.rest_at(self.heads(dataset))
         self.init_eye_centres(dataset)
         params[parameters.POSE_GAIN] = pose_gain
         self.orient_camera(dataset)
 
     def estimate_head_pose(self, numbers: Reals, heads: Reals) -> None:
-        strip_pose.estimate_head_pose(
-            len(heads), numbers, self.params, heads, np.empty(strip_pose.SCRATCH_SIZE)
-        )
+        scratch = np.empty(strip_pose.SCRATCH_SIZE)
+        strip_pose.estimate_head_pose(len(heads), numbers, self.params, heads, scratch)
 
     def fit_bands_to_mark(self, dataset: Dataset) -> None:
         """So that the bands alone give the same pose, in frames that hide the mark."""
@@ -56,9 +50,8 @@ class StripModel(EyeModel):
             return np.append((self.heads(marked)[:, turn] - wanted) / 0.01, z_scores)
 
         self.params[parameters.MARK_USED] = 0
-        best = least_squares(
-            residuals, np.zeros(2), partial(jacobian_of, residuals), loss="soft_l1", max_nfev=10
-        )
+        jacobian = partial(jacobian_of, residuals)
+        best = least_squares(residuals, np.zeros(2), jacobian, loss="soft_l1", max_nfev=10)
         self.params[list(_FLAT_SIGMA)] = prior_sigma * best.x
         self.params[parameters.MARK_USED] = 1
 
@@ -67,10 +60,8 @@ def _first_fit(dataset: Dataset, sample_set: SampleSet) -> StripModel:
     rigid, loose = (StripModel(dataset, sample_set, pose_gain) for pose_gain in (1.0, 0.0))
     for model in (rigid, loose) * 2:
         model.fit(dataset.take(dataset.settled))
-    is_loose = (
-        not rigid.params[parameters.MARK_USED] and loose.noise_px.min() < _LOOSE_STRIP * rigid.noise_px.min()
-    )
-    return loose if is_loose else rigid
+    loose_is_better = loose.noise_px.min() < _LOOSE_STRIP * rigid.noise_px.min()
+    return loose if loose_is_better and not rigid.params[parameters.MARK_USED] else rigid
 
 
 def fit_strip(dataset: Dataset, sample_set: SampleSet, eyes: str) -> Fit:

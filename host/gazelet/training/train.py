@@ -21,9 +21,7 @@ from gazelet_firmware.formats.quantized_network import INPUT_BITS, VALUE_LIMIT
 from gazelet_firmware.tracking.gaze.output_network import GazeNetwork
 
 _INPUT_LIMIT = VALUE_LIMIT / 2**INPUT_BITS
-_LATER_DAYS = (
-    1.5  # The general path's error on later days, over its error in calibration: see the accuracy page.
-)
+_LATER_DAYS = 1.5  # The general path's error on later days over that in calibration: see the accuracy page.
 
 
 def _prepare(seen: Dataset, sample_set: SampleSet, eyes: str) -> Inputs:
@@ -54,11 +52,8 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
     scaled = np.clip((inputs.values - inputs.means) * inputs.scales, -_INPUT_LIMIT, _INPUT_LIMIT)
     wanted = (dataset.targets - centre_px) / unit_px
     # Augmentation: each frame is moved as another day would move it, so that the network cannot rely on that.
-    drifts = (
-        0
-        if inputs.drifts is None
-        else inputs.drifts * inputs.scales * np.random.default_rng(0).standard_normal(scaled.shape)
-    )
+    noise = np.random.default_rng(0).standard_normal(scaled.shape)
+    drifts = 0 if inputs.drifts is None else inputs.drifts * inputs.scales * noise
     fitted = fit_network(scaled + drifts, wanted, dataset, inputs.expected, inputs.alphas)
     misses = (fitted.held_out - wanted) * unit_px
     require_following(dataset, misses, "Calibrate again, looking at each target until it moves.")
@@ -69,17 +64,14 @@ def train(sample_set: SampleSet, eyes: str = "auto") -> Training:
     model = Model(
         sample_set.method, inputs.eyes, *sizes, array("d", params), networks, inputs.surface, inputs.templates
     )
-    integers = GazeNetwork(model)
-    gaps = [integers.gaze(row) for row in inputs.values] - (
-        centre_px + unit_px * run_floats(fitted.layers, scaled)
-    )
+    integers, floats = GazeNetwork(model), centre_px + unit_px * run_floats(fitted.layers, scaled)
+    gaps = [integers.gaze(row) for row in inputs.values] - floats
     dropped = {"no eyes found": len(sample_set.samples) - len(seen)} | inputs.dropped_counts
     today = misses if inputs.personal is None else inputs.personal - dataset.targets
     training = conclude(model, sample_set, dataset, inputs.heads, today, gaps, dropped)
     if inputs.templates:
-        training = replace(
-            training, later_px=max(_LATER_DAYS * float(np.hypot(*misses.T).mean()), training.held_out_px)
-        )
+        later_px = _LATER_DAYS * float(np.hypot(*misses.T).mean())
+        training = replace(training, later_px=max(later_px, training.held_out_px))
     if not method.has_surface:
         return training
     from gazelet.training.face_fit import without_faces

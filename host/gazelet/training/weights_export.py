@@ -17,9 +17,11 @@ from gazelet_firmware.formats.method_table import METHOD_TABLE
 from gazelet_firmware.formats.model import Model
 from gazelet_firmware.formats.quantized_network import (
     INPUT_BITS,
+    LAYER_WORDS,
     MAX_WIDTH,
     OUTPUT_BITS,
     SIGMOID_TABLE,
+    UNIT_WORDS,
     VALUE_LIMIT,
     ZERO16,
 )
@@ -102,13 +104,15 @@ def _input_names(model: Model) -> list[str]:
 def _layers(network: "array[int]") -> Iterator[Fields]:
     at = 1
     for _ in range(network[0]):
-        width, count, activation = network[at : at + 3]
-        units = np.array(network[at + 3 :][: count * (3 + width)], np.int32).reshape(count, -1)
-        at += 3 + units.size
+        width, count, activation = network[at : at + LAYER_WORDS]
+        at += LAYER_WORDS
+        units = np.array(network[at:][: count * (UNIT_WORDS + width)], np.int32).reshape(count, -1)
+        at += units.size
+        shifts, highs, lows = units[:, :UNIT_WORDS].T
         yield {
-            "weights": (units[:, 3:] - ZERO16).astype(np.int16),
-            "shifts": units[:, 0].astype(np.uint8),
-            "biases": (units[:, 1] - ZERO16) * 4096 + units[:, 2],
+            "weights": (units[:, UNIT_WORDS:] - ZERO16).astype(np.int16),
+            "shifts": shifts.astype(np.uint8),
+            "biases": (highs - ZERO16) * 4096 + lows,
             "activation": activation,
         }
 

@@ -103,8 +103,8 @@ def test_the_worst_inputs_overflow_no_sum(seed, scale, sign, width):
 
 @quick
 @given(pictures(), places, places, steps, steps, seeds)
-def test_a_wild_seeker_moves_at_most_four_samples_each_way(picture, x, y, step_x, step_y, seed):
+def test_a_wild_regressor_moves_at_most_four_samples_each_way(picture, x, y, step_x, step_y, seed):
     layers = [Layer(np.random.default_rng(seed).normal(0, 3, (35, 2)), np.zeros(2))]
-    seeker = LandmarkRegressor(7, 5, quantize(layers, patch_inputs=True))
-    moved = np.subtract(seeker.step(to_frame(picture, 0), x, y, step_x, step_y), (x, y))
+    regressor = LandmarkRegressor(7, 5, quantize(layers, patch_inputs=True))
+    moved = np.subtract(regressor.step(to_frame(picture, 0), x, y, step_x, step_y), (x, y))
     assert np.hypot(*moved) <= 4 * np.sqrt(2) * np.hypot(step_x, step_y) + 0.01

@@ -92,7 +92,8 @@ class Uart(Service):
 
     def on_reading(self, reading: Reading, frame: Frame | None) -> None:
         if self._text:
-            self._text[1].on_reading(reading, frame)
+            _, text = self._text
+            text.on_reading(reading, frame)
 
     def _start(self, use: str, baud: int) -> None:
         device = self._device

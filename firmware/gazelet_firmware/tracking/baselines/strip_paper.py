@@ -8,7 +8,7 @@ from array import array
 
 from ...formats import observation
 from ...formats.model import Model
-from ...formats.observation import EYE_SIZE, EYES, LOWER, UPPER, Observation
+from ...formats.observation import EYE_SIZE, EYES, LOWER, UPPER, Observation, X, Y
 from ...formats.parameters import INPUT_HIGHS, INPUT_LOWS, INPUTS, LIMITED_INPUTS, REMEASURED
 from ...formats.reading import EYES_LOST, TRACKING
 from ...formats.strip_dimensions import WIDTH_MM
@@ -27,6 +27,9 @@ _VETO = 0.1  # An open eye that is less likely than this is none. A brow over a 
 _VERSION_1_VETO = 0.01  # Its window is less exact, so that real eyes score below 0.1.
 _IRIS_MM = 6.0  # An iris that the frame cuts off would be placed too far inside it.
 _BELOW_ENDS_MM = 25.0  # where a pupil usually is
+# The inputs: the strip's four, then each eye's, which are laid out as in an observation.
+STRIP_X, STRIP_Y, SCALE, ROLL, LEFT_EYE = range(5)
+RIGHT_EYE = LEFT_EYE + LOWER + 1
 
 
 class ClassicEyeFinder:
@@ -51,13 +54,11 @@ class ClassicEyeFinder:
         for side in (0, 1):
             u = HALF_SPACING_MM if side else -HALF_SPACING_MM
             eye = self._window.measure(frame, x + u * step_x, y + u * step_y, step_x, step_y)
-            self._detector.step(frame, eye[observation.X], eye[observation.Y], step_x, step_y)
+            pupil_x, pupil_y = eye[X], eye[Y]
+            self._detector.step(frame, pupil_x, pupil_y, step_x, step_y)
             self.shut[side] = detector.shut_logit(self._detector) > 1.0
             sure = 1 / (1 + math.exp(-max(detector.open_logit(self._detector), -30.0)))
-            inside = (
-                margin <= eye[observation.X] < frame.width - margin
-                and margin <= eye[observation.Y] < frame.height - margin
-            )
+            inside = margin <= pupil_x < frame.width - margin and margin <= pupil_y < frame.height - margin
             least = min(least, sure if inside and not self.shut[side] else 0.0)
             self._found += list(eye) + [sure]
         self._least = least
@@ -91,15 +92,15 @@ def classic_inputs(numbers: Floats, inputs: Floats) -> None:
     span_x, span_y = numbers[LOWER_RIGHT] - left_x, numbers[LOWER_RIGHT + 1] - left_y
     scale = WIDTH_MM / max(math.sqrt(span_x * span_x + span_y * span_y), 1.0)
     x, y, step_x, step_y = left_x + span_x / 2, left_y + span_y / 2, span_x / WIDTH_MM, span_y / WIDTH_MM
-    inputs[0] = (x - numbers[observation.CENTRE_X]) * scale
-    inputs[1] = (y - numbers[observation.CENTRE_Y]) * scale
-    inputs[2], inputs[3], gain = scale, step_y * scale, scale * scale
-    for side in (0, 1):
-        at, out, along = EYES + side * EYE_SIZE, 4 + 4 * side, HALF_SPACING_MM if side else -HALF_SPACING_MM
-        inputs[out] = (numbers[at + observation.X] - x - along * step_x + _BELOW_ENDS_MM * step_y) * gain
-        inputs[out + 1] = (numbers[at + observation.Y] - y - along * step_y - _BELOW_ENDS_MM * step_x) * gain
-        inputs[out + 2], inputs[out + 3] = numbers[at + UPPER] * gain, numbers[at + LOWER] * gain
-    inputs[INPUTS], inputs[INPUTS + 1] = inputs[8] - inputs[4], inputs[9] - inputs[5]
+    inputs[STRIP_X] = (x - numbers[observation.CENTRE_X]) * scale
+    inputs[STRIP_Y] = (y - numbers[observation.CENTRE_Y]) * scale
+    inputs[SCALE], inputs[ROLL], gain = scale, step_y * scale, scale * scale
+    for at, out, along in ((EYES, LEFT_EYE, -HALF_SPACING_MM), (EYES + EYE_SIZE, RIGHT_EYE, HALF_SPACING_MM)):
+        inputs[out + X] = (numbers[at + X] - x - along * step_x + _BELOW_ENDS_MM * step_y) * gain
+        inputs[out + Y] = (numbers[at + Y] - y - along * step_y - _BELOW_ENDS_MM * step_x) * gain
+        inputs[out + UPPER], inputs[out + LOWER] = numbers[at + UPPER] * gain, numbers[at + LOWER] * gain
+    for axis in (X, Y):
+        inputs[INPUTS + axis] = inputs[RIGHT_EYE + axis] - inputs[LEFT_EYE + axis]
 
 
 class ClassicMapper(GazeMapper):

@@ -5,8 +5,7 @@ A model is only right for the measurements that it was trained on, so stored pro
 
 import math
 
-from ...formats import observation
-from ...formats.observation import EYE_SIZE, EYES, LOWER, UPPER
+from ...formats.observation import EYE_SIZE, EYES, LOWER, UPPER, X, Y
 from ...imaging.frame import Frame
 from ...imaging.patch import Patch
 from ...kernels import paper_pupil
@@ -63,6 +62,6 @@ def classic_inputs(numbers: Floats, inputs: Floats) -> None:
     for side in (0, 1):
         at, out = EYES + side * EYE_SIZE, 4 + 4 * side
         along, below = 0.725 if side else 0.275, 0.19
-        inputs[out] = numbers[at + observation.X] - left_x - along * span_x + below * span_y
-        inputs[out + 1] = numbers[at + observation.Y] - left_y - along * span_y - below * span_x
-        inputs[out + 2], inputs[out + 3] = numbers[at + UPPER], numbers[at + LOWER]
+        inputs[out + X] = numbers[at + X] - left_x - along * span_x + below * span_y
+        inputs[out + Y] = numbers[at + Y] - left_y - along * span_y - below * span_x
+        inputs[out + UPPER], inputs[out + LOWER] = numbers[at + UPPER], numbers[at + LOWER]

@@ -53,9 +53,7 @@ def heat_map(screen: Screen, places: Numbers, regions: Sequence[Region], cells: 
     bins = np.ceil(size_px * cells / size_px.max()).astype(int)
     heat, _, _ = np.histogram2d(places[:, 1], places[:, 0], bins, [(0, side) for side in size_px])
     blurred = cv2.GaussianBlur(heat, (0, 0), HEAT_BLUR * cells, borderType=cv2.BORDER_CONSTANT)
-    level = np.sqrt(
-        blurred / (blurred.max() or 1)
-    )  # The root keeps one favourite place from hiding the rest.
+    level = np.sqrt(blurred / (blurred.max() or 1))  # The root keeps one peak from hiding the rest.
     colour = cv2.applyColorMap((255 * level).astype(np.uint8), cv2.COLORMAP_PLASMA)
     opacity = (210 * np.clip(3 * level - 0.2, 0, 1)).astype(np.uint8)
     url = _data_url(np.dstack([colour, opacity]), "png")
@@ -110,10 +108,9 @@ def interval_histogram(log: GazeLog) -> str:
         f"<title>{count:,}</title></rect>"
         for place, (height, count) in enumerate(zip(heights, counts, strict=True))
     )
-    labels = [f"{1000 * log.interval_s * times:.1f} ms" for times in range(4)]
-    return _chart(
-        f"0 0 {HISTOGRAM_BINS} 100", "Intervals between samples", bars, ["0", *labels[1:3], f"≥ {labels[3]}"]
-    )
+    once, twice, thrice = (f"{1000 * log.interval_s * times:.1f} ms" for times in (1, 2, 3))
+    axis = ["0", once, twice, f"≥ {thrice}"]
+    return _chart(f"0 0 {HISTOGRAM_BINS} 100", "Intervals between samples", bars, axis)
 
 
 def clock(seconds: float) -> str:

@@ -5,6 +5,7 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
+from gazelet.analysis.evaluation import Evaluation
 from gazelet.analysis.report import drawings, quality
 from gazelet.records.drift_checks import drift_checks
 from gazelet.storage.gaze_log import GazeLog
@@ -32,6 +33,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def angle(log: GazeLog, length_px: float, decimals: int = 2) -> str:
     scale = quality.degrees_per_px(log)
     return f"{length_px * scale:.{decimals}f}°" if scale else f"{length_px:.1f} px"
+
+
+def mean_error(found: Evaluation) -> str:
+    return f"{found.mean.px:.0f} px" if found.mean.deg is None else f"{found.mean.deg:.2f}°"
 
 
 def drift_table(log: GazeLog) -> str:

@@ -1,6 +1,7 @@
 """Fills page.html, the report on one log."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from math import hypot, isnan
 from pathlib import Path
 from statistics import median
@@ -9,7 +10,7 @@ import numpy as np
 
 from gazelet.analysis.regions import Attention, Region
 from gazelet.analysis.report import drawings, quality
-from gazelet.analysis.report.markup import NONE, angle, drift_table, fill, page, table
+from gazelet.analysis.report.markup import NONE, angle, drift_table, fill, mean_error, page, table
 from gazelet.records.events import Event
 from gazelet.storage.gaze_log import GazeLog
 from gazelet_firmware.tracking.event_detection import KIND_NAMES
@@ -37,25 +38,20 @@ def render_report(
     backdrop = f"url({drawings.backdrop(screenshot, log.screen)})" if screenshot else "none"
     fixations = log.events_of("fixation")
     shown, shares = fixations[: drawings.MAX_PATH_FIXATIONS], quality.time_shares(log)
-    which = (
-        f"The first {len(shown)} of {len(fixations):,}"
-        if len(shown) < len(fixations)
-        else f"All {len(shown)}"
-    )
+    which = f"The first {len(shown)} of" if len(shown) < len(fixations) else "All"
+    path_note = f"{which} {len(fixations):,} fixations, in order. Larger is longer."
     legend, checks = drawings.legend(regions), drift_table(log)
     body = fill(
         "page.html",
         tiles=_drift(log) + _accuracy(log, whole) + _precision(log) + _loss(shares) + _sampling(log),
         heat_map=drawings.heat_map(log.screen, drawings.places_of(fixations), regions) + legend,
         scan_path=drawings.scan_path(log.screen, shown, regions, float(log.times_s[0])) + legend,
-        path_note=f"{which} fixations, in order. Larger is longer." if shown else "There are no fixations.",
+        path_note=path_note if shown else "There are no fixations.",
         regions=_regions(log, regions),
         drift_checks=checks and f"<section><h2>Drift checks</h2>{checks}</section>",
         timeline=drawings.timeline(log),
         losses=table(("Cause", "Of the time"), _loss_rows(shares)),
-        events=table(
-            ("Kind", "Count", "Per minute", "Median"), (_event_row(log, kind) for kind in KIND_NAMES)
-        ),
+        events=table(("Kind", "Count", "Per minute", "Median"), map(partial(_event_row, log), KIND_NAMES)),
         histogram=drawings.interval_histogram(log),
         markers=_markers(log),
     )
@@ -77,11 +73,10 @@ def _facts(log: GazeLog) -> list[str]:
 
 def _accuracy(log: GazeLog, whole: GazeLog) -> str:
     if found := quality.accuracy(log) or quality.accuracy(whole):
-        figure = f"{found.mean.px:.0f} px" if found.mean.deg is None else f"{found.mean.deg:.2f}°"
         note = f"Mean error on this log's {len(found.targets)} targets: {found.mean.px:.1f} px"
         note += "." if found.mean.mm is None else f", or {found.mean.mm:.1f} mm."
         note += f" 95% of samples are within {found.p95.px:.0f} px."
-        return _tile("Accuracy", figure, note)
+        return _tile("Accuracy", mean_error(found), note)
     note = "Not measured in this log. Send the marker “target X Y” whenever you show a target."
     if log.accuracy_px and not log.drifted.any():
         note += f" The profile missed by {log.accuracy_px:.1f} px when it was calibrated."
@@ -105,11 +100,8 @@ def _precision(log: GazeLog) -> str:
 
 def _loss(shares: dict[str, float]) -> str:
     lost = max(1 - shares["tracking"], 0)
-    return _tile(
-        "Data loss",
-        f"{lost:.1%}",
-        f"Time without gaze. Blinks apart, it is {max(lost - shares['blink'], 0):.1%}.",
-    )
+    note = f"Time without gaze. Blinks apart, it is {max(lost - shares['blink'], 0):.1%}."
+    return _tile("Data loss", f"{lost:.1%}", note)
 
 
 def _sampling(log: GazeLog) -> str:

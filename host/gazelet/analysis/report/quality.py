@@ -29,11 +29,9 @@ class Precision:
 def degrees_per_px(log: GazeLog) -> float | None:
     """At the middle of the screen."""
     screen, distance_mm = log.screen, log.eye_distance_mm()
-    return (
-        math.degrees(screen.width_mm / screen.width_px / distance_mm)
-        if screen.width_mm and distance_mm
-        else None
-    )
+    if not (screen.width_mm and distance_mm):
+        return None
+    return math.degrees(screen.width_mm / screen.width_px / distance_mm)
 
 
 def spans_s(log: GazeLog) -> Numbers:
@@ -76,15 +74,10 @@ def accuracy(log: GazeLog) -> Evaluation | None:
     for showing, (marker, after) in enumerate(pairwise((*log.markers, Marker(math.inf, "")))):
         if target := TARGET.fullmatch(marker.text):
             length_s = min(after.time_s - marker.time_s, LONGEST_TARGET_S)
-            first, end = np.searchsorted(
-                log.times_s, marker.time_s + np.array([min(SETTLE_S, length_s / 2), length_s])
-            )
+            settled_s, place = min(SETTLE_S, length_s / 2), (float(target[1]), float(target[2]))
+            first, end = np.searchsorted(log.times_s, [marker.time_s + settled_s, marker.time_s + length_s])
             for sample in log.samples(slice(first, end, (end - first) // SCORED_FRAMES + 1)):
-                collected.append(
-                    TargetSample(
-                        showing, sample.time_s - marker.time_s, float(target[1]), float(target[2]), sample
-                    )
-                )
+                collected.append(TargetSample(showing, sample.time_s - marker.time_s, *place, sample))
     try:
         return evaluate(collected, log.screen, log.eye_distance_mm(), settle_s=0, lens_known=False)
     except GazeletError:  # there are no targets, or none with gaze

@@ -10,7 +10,7 @@ from statistics import median
 import numpy as np
 
 from gazelet.analysis.report import drawings
-from gazelet.analysis.report.markup import NONE, angle, drift_table, page, table
+from gazelet.analysis.report.markup import NONE, angle, drift_table, mean_error, page, table
 from gazelet.analysis.study.stimuli import Stimulus
 from gazelet.analysis.study.tables import Participant, Viewing
 from gazelet.screen import Screen
@@ -64,20 +64,16 @@ class StudyPage:
             )
         for viewing in person.viewings:
             stimulus, trial = viewing.stimulus, viewing.trial
-            group = self._groups.setdefault(
-                (stimulus, "" if stimulus.picture else trial.name), Group(stimulus)
-            )
+            key = stimulus, "" if stimulus.picture else trial.name
+            group = self._groups.setdefault(key, Group(stimulus))
             group.trial_names[trial.name] = None
             group.participants.add(person.name)
             group.places.append(drawings.places_of(viewing.fixations))
             if trial.order <= self._drawn_each:
                 group.drawings.append(self._draw(person, viewing, group.places[-1]))
-            if (
-                stimulus.picture
-                and stimulus.picture not in self._backdrops
-                and len(self._groups) <= MAX_GROUPS
-            ):
-                self._backdrops[stimulus.picture] = drawings.backdrop(stimulus.picture, self._screen)
+            picture = stimulus.picture
+            if picture and picture not in self._backdrops and len(self._groups) <= MAX_GROUPS:
+                self._backdrops[picture] = drawings.backdrop(picture, self._screen)
 
     def render(self) -> str:
         groups, screen = list(self._groups.values()), self._screen
@@ -104,9 +100,9 @@ class StudyPage:
 
     def _draw(self, person: Participant, viewing: Viewing, places: Numbers) -> str:
         trial, count = viewing.trial, len(places)
-        note = _count(count, "fixation") + f", the first {drawings.MAX_PATH_FIXATIONS} in the path" * (
-            count > drawings.MAX_PATH_FIXATIONS
-        )
+        note = _count(count, "fixation")
+        if count > drawings.MAX_PATH_FIXATIONS:
+            note += f", the first {drawings.MAX_PATH_FIXATIONS} in the path"
         return (
             f"<div><p><b>{escape(person.name)}</b>, trial {escape(trial.name)}: {note}</p>"
             f"{drawings.heat_map(self._screen, places, (), SMALL_HEAT_CELLS)}"
@@ -116,20 +112,17 @@ class StudyPage:
     def _section(self, group: Group, style: str) -> str:
         names, regions, places = list(group.trial_names), group.stimulus.regions, np.concatenate(group.places)
         title = f"Trial{'s' * (len(names) > 1)} {', '.join(names[:MAX_NAMED_TRIALS])}"
-        title += " and others" * (len(names) > MAX_NAMED_TRIALS) + (
-            group.stimulus.name and f": {group.stimulus.name}"
-        )
+        title += " and others" * (len(names) > MAX_NAMED_TRIALS)
+        title += group.stimulus.name and f": {group.stimulus.name}"
         drawn, seen = len(group.drawings), len(group.places)
-        which = f" ({drawn} of {seen}: only each person's first {self._drawn_each} trials are drawn)" * (
-            drawn < seen
-        )
+        which = f" ({drawn} of {seen}: only each person's first {self._drawn_each} trials are drawn)"
         return (
             f'<section class="{style}"><h2>{escape(title)}</h2><div style="max-width: 860px">'
             f"{drawings.heat_map(self._screen, places, regions)}</div>{drawings.legend(regions)}"
             f"<p>{_count(len(places), 'fixation')} of {_count(len(group.participants), 'participant')}, "
             "from purple for few to yellow for most.</p>"
             f"<details{' open' * (self.trial_count <= MAX_OPEN_VIEWINGS)}>"
-            f"<summary>Each trial's heat map and scan path{which}</summary>"
+            f"<summary>Each trial's heat map and scan path{which * (drawn < seen)}</summary>"
             f'<div class="viewings">{"".join(group.drawings)}</div></details></section>'
         )
 
@@ -138,25 +131,18 @@ def _summary(person: Participant) -> Sequence[str]:
     log, viewings, accuracy = person.log, person.viewings, person.accuracy
     steps_px = [each.precision_px for each in viewings if not isnan(each.precision_px)]
     errors_px = [check.error_px for check in person.checks if check.valid]
-    whole_s, tracked_s = (
-        sum(each.trial.duration_s for each in viewings),
-        sum(each.tracked_s for each in viewings),
-    )
+    whole_s = sum(each.trial.duration_s for each in viewings)
+    tracked_s = sum(each.tracked_s for each in viewings)
+    drifted_s = sum(each.drifted_share * each.tracked_s for each in viewings)
     calibration_px = log.accuracy_before(viewings[0].trial.start_s)
     return (
         person.name,
         str(len(viewings)),
-        NONE
-        if not accuracy
-        else f"{accuracy.mean.deg:.2f}°"
-        if accuracy.mean.deg
-        else f"{accuracy.mean.px:.1f} px",
+        mean_error(accuracy) if accuracy else NONE,
         angle(log, calibration_px) if calibration_px else NONE,
         angle(log, median(steps_px)) if steps_px else NONE,
         f"{1 - tracked_s / whole_s:.1%}" if whole_s else NONE,
-        f"{sum(each.drifted_share * each.tracked_s for each in viewings) / tracked_s:.1%}"
-        if tracked_s
-        else NONE,
+        f"{drifted_s / tracked_s:.1%}" if tracked_s else NONE,
         angle(log, max(errors_px)) if errors_px else NONE,
     )
 

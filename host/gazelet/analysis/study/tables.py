@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
-from math import nan
+from math import inf, nan
 from pathlib import Path
 
 from gazelet.analysis.report import quality
 from gazelet.analysis.study.stimuli import Stimulus
 from gazelet.analysis.study.trials import Trial
-from gazelet.analysis.table_export import REGION_COLUMNS, region_rows
+from gazelet.analysis.table_export import TALLY_COLUMNS, region_rows
 from gazelet.files.sample_writer import Cell, guard_text, opened, rounded
 from gazelet.records.drift_checks import DriftCheck, drift_checks
 from gazelet.records.events import Event
@@ -25,7 +25,7 @@ TABLES = {
         *("fixation_count", "mean_fixation_s", "saccade_count", "blink_count"),
     ),
     "fixations.csv": ("fixation", "start_s", "duration_s", "x", "y", "regions", "drifted"),
-    "regions.csv": ("region", *REGION_COLUMNS[1:]),
+    "regions.csv": ("region", *TALLY_COLUMNS),
     "quality.csv": (
         *("accuracy_px", "accuracy_deg", "calibration_px", "precision_px", "precision_deg"),
         *("data_loss", "drifted_share", "drift_px", "drift_deg", "drift_corrected"),
@@ -70,11 +70,8 @@ class Participant:
     def check_before(self, trial: Trial) -> DriftCheck | None:
         """The last one since the trial before began."""
         count = bisect_right(self.checks, trial.start_s, key=lambda check: check.time_s)
-        if count and (
-            trial.order == 1 or self.checks[count - 1].time_s > self.viewings[trial.order - 2].trial.start_s
-        ):
-            return self.checks[count - 1]
-        return None
+        since_s = self.viewings[trial.order - 2].trial.start_s if trial.order > 1 else -inf
+        return self.checks[count - 1] if count and self.checks[count - 1].time_s > since_s else None
 
 
 class StudyTables:
@@ -90,12 +87,7 @@ class StudyTables:
     def add(self, person: Participant) -> None:
         for viewing in person.viewings:
             trial, stimulus = viewing.trial, viewing.stimulus
-            keys: Row = {
-                "participant": person.name,
-                "trial": trial.name,
-                "order": trial.order,
-                "stimulus": stimulus.name,
-            }
+            keys: Row = dict(zip(KEYS, (person.name, trial.name, trial.order, stimulus.name), strict=True))
             regions = region_rows(viewing.log, stimulus.regions, trial.start_s)
             self._write("trials.csv", keys, [_trial_row(person, viewing)])
             self._write("fixations.csv", keys, _fixation_rows(viewing))

@@ -9,20 +9,8 @@ import typer
 from gazelet.calibration.calibration_session import Attempt, CalibrationSession
 from gazelet.calibration.draft import Draft, drafted_count, load_draft
 from gazelet.calibration.plans import PLAN_NAMES
+from gazelet.cli import options
 from gazelet.cli.open_display import open_display
-from gazelet.cli.options import (
-    DistanceOption,
-    EyesOption,
-    MethodOption,
-    MonitorOption,
-    PacedOption,
-    ProfileOption,
-    ScreenMmOption,
-    SourceOption,
-    StillHeadOption,
-    choose_screen,
-    one_of,
-)
 from gazelet.cli.overwrite import require_replaceable
 from gazelet.cli.results import describe_error, describe_evaluation, describe_training
 from gazelet.client.client import connect
@@ -42,16 +30,18 @@ from gazelet_firmware.formats.method_table import METHODS, follows_head
 
 
 def command(
-    source: SourceOption = None,
-    profile: ProfileOption = None,
-    method: MethodOption = None,
-    plan: Annotated[str, typer.Option(callback=one_of(PLAN_NAMES), help=", ".join(PLAN_NAMES))] = "standard",
-    monitor: MonitorOption = None,
-    screen_mm: ScreenMmOption = None,
-    distance_mm: DistanceOption = None,
-    eyes: EyesOption = None,
-    still_head: StillHeadOption = False,
-    paced: PacedOption = False,
+    source: options.SourceOption = None,
+    profile: options.ProfileOption = None,
+    method: options.MethodOption = None,
+    plan: Annotated[
+        str, typer.Option(callback=options.one_of(PLAN_NAMES), help=", ".join(PLAN_NAMES))
+    ] = "standard",
+    monitor: options.MonitorOption = None,
+    screen_mm: options.ScreenMmOption = None,
+    distance_mm: options.DistanceOption = None,
+    eyes: options.EyesOption = None,
+    still_head: options.StillHeadOption = False,
+    paced: options.PacedOption = False,
     add: Annotated[bool, typer.Option("--add", help="Add to the profile's samples.")] = False,
     weak: Annotated[bool, typer.Option("--weak", help="Redo only the profile's weak targets.")] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with one that was stopped.")] = False,
@@ -72,7 +62,7 @@ def command(
             require_same_method(earlier.method, method)
         with open_display(client, monitor or (draft and draft.monitor) or None, path, paced=paced) as display:
             name = display.monitor.name if display.monitor else ""
-            screen = choose_screen(None, screen_mm, _with_known_size(display.screen, old, name))
+            screen = options.choose_screen(None, screen_mm, _with_known_size(display.screen, old, name))
             if earlier:
                 require_same_screen(earlier.screen, screen, "This calibration")
             if not draft:

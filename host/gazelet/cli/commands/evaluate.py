@@ -9,16 +9,8 @@ import typer
 from gazelet.analysis.error_map import save_error_map
 from gazelet.analysis.evaluation import evaluate
 from gazelet.calibration.learning import replayed
+from gazelet.cli import options
 from gazelet.cli.footage import TargetsOption, measure, open_footage
-from gazelet.cli.options import (
-    DistanceOption,
-    JsonOption,
-    OffsetOption,
-    ProfileOption,
-    ScreenMmOption,
-    ScreenOption,
-    choose_screen,
-)
 from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.cli.results import describe_error, describe_evaluation
 from gazelet.errors import GazeletError
@@ -32,18 +24,18 @@ def command(
     folder: Annotated[
         Path, typer.Argument(metavar="RECORDING", help="A recording with targets, or a video.")
     ],
-    profile: ProfileOption = None,
+    profile: options.ProfileOption = None,
     settle_s: Annotated[
         float, typer.Option("--settle", min=0, max=60, help="Seconds that the eye gets to reach a target.")
     ] = SETTLE_S,
     steadied: Annotated[bool, typer.Option("--steadied", help="Score filtered gaze, not raw.")] = False,
     targets: TargetsOption = None,
-    offset_s: OffsetOption = None,
-    screen_px: ScreenOption = None,
-    screen_mm: ScreenMmOption = None,
-    distance_mm: DistanceOption = None,
+    offset_s: options.OffsetOption = None,
+    screen_px: options.ScreenOption = None,
+    screen_mm: options.ScreenMmOption = None,
+    distance_mm: options.DistanceOption = None,
     picture: Annotated[Path | None, typer.Option(help="Save a map of the errors as this PNG.")] = None,
-    as_json: JsonOption = False,
+    as_json: options.JsonOption = False,
     force: ForceOption = False,
 ) -> None:
     path = profile_store.locate(profile)
@@ -53,7 +45,9 @@ def command(
     require_same_screen(loaded.screen, recording.screen, str(folder))
     if steadied and recording.method:
         raise GazeletError(f"{folder} holds no pictures, so it has only raw gaze. Leave out --steadied.")
-    screen = choose_screen(None, screen_mm, recording.screen if recording.screen.width_mm else loaded.screen)
+    screen = options.choose_screen(
+        None, screen_mm, recording.screen if recording.screen.width_mm else loaded.screen
+    )
     shown, offset_s = measure(recording, loaded)
     if recording.method:
         shown = replayed(loaded, shown)

@@ -11,22 +11,9 @@ import typer
 from gazelet.analysis.evaluation import require_calibrated
 from gazelet.calibration.display import CalibrationDisplay, CancelledError
 from gazelet.calibration.plans import PLAN_NAMES, Plan, calibration_plan, validation_plan
+from gazelet.cli import options
 from gazelet.cli.gaze_screen import gaze_screen
 from gazelet.cli.open_display import open_display
-from gazelet.cli.options import (
-    DistanceOption,
-    MethodOption,
-    MonitorOption,
-    OffsetOption,
-    ProfileOption,
-    ScreenMmOption,
-    ScreenOption,
-    SecondsOption,
-    SourceOption,
-    StillHeadOption,
-    choose_screen,
-    one_of,
-)
 from gazelet.cli.results import describe_drift, warn
 from gazelet.cli.stamped_lines import StampedLines, stamped_input
 from gazelet.cli.streaming import learning_from_targets, stream_captures, stream_samples
@@ -47,32 +34,33 @@ Shot = tuple[Capture, tuple[float, float] | None]
 
 def command(
     path: Annotated[Path, typer.Argument(help="A new .csv file for a gaze log, or a new folder for frames.")],
-    source: SourceOption = None,
-    profile: ProfileOption = None,
+    source: options.SourceOption = None,
+    profile: options.ProfileOption = None,
     markers: Annotated[
         bool, typer.Option("--markers", help="Log each line of standard input as a marker.")
     ] = False,
     marker_file: Annotated[
         Path | None, typer.Option(help="For a video's log: a CSV file with time_s and marker.")
     ] = None,
-    offset_s: OffsetOption = None,
+    offset_s: options.OffsetOption = None,
     learn: Annotated[
         bool,
         typer.Option("--learn", help="Learn from `drift correct X Y` markers, or a recording's targets."),
     ] = False,
     plan: Annotated[
-        str | None, typer.Option(callback=one_of(PLANS), help=f"{', '.join(PLANS)}. Left out: standard.")
+        str | None,
+        typer.Option(callback=options.one_of(PLANS), help=f"{', '.join(PLANS)}. Left out: standard."),
     ] = None,
     pictures: Annotated[
         bool, typer.Option("--pictures", help="Store whole pictures, which suit every method.")
     ] = False,
-    method: MethodOption = None,
-    monitor: MonitorOption = None,
-    screen: ScreenOption = None,
-    screen_mm: ScreenMmOption = None,
-    distance_mm: DistanceOption = None,
-    still_head: StillHeadOption = False,
-    seconds: SecondsOption = None,
+    method: options.MethodOption = None,
+    monitor: options.MonitorOption = None,
+    screen: options.ScreenOption = None,
+    screen_mm: options.ScreenMmOption = None,
+    distance_mm: options.DistanceOption = None,
+    still_head: options.StillHeadOption = False,
+    seconds: options.SecondsOption = None,
 ) -> None:
     """Record a gaze log to report on or export, or frames and targets to train or evaluate on.
 
@@ -114,7 +102,7 @@ def command(
         nullcontext() if plan == "none" else open_display(client, monitor) as display,
     ):
         known = display.screen if display else client.info.simulated_screen or client.info.screen
-        chosen = choose_screen(screen, screen_mm, known)
+        chosen = options.choose_screen(screen, screen_mm, known)
         writer = RecordingWriter(path, chosen, distance_mm, "" if pictures else client.method)
         tap = None
         if pictures:

@@ -11,20 +11,9 @@ import typer
 
 from gazelet.analysis.evaluation import require_calibrated
 from gazelet.calibration.plans import PLAN_NAMES
+from gazelet.cli import options
 from gazelet.cli.gaze_screen import gaze_screen
 from gazelet.cli.open_display import find_monitor, open_display
-from gazelet.cli.options import (
-    DistanceOption,
-    MethodOption,
-    MonitorOption,
-    ProfileOption,
-    ScreenMmOption,
-    ScreenOption,
-    SecondsOption,
-    SourceOption,
-    StillHeadOption,
-    one_of,
-)
 from gazelet.cli.results import warn
 from gazelet.cli.streaming import stream_samples
 from gazelet.client.client import Client, connect
@@ -74,19 +63,21 @@ def command(
         bool,
         typer.Option("--learn", help="Let clients correct the gaze, by confirmed looks and drift checks."),
     ] = False,
-    source: SourceOption = None,
-    profile: ProfileOption = None,
-    method: MethodOption = None,
+    source: options.SourceOption = None,
+    profile: options.ProfileOption = None,
+    method: options.MethodOption = None,
     plan: Annotated[
         str | None,
-        typer.Option(callback=one_of(PLANS), help=f"For Open Gaze: {', '.join(PLANS)}. Left out: quick."),
+        typer.Option(
+            callback=options.one_of(PLANS), help=f"For Open Gaze: {', '.join(PLANS)}. Left out: quick."
+        ),
     ] = None,
-    still_head: StillHeadOption = False,
-    monitor: MonitorOption = None,
-    screen: ScreenOption = None,
-    screen_mm: ScreenMmOption = None,
-    distance_mm: DistanceOption = None,
-    seconds: SecondsOption = None,
+    still_head: options.StillHeadOption = False,
+    monitor: options.MonitorOption = None,
+    screen: options.ScreenOption = None,
+    screen_mm: options.ScreenMmOption = None,
+    distance_mm: options.DistanceOption = None,
+    seconds: options.SecondsOption = None,
 ) -> None:
     """Serve gaze to other programs, until Ctrl-C. Turn on one output or several.
 

@@ -9,16 +9,8 @@ from typing import Annotated
 import typer
 
 from gazelet.calibration.learning import Learned, add_session, learn
+from gazelet.cli import options
 from gazelet.cli.footage import Footage, TargetsOption, measure, open_footage
-from gazelet.cli.options import (
-    DistanceOption,
-    EyesOption,
-    MethodOption,
-    OffsetOption,
-    ScreenMmOption,
-    ScreenOption,
-    choose_screen,
-)
 from gazelet.cli.overwrite import ForceOption, require_replaceable
 from gazelet.cli.progress import progress
 from gazelet.cli.results import describe_training
@@ -33,19 +25,19 @@ def command(
     folders: Annotated[
         list[Path], typer.Argument(metavar="RECORDING...", help="Recordings with targets, or videos.")
     ],
-    method: MethodOption = None,
+    method: options.MethodOption = None,
     out: Annotated[
         Path | None, typer.Option(help="The profile's file. Left out: the one added to, or the current one.")
     ] = None,
     add: Annotated[
         str | None, typer.Option(metavar="PROFILE", help="Also learn from this profile's samples.")
     ] = None,
-    eyes: EyesOption = None,
+    eyes: options.EyesOption = None,
     targets: TargetsOption = None,
-    offset_s: OffsetOption = None,
-    screen: ScreenOption = None,
-    screen_mm: ScreenMmOption = None,
-    distance_mm: DistanceOption = None,
+    offset_s: options.OffsetOption = None,
+    screen: options.ScreenOption = None,
+    screen_mm: options.ScreenMmOption = None,
+    distance_mm: options.DistanceOption = None,
     force: ForceOption = False,
 ) -> None:
     base_path = profile_store.locate(add) if add else None
@@ -93,7 +85,7 @@ def _learn(
     else:
         first = recordings[0]
         sample_set = SampleSet(method or first.method or METHODS[0], first.screen, (), first.distance_mm)
-    screen = choose_screen(None, screen_mm, sample_set.screen)
+    screen = options.choose_screen(None, screen_mm, sample_set.screen)
     sample_set = replace(sample_set, screen=screen, distance_mm=distance_mm or sample_set.distance_mm)
     for recording in recordings:
         require_same_screen(screen, recording.screen, str(recording.path))

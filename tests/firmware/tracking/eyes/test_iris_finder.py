@@ -105,5 +105,5 @@ def test_a_compressed_picture_still_shows_the_eyes():
     assert pupils_of(read_still(picture)) == pytest.approx(np.array(camera.truth.pupils), abs=2)
 
 
-def test_no_sum_of_the_judge_can_overflow():
+def test_no_sum_of_the_eye_detector_can_overflow():
     check_network(array("H", WEIGHTS), detector.COLUMNS * detector.ROWS, detector.OUTPUTS, PATCH_LIMIT)

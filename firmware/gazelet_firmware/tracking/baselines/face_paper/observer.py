@@ -92,9 +92,8 @@ class ClassicFaceObserver(Observer):
         step = complex(numbers[observation.STEP_X], numbers[observation.STEP_Y])
         px = max(abs(step), 1e-6)
         for axis, centre in enumerate((observation.CENTRE_X, observation.CENTRE_Y)):
-            middle = (
-                numbers[observation.EYES + axis] + numbers[observation.EYES + observation.EYE_SIZE + axis]
-            ) / 2
+            left = observation.EYES + axis
+            middle = (numbers[left] + numbers[left + observation.EYE_SIZE]) / 2
             head[head_pose.ORIGIN_X + axis] = (middle - numbers[centre]) / px
         head[head_pose.ORIGIN_Z] = focal_px * math.cos(numbers[YAW]) / px
         head[head_pose.YAW], head[head_pose.PITCH] = yaw, pitch = numbers[YAW], numbers[PITCH]
@@ -128,10 +127,8 @@ class ClassicFaceObserver(Observer):
             self.shut[side] = not pupils[side] and self._pupils.is_shut(position, view.step)
         if left and right:
             span = FaceView.of_pupils(left.position, right.position)
-            if (
-                abs(span.step / view.step - 1) < _WIDEST_STRETCH
-                and abs(cmath.phase(span.step)) < _STEEPEST_ROLL
-            ):
+            stretch, roll = abs(span.step / view.step - 1), abs(cmath.phase(span.step))
+            if stretch < _WIDEST_STRETCH and roll < _STEEPEST_ROLL:
                 self._velocity = _MOMENTUM * (pose.view.origin - last.view.origin)
                 self._pose = pose._replace(view=span)
                 return left, right
@@ -207,11 +204,8 @@ class ClassicFaceObserver(Observer):
         numbers[observation.STEP_X], numbers[observation.STEP_Y] = step.real, step.imag
         along = CROP_STEP_MM * step
         for side, pupil in enumerate(pupils):
-            x, y, at = (
-                pupil.position.real,
-                pupil.position.imag,
-                observation.EYES + side * observation.EYE_SIZE,
-            )
+            x, y = pupil.position.real, pupil.position.imag
+            at = observation.EYES + side * observation.EYE_SIZE
             lids = (pupil.upper_mm * abs(step), pupil.lower_mm * abs(step))
             numbers[at : at + observation.EYE_SIZE] = array("d", (x, y, *lids, pupil.sure))
             self._crops[side].cut(frame, x, y, along.real, along.imag)
