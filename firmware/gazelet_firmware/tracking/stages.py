@@ -58,6 +58,9 @@ class Observer:
         """Go on with this one of the candidates that were just offered."""
         raise NotImplementedError
 
+    def note_pose(self, head: "array[float]") -> None:
+        """The mapper's better pose for the last frame, which gave gaze."""
+
     def head_pose(self, numbers: "array[float]", params: "array[float]") -> "array[float]":
         raise NotImplementedError
 

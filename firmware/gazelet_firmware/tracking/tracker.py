@@ -72,6 +72,8 @@ class Tracker:
                 gaze = self._mapper.map(observation, head, frame.captured_ns)
                 self._report_gaze(gaze, reading)
                 head = gaze.head
+                if gaze.state == TRACKING:
+                    self._observer.note_pose(head)
             else:
                 reading.state = UNCALIBRATED
             _report_head(head, reading)

@@ -153,6 +153,14 @@ def _correlate(points: Singles, fitted: Singles, count: int, samples: Singles) -
     return shared / math.sqrt(seen * usual + 1e-9) * min(in_view / count / _ENOUGH_IN_VIEW, 1.0)
 
 
+@compiled
+def _kept_weight(points: Singles, count: int, scales: Singles) -> float:
+    total = 0.0
+    for i in range(count):
+        total += scales[i] * scales[i] / (points[WEIGHT * count + i] + 1e-9)
+    return total / count
+
+
 class BandAligner:
     """For one band's share of a surface. `points` has a row for each point. A `rigid` face has no modes."""
 
@@ -209,6 +217,10 @@ class BandAligner:
     def correlation(self) -> float:
         """Of the crop with the surface, before the last step, with the fitted shading taken out."""
         return _correlate(self._points, self._fitted, self._count, self._samples)
+
+    def inlier_share(self) -> float:
+        """The share of their full weight that the points kept. Unlike the correlation, it ignores a hand."""
+        return _kept_weight(self._points, self._count, self._scales)
 
     def turn_variance(self, pose: Floats, axis: int) -> float:
         """Of the turn about one of the head's axes, if the residuals were independent."""

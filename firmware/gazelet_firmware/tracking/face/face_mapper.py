@@ -1,21 +1,35 @@
 """Gaze from a bare face, whose own surface stands in for the strip."""
 
+import math
 from array import array
 
 from ...formats import eye_state
 from ...formats.eye_state import WEIGHT
 from ...formats.model import Model
-from ...formats.observation import Observation
+from ...formats.observation import STEP_X, STEP_Y, Observation
 from ...formats.reading import EYES_LOST
 from ..gaze.gaze_mapper import Mapper
 from ..gaze.validity import MAX_DRIFT_SCORE
 from ..stages import Gaze
-from .head_aligner import MIN_CORRELATION, HeadAligner
+from .head_aligner import MIN_CORRELATION, HeadAligner, shows_face
+from .noise import face_noise
 
 # Shares of the usual correlation.
 _UNOCCLUDED = 0.85  # Below this, part of the face may be hidden, so both eyes must fit the calibration.
 _DRIFTED = 0.7  # gives the personal path a drift score of 1
+_AS_CALIBRATED = 0.96
 _SOON_NS = 50_000_000
+# The networks foresee little of what pixel noise does to them. This is rounded from rendered people.
+_ERROR_PER_LEVEL, _AVERAGED_PX_PER_MM = math.radians(0.17), 2.0  # Finer pixels than this are averaged.
+_SWAMPED = math.radians(1.5)  # From here on, one frame in a few hundred is 5 degrees out.
+
+
+def _noise_error(observation: Observation) -> float:
+    """In radians of gaze."""
+    if not shows_face(observation):
+        return 0.0
+    px_per_mm = math.hypot(observation.numbers[STEP_X], observation.numbers[STEP_Y])
+    return _ERROR_PER_LEVEL * face_noise(observation.crops[2]) / max(px_per_mm / _AVERAGED_PX_PER_MM, 1.0)
 
 
 class FaceMapper(Mapper):
@@ -31,6 +45,11 @@ class FaceMapper(Mapper):
         head, self._correlation = self._aligner.align(observation, head, soon_after)
         if self._correlation < MIN_CORRELATION:
             return Gaze(head, EYES_LOST, drift_score=MAX_DRIFT_SCORE)
+        noise = _noise_error(observation)
+        # A face that fits as well as ever was calibrated in this noise, and must not lose all gaze for it.
+        if noise > _SWAMPED and self._correlation < _AS_CALIBRATED:
+            return Gaze(head, EYES_LOST, drift_score=MAX_DRIFT_SCORE)
+        self._frame_variance = noise**2
         return super().map(observation, head, time_ns)
 
     def _personal_gaze(self, observation: Observation, head: "array[float]") -> Gaze:

@@ -11,10 +11,10 @@ from ...imaging.patch import LOG_LUT, Patch
 from ...kernels.buffers import floats
 from ..eyes.crop import NOTHING_WORN_MM
 from ..eyes.general_networks import GeneralNetworks
-from ..eyes.iris_finder import EyeFinder, pair_score, upright_logit, window_corners
+from ..eyes.iris_finder import HALF_SPACING_MM, EyeFinder, pair_score, upright_logit, window_corners
 from ..stages import Detection, Observer
 from .head_follower import CERTAIN, UPRIGHT, Head, as_face, change, confirm, follow
-from .rough_pose import MIDDLE, estimate_head_pose
+from .rough_pose import MIDDLE, estimate_head_pose, step_ratio
 from .search_schedule import SearchSchedule
 
 _WINDOW = (0.0, 40, 36)  # mm below the head's origin, wide and high
@@ -43,6 +43,7 @@ class FaceObserver(Observer):
     def reset(self) -> None:
         self._head: Head | None = None
         self._recent: Head | None = None  # outlasts the head
+        self._aligned: Head | None = None  # the last that the mapper's pose placed
         self._unsure_frames = self._followed_frames = self._lost_frames = 0
         self._seen_whole = False  # by the cascade, so it is no pair of spots in the room
         self._time_ns: int | None = None
@@ -80,6 +81,19 @@ class FaceObserver(Observer):
         if mismatch > _STRANGER_MISMATCH:
             return self._search(frame, eyes, everyone=True)
         return self._detection(frame, eyes, found=True)
+
+    def note_pose(self, head: "array[float]") -> None:
+        """One eye cannot tell the head's size and roll, and eye crops that are cut askew are misread."""
+        left, right = self._finder.eyes
+        if left and right and left.logit > 0 and right.logit > 0:
+            return
+        numbers = self.observation.numbers
+        step = complex(numbers[STEP_X], numbers[STEP_Y]) * step_ratio(head)
+        eye = right if right and (not left or right.logit > left.logit) else left
+        assert eye
+        middle = complex(eye.x, eye.y) + (HALF_SPACING_MM if eye is left else -HALF_SPACING_MM) * step
+        self._head = self._recent = self._aligned = (middle.real, middle.imag, step.real, step.imag)
+        self._finder.rebase(*self._head)
 
     def head_pose(self, numbers: "array[float]", params: "array[float]") -> "array[float]":
         estimate_head_pose(1, numbers, params, self._pose)
@@ -131,6 +145,9 @@ class FaceObserver(Observer):
         finder, last, followed = self._finder, self._last, self._head
         score, upright = pair_score(finder.eyes), upright_logit(finder.eyes) > -UPRIGHT
         settled = followed and upright and any(eye and eye.logit > CERTAIN for eye in finder.eyes)
+        if settled and last is self._aligned:
+            # Only a real second eye may turn such a head: a gap between fingers would do it too.
+            score = max(score, _SURE)
         best, self._face_is_near = followed if settled or score > _FOLLOWED else None, False
         recent = as_face(self._recent) if self._recent else None
         for faces in self._schedule.searches(frame, recent, self._gap_ns, everyone=everyone):

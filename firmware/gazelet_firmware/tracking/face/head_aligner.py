@@ -22,6 +22,7 @@ from .surface_sampling import X, Y, note_angles, start_head, view_of
 # Yaw and pitch from the resting pose, in radians. Most frames need only the first.
 _GUESSES = ((0.0, 0.0), (0.3, 0.2), (-0.3, 0.2), (0.3, -0.2), (-0.3, -0.2))
 _SAME_TURN = 0.02  # radians
+_CLEARLY_MORE = 1.25  # inliers, which then outweigh the correlation
 _WARM_LOSS, _WARM_MEMORY = 0.015, 0.1  # of correlation, beyond which a frame starts afresh
 _STEPS = (6, 8, 8)  # at most, by band
 _POSE_SIZE = head_pose.ORIGIN_Z + 1
@@ -62,7 +63,7 @@ class HeadAligner:
         self, observation: Observation, rough: "array[float]", soon_after: bool = False
     ) -> "tuple[array[float], float]":
         """From the irises' rough pose: the aligned one, and its correlation as a share of the usual."""
-        head, best = rough[:], 0.0
+        head, best, best_inliers = rough[:], 0.0, 0.0
         if not shows_face(observation):
             head[:_POSE_SIZE] = observation.numbers[HEAD : HEAD + _POSE_SIZE]
             note_angles(head)
@@ -80,8 +81,11 @@ class HeadAligner:
             correlation = self._align_from(view, yaw, pitch)
             # Another day's face never correlates well, but two guesses that meet have found it.
             met = best > MIN_CORRELATION and math.dist(self._pose[_ANGLES], head[_ANGLES]) < _SAME_TURN
-            if correlation > best and self._pose[head_pose.ORIGIN_Z] > 1:
-                best, head[:] = correlation, self._pose
+            # A pose that lays the mouth on a finger can correlate better than the true one, but fits less.
+            inliers = self._fine.inlier_share()
+            margin = 1 / _CLEARLY_MORE if correlation > best else _CLEARLY_MORE
+            if inliers > margin * best_inliers and self._pose[head_pose.ORIGIN_Z] > 1:
+                best, best_inliers, head[:] = correlation, inliers, self._pose
                 self._expression = expression_strength(self._coefficients)
             if met or best > GOOD_CORRELATION * self._usual:
                 break

@@ -4,6 +4,7 @@ It is rough, since the irises move with the gaze. A calibrated face's alignment 
 """
 
 import math
+from array import array
 
 from ...formats import head_pose, observation
 from ...formats.head_pose import ORIGIN_X, ORIGIN_Y, ORIGIN_Z, XX, XY, XZ, YX, YY, YZ, ZX, ZY, ZZ
@@ -11,6 +12,7 @@ from ...formats.parameters import FOCAL_PX, OPTICS_KNOWN
 from ...kernels.viper import Floats, compiled
 
 MIDDLE = observation.HEAD  # in an observation: x and y between the irises, even if one is hidden
+IRIS_AHEAD_MM = 11.0  # of an aligned head's origin
 
 
 @compiled
@@ -44,3 +46,11 @@ def estimate_head_pose(count: int, seen: Floats, params: Floats, heads: Floats) 
         heads[out + YX], heads[out + YY], heads[out + YZ] = xy, zz * xx - zx * xz, zy
         heads[out + ZX], heads[out + ZY], heads[out + ZZ] = xz, zx * xy - zy * xx, zz
         heads[out + ORIGIN_X], heads[out + ORIGIN_Y], heads[out + ORIGIN_Z] = x * depth, y * depth, depth
+
+
+def step_ratio(head: "array[float]") -> complex:
+    """A millimetre from iris to iris as an aligned pose shows it, over the rough one that cut its crops."""
+    depth = head[ORIGIN_Z]
+    ray = complex(head[ORIGIN_X], head[ORIGIN_Y]) / depth
+    step = (complex(head[XX], head[YX]) - ray * head[ZX]) / max(depth - IRIS_AHEAD_MM, 1.0)
+    return step / complex(head[head_pose.STEP_X], head[head_pose.STEP_Y])

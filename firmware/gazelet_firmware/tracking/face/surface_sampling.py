@@ -26,6 +26,7 @@ from ...formats.head_pose import (
 from ...formats.observation import FACE_BELOW_MM, FACE_COLUMNS, FACE_ROWS, FACE_SIZE, FACE_STEP_MM
 from ...kernels.viper import Floats, Singles, compiled, ptr16
 from .bandpass import STEPS_PER_LEVEL, ZERO
+from .rough_pose import IRIS_AHEAD_MM
 
 # A point: mm from between the eye centres; its mean intensity; that intensity's inverse variance.
 X, Y, Z, INTENSITY, WEIGHT = range(5)
@@ -33,7 +34,6 @@ X, Y, Z, INTENSITY, WEIGHT = range(5)
 SAMPLE_INTENSITY, IN_VIEW, SAMPLE_SIZE = 6, 7, 8
 _LEFT, _RIGHT, _TOP, _BOTTOM = range(head_pose.SIZE, head_pose.SIZE + 4)  # in a view
 
-_IRIS_AHEAD_MM = 11.0
 _EDGE_MM = 3.0  # Nearer than this to the frame's edge, the fine band shows the edge.
 
 
@@ -109,7 +109,7 @@ def start_head(rough: Floats, yaw: float, pitch: float, pose: Floats) -> None:
     for i in range(head_pose.SIZE):
         pose[i] = rough[i]
     x, y, z = rough[ORIGIN_X], rough[ORIGIN_Y], rough[ORIGIN_Z]
-    back = math.cos(yaw) - 1 + _IRIS_AHEAD_MM / z
+    back = math.cos(yaw) - 1 + IRIS_AHEAD_MM / z
     tilt, pan = pitch * rough[XX] - yaw * rough[XY], pitch * rough[YX] - yaw * rough[YY]
     move_head(pose, back * x, back * y, back * z, tilt, pan, 0.0)
 

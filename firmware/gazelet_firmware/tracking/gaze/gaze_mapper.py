@@ -36,6 +36,7 @@ class Mapper(GazeMapper):
         self._model, self._output = model, GazeNetwork(model)
         self._personal = PersonalPath(model)
         self._networks = GeneralNetworks(model.templates)
+        self._frame_variance = 0.0  # what a subclass knows of this frame's error, in either path
         self.reset()
 
     def reset(self) -> None:
@@ -65,6 +66,7 @@ class Mapper(GazeMapper):
             share = self._personal_share(gaze, personal, 0.0 if time_ns is None else elapsed_s)
             gaze.x, gaze.y = gaze.x + share * (personal.x - gaze.x), gaze.y + share * (personal.y - gaze.y)
             variance += share * (self._model.params[PERSONAL_NOISE] ** 2 - variance)
+        variance += self._frame_variance
         # Someone whose calibration was poor, as through a coarse camera, must not lose all gaze for it.
         strain = variance / max(_WITHHELD, 2 * self._model.params[PERSONAL_NOISE]) ** 2
         gaze.drift_score = min(max(gaze.drift_score, strain / _DRIFTED**2), MAX_DRIFT_SCORE)

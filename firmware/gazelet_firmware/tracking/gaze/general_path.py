@@ -30,7 +30,14 @@ from ...kernels.viper import Floats
 from ..eyes.general_networks import GeneralNetworks
 from ..stages import Gaze
 from . import eye_model
-from .expected_error import disagreement, expected_error, pixels_per_radian, strangeness, weigh_eyes
+from .expected_error import (
+    disagreement,
+    expected_error,
+    pixels_per_radian,
+    predicted_error,
+    strangeness,
+    weigh_eyes,
+)
 from .network_inputs import gather_general_inputs
 from .output_network import GazeNetwork
 from .slip import estimate_slips
@@ -45,6 +52,7 @@ _LONE_JUMP_MM, _LONE_WAIT_S = 2.5, 8.0
 _LEAST_MATCH, _LEAST_LONE_MATCH = -1.5, 1.5  # logits
 _USELESS = 0.15  # radians of noise in calibration
 _VAGUE_MM = 0.55  # a predicted error that makes a measurement worthless, as under glare
+_LONE_VAGUE_MM = 0.45  # of the iris and the region together, where no second eye checks them
 # The eyes' mean preference for their own side. A mirror gives -0.03 to -0.2.
 _MAYBE_MIRRORED, _MIRRORED, _PREFERENCE_COUNT = -0.025, -0.1, 32
 _SHUT_MM, _ALIKE_MM = 3.0, 1.2  # between an eye's lids, and between the two upper lids' heights
@@ -119,11 +127,18 @@ class GeneralPath:
         eye_model.cast_gaze_rays(1, head, params, eyes)
         apart = disagreement(head, params, eyes)
         self._strabismus.choose(eyes, apart, pixels_per_radian(head, params), elapsed_s)
-        if eyes[WEIGHT] + eyes[SIZE + WEIGHT] > 0:
+        if eyes[WEIGHT] + eyes[SIZE + WEIGHT] > 0 and not self._is_lone_and_vague():
             gather_general_inputs(1, head, eyes, self._inputs)
             gaze.x, gaze.y = self._output.gaze(self._inputs)
             gaze.state, self.error = TRACKING, expected_error(head, params, eyes)
         return gaze
+
+    def _is_lone_and_vague(self) -> bool:
+        side = int(self.eyes[WEIGHT] <= 0)
+        if self.eyes[(1 - side) * SIZE + WEIGHT] > 0:
+            return False
+        usual_mm = self._params[parameters.USUAL_ERROR + side]
+        return predicted_error(self.eyes, side * SIZE) > max(_LONE_VAGUE_MM, 2 * usual_mm)
 
     def _is_shut(self, side: int, elapsed_s: float) -> bool:
         upper_mm = self.eyes[side * SIZE + UPPER_LID]

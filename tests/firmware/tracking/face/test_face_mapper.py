@@ -7,6 +7,7 @@ import pytest
 
 from gazelet.errors import GazeletError
 from gazelet.records.frames import to_frame
+from gazelet.simulator.head_motion import HeadPose
 from gazelet.simulator.rig import Light, Rig
 from gazelet.training.dataset import read_observation
 from gazelet.training.replay import gaze_of
@@ -123,3 +124,32 @@ def test_a_wrong_surface_is_refused(calibration, change, cause):
         model.surface[7] = np.nan
     with pytest.raises(ModelError, match=cause):
         Model.from_bytes(model.to_bytes())
+
+
+def test_a_head_that_tilts_with_one_eye_covered_keeps_its_gaze(calibration):
+    def tilting(time_s):
+        return HeadPose(roll_deg=min(max(10 * (time_s - 1), 0), 20))
+
+    camera, tracker = make_camera(unblinking(4), BARE, tilting, 15), calibration.tracker()
+    stare(camera, tracker, 1)
+    errors = []
+    while camera.read() and camera.truth.time_s < 4:
+        picture, truth, (x, y) = camera.image.copy(), camera.truth, map(round, camera.truth.pupils[0])
+        picture[y - 18 : y + 18, x - 34 : x + 34] = np.median(picture[y + 40, x - 5 : x + 5])
+        reading = tracker.process(to_frame(picture, int(truth.time_s * 1e9), BARE.lens.focal_px))
+        errors.append(truth.angle_deg(truth.gaze_px, (reading.raw_x, reading.raw_y)))
+    assert np.mean(errors[-15:]) < 2.5
+
+
+def test_noise_lowers_the_confidence_and_then_withholds_gaze(calibration):
+    camera = make_camera(unblinking(4), BARE, "still")
+    stare(camera, calibration.tracker(), 1)
+    noise = np.random.default_rng(0).normal(size=camera.image.shape)
+    clean, noisy, swamped = (
+        calibration.tracker().process(
+            to_frame(np.uint8(np.clip(camera.image + level * noise, 0, 255)), 0, 900)
+        )
+        for level in (0, 8, 25)
+    )
+    assert (clean.state, noisy.state, swamped.state) == (TRACKING, TRACKING, EYES_LOST)
+    assert noisy.confidence < 0.98 * clean.confidence
