@@ -38,8 +38,8 @@ def load_looks(path: Path, profile: Profile) -> list[StoredLook]:
 def add_looks(path: Path, profile: Profile, looks: Sequence[StoredLook]) -> None:
     """Keeps the newest looks of each of the newest days."""
     if METHOD_TABLE[profile.method].has_surface:
+        from gazelet.training.dataset import read_model
         from gazelet.training.face_fit import without_faces
-        from gazelet.training.replay import read_model
 
         model = read_model(profile.model)
         looks = [without_faces(look, model) for look in looks]

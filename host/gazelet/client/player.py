@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import cycle
 from pathlib import Path
 
 from gazelet.link.feed import Publisher
@@ -22,7 +21,7 @@ MAX_LATE_S = 0.25  # past this the rest is played later, and not in a rush
 
 
 class Player(Publisher):
-    """The samples are stamped as if they were live, and begin again at their end. Nothing corrects them."""
+    """The samples are stamped as if they were live, even where their times begin again. None is corrected."""
 
     def __init__(self, name: str, screen: Screen, samples: Iterable[Sample]) -> None:
         super().__init__()
@@ -33,7 +32,7 @@ class Player(Publisher):
     def play(self, seconds: float | None = None) -> Iterator[Sample]:
         detector = EventDetector(*self.screen.size_px)
         due_s, last_s, step_s, end_s = -math.inf, math.inf, FIRST_STEP_S, math.inf
-        for sequence, stored in enumerate(cycle(self._samples)):
+        for sequence, stored in enumerate(self._samples):
             now_s = time.perf_counter()
             end_s = min(end_s, now_s + (seconds or math.inf))
             step_s, last_s = stored.time_s - last_s if stored.time_s > last_s else step_s, stored.time_s

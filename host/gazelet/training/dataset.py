@@ -12,6 +12,7 @@ from gazelet.screen import Screen
 from gazelet.training.arrays import REGION_XY, Flags, Indices, Reals
 from gazelet.training.samples import SampleSet
 from gazelet_firmware.formats import eye_state, observation
+from gazelet_firmware.formats.model import Model, ModelError
 from gazelet_firmware.formats.observation import Observation
 
 FEWEST_TARGETS = 5
@@ -85,6 +86,13 @@ class Dataset:
             settled = rows[self.jump_px[rows] == 0]
             medians[rows] = np.median(values[settled if len(settled) else rows], axis=0)
         return medians
+
+
+def read_model(packed: bytes) -> Model:
+    try:
+        return Model.from_bytes(packed)
+    except ModelError as error:
+        raise GazeletError(f"The profile cannot be used: {error}. Calibrate again.") from error
 
 
 def read_observation(packed: bytes, method: str) -> Observation:

@@ -9,11 +9,10 @@ from scipy.spatial.transform import Rotation
 
 from gazelet.errors import GazeletError
 from gazelet.training.arrays import Reals
-from gazelet.training.dataset import Dataset, read_observation
+from gazelet.training.dataset import Dataset, read_model, read_observation
 from gazelet.training.eye_fit import Fit, fit_eyes, only
 from gazelet.training.face_surface import MOST_CROPS, learn_surface
 from gazelet.training.geometry_fit import EyeModel
-from gazelet.training.replay import read_model
 from gazelet.training.samples import SampleSet, TrainingSample
 from gazelet_firmware.formats import head_pose, parameters
 from gazelet_firmware.formats.model import Model

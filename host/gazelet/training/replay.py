@@ -4,19 +4,12 @@ from collections.abc import Iterable
 from itertools import repeat
 
 from gazelet.errors import GazeletError
-from gazelet.training.dataset import read_observation
+from gazelet.training.dataset import read_model, read_observation
 from gazelet_firmware.formats import observation
-from gazelet_firmware.formats.model import Model, ModelError
+from gazelet_firmware.formats.model import Model
 from gazelet_firmware.formats.observation import Observation
 from gazelet_firmware.formats.reading import TRACKING
 from gazelet_firmware.tracking.methods import make_mapper, make_observer
-
-
-def read_model(packed: bytes) -> Model:
-    try:
-        return Model.from_bytes(packed)
-    except ModelError as error:
-        raise GazeletError(f"The profile cannot be used: {error}. Calibrate again.") from error
 
 
 class Replay:

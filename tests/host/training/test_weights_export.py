@@ -116,6 +116,7 @@ def test_the_files_ending_chooses_the_format_and_other_files_are_kept(run, tmp_p
     for force in (["--force"], []):
         assert not run("profiles", "weights", "ada", "--out", out, *force).code
     assert "gazelet_forward" in out.read_text()
+    assert not run("profiles", "weights", profile_store.path_of("ada"), "--out", out).code
     assert "--format" in run("profiles", "weights", "ada", "--out", tmp_path / "weights.txt").err
     own = profile_store.path_of("ada")
     assert "also the input" in run("profiles", "weights", "ada", "--format", "c", "--out", own, "--force").err

@@ -95,7 +95,7 @@ def export(
 
 @command.command()
 def weights(
-    name: Name,
+    name: Annotated[str, typer.Argument(help="A profile's name or file.")],
     out: Annotated[Path, typer.Option(help="The file to write.")],
     file_format: Annotated[
         Literal["json", "npz", "c"] | None, typer.Option("--format", help="Left out: by the file's ending.")
@@ -103,10 +103,10 @@ def weights(
     force: ForceOption = False,
 ) -> None:
     """Write a profile's quantized gaze network, with its scaling and test vectors, for another program."""
-    from gazelet.training.replay import read_model  # loads numba
-    from gazelet.training.weights_export import FORMAT_OF_SUFFIX, export_weights
+    from gazelet.training.dataset import read_model
+    from gazelet.training.weights_export import FORMAT_OF_SUFFIX, export_weights  # loads numba
 
-    path = profile_store.existing_path(name)
+    path = profile_store.locate(name)
     file_format = file_format or FORMAT_OF_SUFFIX.get(out.suffix.lower())
     if not file_format:
         raise GazeletError(f"{out} does not end in .json, .npz or .h. Add --format json, npz or c.")
