@@ -49,8 +49,8 @@ def open_footage(
             f"{videos[0]} is not a recording's folder. For a video, give its dots with --targets dots.csv: "
             "once for all videos, or once for each."
         )
-    if missing := [path for path in paths if tables and not path.exists()]:
-        raise GazeletError(f"There is no file {missing[0]}. Check its name.")
+    if missing := [path for path in paths if not path.exists()]:
+        raise GazeletError(f"There is no file or folder {missing[0]}. Check its name.")
     if not videos and (tables or screen or offset_s is not None):
         raise GazeletError("--targets, --offset and --screen are for a video. A recording has its own.")
     dots = cycle(tables or ())

@@ -10,7 +10,7 @@ from gazelet_firmware.tracking.event_detection import KIND_NAMES, EventDetector
 from gazelet_firmware.tracking.event_detection import Event as DetectedEvent
 
 MAX_MARKER_LENGTH = 1000
-UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\xa0\u202f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, slots=True)

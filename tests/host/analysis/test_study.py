@@ -122,6 +122,23 @@ def test_a_bad_request_names_its_cause_and_keeps_the_last_study(run, more, stimu
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
 
 
+@pytest.mark.parametrize("logs", ["logs[1]", "logs*/*.csv"])
+def test_a_folder_or_a_pattern_that_no_shell_expanded_stands_for_its_logs(run, logs):
+    for name in ("p2", "p1"):
+        Trace().mark("show").look(9, 9, 1).mark("hide").write(Path("logs[1]", f"{name}.csv"))
+    run("study", logs, *STUDY[3:])
+    assert cells("trials.csv", "participant") == [("p1",), ("p2",)]
+
+
+def test_names_match_however_they_were_spelled_and_a_participant_without_a_log_is_named(run):
+    log = Trace().mark("show\xa0big\xa0cat").look(9, 9, 1).mark("hide").write(Path("zoe\u0308.csv"))
+    rows = "participant,trial,stimulus\n,big cat,\nZo\xeb,big\xa0cat,cat.png\nsub-7,big cat,cat.png\n"
+    Path("stimuli.csv").write_text(rows, "utf-8")
+    done = run("study", log, *STUDY[3:], "--stimuli", "stimuli.csv")
+    assert cells("trials.csv", "trial", "stimulus") == [("big cat", "cat.png")]
+    assert "participant sub-7 has no log" in done.err
+
+
 def test_it_replaces_only_a_study_and_never_its_input(run):
     assert run(*STUDY).code == run(*STUDY).code == 0
     Path("out/regions.csv").write_text(REGIONS)

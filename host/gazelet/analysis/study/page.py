@@ -103,8 +103,9 @@ class StudyPage:
         note = _count(count, "fixation")
         if count > drawings.MAX_PATH_FIXATIONS:
             note += f", the first {drawings.MAX_PATH_FIXATIONS} in the path"
+        order = f" (no. {trial.order})" * (trial.name != str(trial.order))  # a name may come twice
         return (
-            f"<div><p><b>{escape(person.name)}</b>, trial {escape(trial.name)}: {note}</p>"
+            f"<div><p><b>{escape(person.name)}</b>, trial {escape(trial.name)}{order}: {note}</p>"
             f"{drawings.heat_map(self._screen, places, (), SMALL_HEAT_CELLS)}"
             f"{drawings.scan_path(self._screen, viewing.fixations, (), trial.start_s)}</div>"
         )

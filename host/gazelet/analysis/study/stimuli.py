@@ -1,8 +1,10 @@
 """The table that gives each trial its picture and regions."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from unicodedata import normalize
 
 from gazelet.analysis.regions import Region, read_regions
 from gazelet.errors import GazeletError
@@ -29,16 +31,20 @@ class Stimuli:
     def files(self) -> set[Path | None]:
         return {file for each in self._rows.values() for file in (each.picture, each.regions_file)}
 
+    def participants_besides(self, names: Iterable[str]) -> list[str]:
+        return sorted({participant for participant, _ in self._rows} - {"", *map(_plain, names)})
+
     def of(self, participant: str, trial: str) -> Stimulus | None:
         return self._rows.get(_key(participant, trial)) or self._rows.get(_key("", trial))
 
 
 def _key(participant: str, trial: str) -> tuple[str, str]:
-    """A spreadsheet turns 07 into 7."""
-    first, second = (
-        (text.lstrip("0") or "0") if text.isdecimal() else text.casefold() for text in (participant, trial)
-    )
-    return first, second
+    return _plain(participant), _plain(trial)
+
+
+def _plain(name: str) -> str:
+    """A spreadsheet turns 07 into 7, and macOS spells a file's accents apart from their letters."""
+    return (name.lstrip("0") or "0") if name.isdecimal() else normalize("NFKC", name).casefold()
 
 
 def _read(path: Path) -> dict[tuple[str, str], Stimulus]:

@@ -1,5 +1,6 @@
 """Cut many gaze logs into trials: tidy tables, and one HTML page."""
 
+import glob
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -27,7 +28,9 @@ MAX_NAMED = 5
 
 
 def command(
-    logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="A gaze log for each participant.")],
+    logs: Annotated[
+        list[Path], typer.Argument(metavar="LOG...", help="A log for each person, or their folder.")
+    ],
     trials: Annotated[
         tuple[str, str], typer.Option(metavar="START END", help="The words that begin those two markers.")
     ],
@@ -49,7 +52,10 @@ def command(
         raise GazeletError("--trials needs the words of two markers, like --trials show hide.")
     if out.exists() and not out.is_dir():
         raise GazeletError(f"{out} is a file. Give --out a folder.")
+    logs = [log for path in logs for log in _expanded(path)]
     names, shown = _participants(logs), Stimuli(stimuli)
+    if strangers := shown.participants_besides(names):
+        warn(f"{stimuli}: participant {_some(strangers)} has no log. The logs are of {_some(names)}.")
     for name in (*TABLES, PAGE_NAME):
         require_replaceable(out / name, "a part of a study", force, (*logs, stimuli, *shown.files))
     page, size = None, ""
@@ -81,6 +87,12 @@ def command(
     print(f"Wrote {out / PAGE_NAME}, and beside it {', '.join(TABLES)}: {page.trial_count} trials in all.")
 
 
+def _expanded(path: Path) -> list[Path]:
+    """A folder's CSV files, or what a pattern matches: the shells of Windows leave that to the program."""
+    pattern = os.path.join(glob.escape(str(path)), "*.csv") if path.is_dir() else str(path)
+    return [path] if path.is_file() else sorted(map(Path, glob.glob(pattern))) or [path]
+
+
 def _participants(logs: Sequence[Path]) -> list[str]:
     """Each is named after the file or, where files share a name, after the part of the path that differs."""
     if len({path.resolve() for path in logs}) < len(logs):
@@ -100,5 +112,8 @@ def _size(log: GazeLog) -> str:
 
 def _warn_of(path: Path, trials: Iterable[str], lack: str) -> None:
     if names := list(trials):
-        more = f" and {len(names) - MAX_NAMED} more" * (len(names) > MAX_NAMED)
-        warn(f"{path}: trial {', '.join(names[:MAX_NAMED])}{more} has {lack}.")
+        warn(f"{path}: trial {_some(names)} has {lack}.")
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:MAX_NAMED]) + f" and {len(names) - MAX_NAMED} more" * (len(names) > MAX_NAMED)
