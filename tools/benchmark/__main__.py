@@ -19,6 +19,7 @@ from pathlib import Path
 from gazelet import GazeletError
 from gazelet_firmware.formats.method_table import METHODS
 from tools.benchmark import (
+    app,
     files,
     frames,
     keyboard,
@@ -43,6 +44,7 @@ PARTS = {
     "training": training.measure,
     "simulator": simulator.measure,
     "keyboard": keyboard.measure,
+    "app": app.measure,
 }
 
 

@@ -15,12 +15,13 @@ VERSION = 1
 
 @dataclass(frozen=True)
 class Answers:
-    """The last three are for when the profile, which also holds them, is missing."""
+    """The monitor, method and head movement are for when the profile, which also holds them, is missing."""
 
     camera: NamedCamera
     monitor: str
     method: str
     head_movement: bool
+    program: str  # the one that the system's entries open
 
 
 def answers_path() -> Path:
@@ -42,4 +43,5 @@ def load_answers() -> Answers | None:
         str(document.values.get("monitor") or ""),
         document.choice("method", METHODS),
         document.choice("head_movement", ("true", "false")) == "true",
+        str(document.values.get("program") or ""),
     )

@@ -50,17 +50,21 @@ def start_at_login(wanted: bool) -> None:
     if sys.platform == "win32":
         _set_run_key(wanted)
         return
-    if sys.platform == "darwin":
-        path = Path.home() / "Library" / "LaunchAgents" / f"{MACOS_ID}.plist"
-        words = ["/usr/bin/open", str(_bundle())]
-        content = plistlib.dumps({"Label": MACOS_ID, "ProgramArguments": words, "RunAtLoad": True})
-    else:
-        path, content = user_config_path("autostart") / f"{NAME}.desktop", desktop_entry(app_command())
-    if wanted:
-        write_atomically(path, content)
-    else:
+    path = _login_file()
+    if not wanted:
         with write_errors(path):
             path.unlink(missing_ok=True)
+    elif sys.platform == "darwin":
+        job = {"Label": MACOS_ID, "ProgramArguments": ["/usr/bin/open", str(_bundle())], "RunAtLoad": True}
+        write_atomically(path, plistlib.dumps(job))
+    else:
+        write_atomically(path, desktop_entry(app_command()))
+
+
+def renew() -> None:
+    """Makes the entries open this copy of gazelet. A login entry that was removed stays removed."""
+    add_to_launcher()
+    start_at_login(_has_run_key() if sys.platform == "win32" else _login_file().exists())
 
 
 def desktop_entry(command: Sequence[str]) -> bytes:
@@ -78,6 +82,12 @@ def desktop_entry(command: Sequence[str]) -> bytes:
     return "\n".join(["[Desktop Entry]", *lines, ""]).encode(errors="surrogateescape")
 
 
+def _login_file() -> Path:
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "LaunchAgents" / f"{MACOS_ID}.plist"
+    return user_config_path("autostart") / f"{NAME}.desktop"
+
+
 def _bundle() -> Path:
     return Path.home() / "Applications" / f"{NAME}.app"
 
@@ -90,6 +100,8 @@ def _write_bundle() -> None:
         "CFBundleExecutable": NAME,
         "CFBundleIconFile": "icon.icns",
         "CFBundlePackageType": "APPL",
+        "LSArchitecturePriority": ["arm64", "x86_64"],  # or macOS asks for Rosetta, to run a script
+        "LSUIElement": True,  # its process has no window, so its icon would bounce in the Dock
         "NSCameraUsageDescription": "gazelet watches your eyes to move the pointer.",
     }
     write_atomically(contents / "Info.plist", plistlib.dumps(facts))
@@ -115,6 +127,15 @@ def _write_shortcut() -> None:
         link.QueryInterface(pythoncom.IID_IPersistFile).Save(str(Path(folder, f"{NAME}.lnk")), True)
     except pythoncom.com_error as error:
         raise GazeletError(f"Windows would not add gazelet to the Start menu: {error.strerror}") from error
+
+
+def _has_run_key() -> bool:
+    if sys.platform == "win32":
+        import winreg
+
+        with suppress(FileNotFoundError), winreg.OpenKey(winreg.HKEY_CURRENT_USER, RUN_KEY) as key:
+            return bool(winreg.QueryValueEx(key, NAME))
+    return False
 
 
 def _set_run_key(wanted: bool) -> None:

@@ -57,6 +57,8 @@ STEPS = {
     SLOWER: ("scroll_per_s", SCROLLS_PER_S, -1),
     FASTER: ("scroll_per_s", SCROLLS_PER_S, 1),
 }
+AWAY_S = 10.0  # by now, shut eyes are no gesture
+PAUSED_INTERVAL_S, AWAY_INTERVAL_S = 1 / 10, 1 / 6
 TOGGLES = {ZOOM: "zoom", SOUNDS: "sounds", MOVE: "tab_on_right"}
 
 
@@ -124,6 +126,13 @@ class PaletteController:
     @property
     def giving_way(self) -> bool:
         return self.elapsed_s - self._real_mouse_s < GIVE_WAY_S
+
+    @property
+    def interval_s(self) -> float:
+        """How far apart samples may be for now, to spare the processor."""
+        if self.palette:
+            return 0.0
+        return AWAY_INTERVAL_S if self.unseen_s > AWAY_S else PAUSED_INTERVAL_S * self.pointer.paused
 
     @property
     def offers_call(self) -> bool:

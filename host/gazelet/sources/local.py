@@ -4,6 +4,7 @@ import math
 import threading
 from collections import deque
 
+from gazelet.link.transport import Transport
 from gazelet.sources.clock import HostClock
 from gazelet_firmware.device.interfaces import Camera, Link, MemoryStore
 from gazelet_firmware.device.loop import Device
@@ -57,3 +58,9 @@ class LocalTransport:
 
     def close(self) -> None:
         self.device.camera.close()
+
+
+def space_frames(transport: Transport, interval_s: float) -> None:
+    """Has a webcam give frames no closer than this. Any other source goes on as it was."""
+    if isinstance(transport, LocalTransport) and hasattr(camera := transport.device.camera, "interval_s"):
+        camera.interval_s = interval_s

@@ -22,6 +22,7 @@ WANTED_SIZE_PX = (1280, 720)
 REOPEN_S = 0.5
 PERMISSION_S = 20.0
 STALL_S, FLAT_STALL_S, FLAT_LEVELS = 3.0, 30.0, 3
+JITTER_S = 0.015
 MAX_DRIVER_DELAY_NS = 500_000_000
 
 
@@ -32,7 +33,9 @@ class Webcam(Camera):
     """
 
     def __init__(self, index: int) -> None:
+        self.interval_s = 0.0  # frames that come sooner after the last are dropped, and not decoded
         self._index = index
+        self._taken_s = -math.inf
         self._numbers = WebcamNumbers(index)
         self._newest: Frame | Exception | None = None
         self._arrived = threading.Condition()
@@ -40,7 +43,7 @@ class Webcam(Camera):
 
     def read(self, timeout_s: float) -> Frame | None:
         with self._arrived:
-            self._arrived.wait_for(lambda: self._newest, timeout_s)
+            self._arrived.wait_for(lambda: self._newest, timeout_s + self.interval_s)
             newest, self._newest = self._newest, None
         if isinstance(newest, Exception):
             raise newest
@@ -100,8 +103,12 @@ class Webcam(Camera):
                 raise GazeletError(f"Webcam {self._index} has frozen, and is being opened again.")
 
     def _take(self, capture: cv2.VideoCapture) -> tuple[Image, int]:
-        grabbed = capture.grab()
+        while (
+            grabbed := capture.grab()
+        ) and time.perf_counter() - self._taken_s < self.interval_s - JITTER_S:
+            pass
         arrived_ns = time.perf_counter_ns()
+        self._taken_s = arrived_ns / 1e9
         decoded, picture = capture.retrieve() if grabbed else (False, None)
         if not decoded or picture is None:
             raise GazeletError(f"Webcam {self._index} has stopped giving pictures. Check its cable.")

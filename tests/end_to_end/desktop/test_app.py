@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from gazelet.pointer.layout import LEAVING, PALETTE, grid_keys
+from gazelet.pointer.layout import ADJUSTING, LEAVING, PALETTE, grid_keys
 from gazelet.simulator.rig import WIDE_SCREEN
 from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile
-from support.desktop import SECOND, TESTS, wait_for
+from support.desktop import PATIENCE_S, SECOND, TESTS, wait_for
 from support.sitter import SCREENSHOTS, WANTED, seated
 from support.tools import require
 
@@ -59,6 +59,12 @@ class Carer:
         self.answer("Is the camera on this screen?", "2")
         wait_for(lambda: self.desktop.find("#e3e7ec"), "the question on the next screen")
         self.answer("Is the camera on this screen?", "Return")
+
+    def unplugs(self, listing):
+        """Then the person's gaze cannot get in the way of a real mouse."""
+        listing.write_text("")
+        wanted, unwanted = {"tab", "notice"}, {"ring", "lens"}
+        wait_for(lambda: self.desktop.floating().keys() & (wanted | unwanted) == wanted, "the notice")
 
     def clicks(self, *commands):
         """On the tab, and then on a key of each page."""
@@ -120,7 +126,7 @@ def test_from_the_first_start_to_a_click_and_again_by_the_login_entry(desktop, c
         assert Path(carer.launcher_entry.read_text().split("Icon=")[1].splitlines()[0]).is_file()
 
         program.terminate()
-        assert program.wait() == 0
+        assert program.wait(PATIENCE_S) == 0
         sitter.unplug()
         carer.log_in()
         carer.sees("gazelet cannot point yet")
@@ -145,16 +151,23 @@ def test_with_a_webcam_it_runs_once_comes_back_after_a_crash_and_quits(carer, st
     hit_follows(clicks)
     assert not carer.login_entry.exists()
 
-    second = carer.open()
-    carer.answer("gazelet is running already", "Return")
-    assert second.wait() == 0
-
     listing.write_text("Another camera\n")
     os.kill(int(Path(f"/proc/{program.pid}/task/{program.pid}/children").read_text()), signal.SIGSEGV)
     carer.answer("gazelet cannot point yet", "space")
     assert "Integrated Camera is not plugged in" in (home / "app.log").read_text()
+    second = carer.open()
+    carer.answer("gazelet is running already", "Return")
+    assert second.wait(PATIENCE_S) == 0
     listing.write_text("Another camera\nIntegrated Camera\n")
     hit_follows(clicks)
 
+    carer.unplugs(listing)
+    carer.clicks(("settings", PALETTE), ("set up", ADJUSTING))
+    carer.answer("Is the camera on this screen?", "Escape")
+    carer.sees("gazelet cannot point yet")
+    listing.write_text("Integrated Camera\n")
+    hit_follows(clicks)
+
+    carer.unplugs(listing)
     carer.clicks(("leave", PALETTE), ("quit", LEAVING))
-    assert program.wait() == 0
+    assert program.wait(PATIENCE_S) == 0

@@ -176,6 +176,29 @@ def test_shut_eyes_ask_for_the_way_back_in_every_state(state, paused):
         assert user.controller.pending_action == action
 
 
+def test_every_gesture_works_with_the_fewer_samples_of_a_paused_or_empty_seat():
+    user = User()
+    controller, update = user.controller, user.controller.update
+
+    def spaced(sample):
+        return (
+            update(sample) if sample.time_s - controller.sample.time_s > controller.interval_s - 0.015 else []
+        )
+
+    controller.update = spaced
+    user.choose("pause")
+    assert controller.interval_s
+    user.shut_eyes(3)
+    assert controller.pending_action == "recenter"
+    for corner in ((20, 20), (1900, 20), (1900, 1060), (20, 1060), (20, 20)):
+        user.look(corner, 0.5)
+    assert not controller.interval_s
+    user.choose("pause")
+    user.look((0, 0), 30, "no_head")
+    user.look(TAB, 2.6, pupils=True)
+    assert (controller.pointer.paused, controller.interval_s) == (False, 0)
+
+
 def test_shut_eyes_that_often_read_as_lost_still_count_and_a_look_at_the_desk_does_not():
     user = User()
     user.look((0, 0), 0.2, "blink")

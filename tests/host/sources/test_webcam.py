@@ -65,6 +65,25 @@ def test_it_gives_the_newest_frame_once_and_reopens_after_a_failure(lens, monkey
     webcam.close()
 
 
+def test_frames_that_come_too_soon_are_not_decoded(monkeypatch):
+    times_ns = []
+
+    def retrieve():
+        times_ns.append(time.perf_counter_ns())
+        return True, np.full((4, 4, 3), len(times_ns) % 256, np.uint8)
+
+    capture = SimpleNamespace(grab=lambda: not time.sleep(0.01), retrieve=retrieve, release=lambda: None)
+    capture.get = capture.set = lambda *_: 0
+    monkeypatch.setattr("cv2.VideoCapture", lambda index: capture)
+    monkeypatch.setattr("gazelet.sources.webcam.STALL_S", 600)
+    with closing(Webcam(0)) as webcam:
+        webcam.interval_s, before = 0.1, len(times_ns)
+        start_s = time.perf_counter()
+        for _ in range(6):
+            assert webcam.read(60)
+        assert len(times_ns) - before <= 3 + (time.perf_counter() - start_s) / 0.08
+
+
 def test_missing_forbidden_and_busy_are_told_apart(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "platform", "linux")
     assert why_not_open(0, tmp_path) == "There is no webcam 0. Plug one in."

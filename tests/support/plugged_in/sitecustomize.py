@@ -32,4 +32,8 @@ if "--supervised" in sys.orig_argv:
 
         from support.webcam_user import Lens
 
-        cv2.VideoCapture = Lens
+        class Pluggable(Lens):
+            def grab(self):
+                return super().grab() and bool(webcams(0))
+
+        cv2.VideoCapture = Pluggable

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from gazelet.app.supervisor import CRASHED, supervise
+from gazelet.app.supervisor import CRASHED, log, supervise
 from gazelet.errors import GazeletError
 
 
@@ -38,5 +38,5 @@ def command(
     except GazeletError:  # it shows its own errors, so there is no window
         raise
     except Exception:
-        traceback.print_exc()
+        log(traceback.format_exc())
         raise typer.Exit(CRASHED) from None

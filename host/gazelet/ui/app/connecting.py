@@ -16,6 +16,11 @@ def connect_to(camera: NamedCamera, dialog: Dialog) -> Client:
     source = find_again(camera)
     if is_device(source):
         return connect(source)
+    import cv2
+
+    cv2.setNumThreads(
+        0
+    )  # on jobs this small its threads mostly spin, which adds a third to an idle app's cost
     profile = usable_profile(path := profile_store.locate(None))
     try:
         dialog.while_compiling(lambda: build_tracker(METHODS[0], profile.model if profile else b""))

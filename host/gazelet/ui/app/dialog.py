@@ -138,4 +138,4 @@ def _paint(question: Question, boxes: dict[str, QRectF], lit: str, canvas: Canva
     for label, box in boxes.items():
         paint_key(canvas, box, label, question.keys[label], label == lit)
     if len(boxes) > 1:
-        canvas.footnote(f"Click one, or press its number, 1 to {len(boxes)}.")
+        canvas.footnote(f"Click one, or press {', '.join(map(str, range(1, len(boxes))))} or {len(boxes)}.")

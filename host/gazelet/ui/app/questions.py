@@ -10,6 +10,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
 from gazelet.app.answers import Answers
+from gazelet.app.entries import app_command
 from gazelet.calibration.display import CancelledError
 from gazelet.calibration.procedure import path_in_use
 from gazelet.client.client import Client
@@ -55,7 +56,8 @@ class Questions:
             profile = None
         method = profile.method if profile else self._method()
         head_movement = profile.head_movement if profile else self._head_movement()
-        return Setup(Answers(camera, monitor.name, method, head_movement), self._at_login(), not profile)
+        answers = Answers(camera, monitor.name, method, head_movement, app_command()[0])
+        return Setup(answers, self._at_login(), not profile)
 
     def _ask(self, title: str, detail: str, keys: Mapping[str, str], picture: Paint | None = None) -> str:
         if answer := self._dialog.ask(Question(title, detail, keys, picture), self._patience_s):
@@ -97,7 +99,7 @@ class Questions:
     def _await_cameras(self) -> list[NamedCamera]:
         if self._source:
             return [NamedCamera(self._source, self._source)]
-        detail = "Plug in a webcam or a gazelet device. A device takes a minute to start."
+        detail = "Plug in a webcam or a gazelet device.\n\nA device takes a minute to start."
         waited_s = 0.0
         while not (cameras := list_cameras()):
             if (waited_s := waited_s + LOOK_AGAIN_S) > self._patience_s:

@@ -1,16 +1,16 @@
 """`gazelet app` from start to end. Whatever goes wrong, it says so and tries again, until it is quit."""
 
 import math
-import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from filelock import FileLock, Timeout
 from PySide6.QtGui import QIcon
 
 from gazelet.app.answers import Answers, load_answers, save_answers
-from gazelet.app.entries import add_to_launcher, icon_path, start_at_login
-from gazelet.app.supervisor import log_path
+from gazelet.app.entries import add_to_launcher, app_command, icon_path, renew, start_at_login
+from gazelet.app.supervisor import log, log_path
 from gazelet.calibration.calibration_session import CalibrationSession
 from gazelet.calibration.display import CancelledError
 from gazelet.calibration.draft import Draft
@@ -68,6 +68,10 @@ class App:
             self._answers = load_answers()
         except GazeletError as error:
             self._tell("gazelet must be set up again", str(error))
+        if self._answers and self._answers.program != app_command()[0]:  # it was moved, or downloaded again
+            with suppress(GazeletError, OSError):  # the next start tries again
+                renew()
+                self._adopt(replace(self._answers, program=app_command()[0]))
         known = self._answers.camera.source if self._answers else None
         self._asking = not known or (self._source not in (None, known) and not crash_count)
         if crash_count >= RESTLESS_CRASHES:
@@ -83,7 +87,6 @@ class App:
             if not (answers := self._calibrating or self._answers):
                 return False
             with connect_to(answers.camera, self._dialog) as client:
-                self._dialog.hide()
                 if self._calibrating or not client.screen:
                     dots_shown = True
                     self._calibrate(client, answers)
@@ -126,6 +129,7 @@ class App:
     def _calibrate(self, client: Client, answers: Answers) -> None:
         monitor, path = _monitor(answers.monitor, None), client.profile_path()
         old = usable_profile(path)
+        self._dialog.hide()
         with profile_store.locked(path), open_window_display(client, monitor) as display:
             start = SampleSet(answers.method, display.screen, ())
             draft = Draft(start, old.eyes if old else "auto", "standard", answers.head_movement, monitor.name)
@@ -145,8 +149,12 @@ class App:
         monitor = _monitor(answers.monitor, None if client.info.simulated_screen else client.screen)
         session = MouseSession(client, monitor, path, {}, self._log)
         session.offer_set_up(self._message, answers.head_movement)
-        self._message = ""
-        return session.run(None)
+        return session.run(None, self._make_way)
+
+    def _make_way(self) -> None:
+        """No sooner than pointing starts: a window that came back at every try would take the keyboard."""
+        self._dialog.hide()
+        self._message = self._logged = ""
 
     def _wait(self, title: str, problem: str, seconds: float) -> bool:
         """Returns whether to go on."""
@@ -170,7 +178,7 @@ class App:
     def _log(self, message: str) -> None:
         if message != self._logged:
             self._logged = message
-            print(message, file=sys.stderr)
+            log(message)
 
 
 def _primary() -> Monitor:

@@ -17,6 +17,7 @@ from gazelet.pointer.layout import KEYBOARD
 from gazelet.pointer.palette_controller import PaletteController
 from gazelet.pointer.real_mouse import CursorWatch, MouseDevices
 from gazelet.records.monitor import Monitor
+from gazelet.sources.local import space_frames
 from gazelet.ui.desktop import application
 from gazelet.ui.mouse.overlay import Overlay
 from gazelet.ui.mouse.screenshot import screenshot
@@ -57,7 +58,8 @@ class DesktopPointer:
         self._heard_s = self._message_s = time.perf_counter()
 
     def turn(self) -> None:
-        """Takes what has arrived and redraws. It waits no longer than a frame, and survives a lost device."""
+        """Takes what has arrived and redraws. It waits for about one sample, and survives a lost device."""
+        self._rest(self.controller.interval_s)
         application().processEvents()
         try:
             for command in self._overlay.take_clicked(self.controller):
@@ -92,15 +94,21 @@ class DesktopPointer:
             self._send(self.controller.interrupt())
 
     def close(self) -> None:
+        self._rest(0.0)
         self.release()
         self._typing.shut()
         self._sound.stop()
         self._overlay.close()
         self._devices.close()
 
+    def _rest(self, interval_s: float) -> None:
+        space_frames(self._client.connection.transport, interval_s)
+        if interval_s and self._client.info.live:  # a device's samples wait meanwhile, and none is lost
+            time.sleep(interval_s)
+
     def _point(self) -> None:
         controller, backend = self.controller, self._backend
-        captures = take_captures(self._client)
+        captures = take_captures(self._client, 0.0 if controller.interval_s else REDRAW_S)
         self._learner.note(captures)
         samples = [capture.sample for capture in captures]
         if samples:

@@ -76,13 +76,15 @@ class MouseSession:
         self._controller.offers_set_up, self._recovery.head_movement = True, head_movement
         self._message = message or self._message
 
-    def run(self, seconds: float | None) -> str:
-        """Returns QUIT or SET_UP. Call on the main thread."""
+    def run(self, seconds: float | None, on_start: Callable[[], None] = lambda: None) -> str:
+        """Returns QUIT or SET_UP. Call on the main thread. `on_start` comes once the mouse can be moved."""
         self._left_s = seconds or math.inf
         with closing(self._learner), closing(self._typing), ExitStack() as cleanup:
             for number in (signal.SIGINT, signal.SIGTERM):
                 cleanup.callback(signal.signal, number, signal.signal(number, self._stop))
-            return self._run()
+            backend = self._open_backend()
+            on_start()
+            return self._run(backend)
 
     def _stop(self, number: int, _frame: object) -> None:
         """Pointing ends at its next turn: an exception while Qt paints would crash it, with a button held."""
@@ -91,8 +93,7 @@ class MouseSession:
         if not self._pointing:
             raise KeyboardInterrupt
 
-    def _run(self) -> str:
-        backend = self._open_backend()
+    def _run(self, backend: PointerBackend) -> str:
         self._controller.pointer.paused = backend.paused
         while True:
             with closing(backend):
