@@ -3,7 +3,7 @@
 xvfb-run -s "-screen 0 1920x1080x24" python tools/make_screenshots.py
 
 keyboard.png is one of those that tests/end_to_end/desktop/test_keyboard.py saves in $GAZELET_SCREENSHOTS,
-and settings.png is cut from one of test_pointer.py's.
+settings.png is cut from one of test_pointer.py's, and app.png from one of test_app.py's.
 """
 
 from pathlib import Path

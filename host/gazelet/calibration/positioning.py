@@ -56,9 +56,9 @@ def _distance(preview: Preview, strip: bool) -> Finding:
     least_px, most_px = STRIP_PX
     widest_px = min(most_px, preview.frame_width) / LEANING_ROOM
     if distance_mm < NEAREST_MM or (strip and width_px > widest_px):
-        return Finding("Distance", "Sit further back", False)
+        return Finding("Distance", "Too near: move the screen away", False)
     if distance_mm > FARTHEST_MM or (strip and width_px < least_px * LEANING_ROOM):
-        return Finding("Distance", "Come closer", False)
+        return Finding("Distance", "Too far: bring the screen closer", False)
     return Finding("Distance", "Good", True)
 
 

@@ -14,8 +14,8 @@ from support.simulated import posed_camera, unblinking
     ("pose", "rig", "advice"),
     [
         (HeadPose(), {}, []),
-        (HeadPose(back_mm=450), {}, ["Come closer"]),
-        (HeadPose(back_mm=-190, down_mm=-35), {}, ["Sit further back"]),
+        (HeadPose(back_mm=450), {}, ["Too far: bring the screen closer"]),
+        (HeadPose(back_mm=-190, down_mm=-35), {}, ["Too near: move the screen away"]),
         (HeadPose(right_mm=115, back_mm=140), {}, ["Move to your left"]),
         (HeadPose(down_mm=-80, back_mm=40), {}, ["Sit lower"]),
         (HeadPose(), {"light": replace(Light(), level=0.04)}, ["Too dark"]),

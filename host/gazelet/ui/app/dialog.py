@@ -19,7 +19,7 @@ from gazelet.ui.drawn_window import DrawnWindow
 from gazelet.ui.window import compile_note, paint_waiting
 from gazelet_firmware.kernels.compile_progress import progress
 
-SHARE = 0.7  # of the monitor's width or height
+SHARE = 0.8  # of the monitor's width or height
 TURN_S = 0.05
 KEY_STEP, KEY_TOP, KEY_HEIGHT = 480, 770, 160
 PICTURE = QRectF(380, 200, 840, 530)
