@@ -47,16 +47,6 @@ def prepare(out: Path, method: str) -> None:
         camera.leave()
 
 
-def arm_opencv() -> Path:
-    """OpenCV's own build. Debian's needs an installed root, which this rig has only for x86-64."""
-    folder = RIG / "arm-opencv"
-    if not folder.exists():
-        install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--only-binary", ":all:"]
-        target = ["--target", str(folder), "--platform", "manylinux2014_aarch64"]
-        subprocess.run([*install, *target, "opencv-python-headless>=4.10,<5"], check=True)
-    return folder
-
-
 def in_vm(out: Path, architecture: str, *command: str | Path) -> Any:
     subprocess.run([HERE / "build_kernel.sh", architecture], check=True)
     variables = os.environ | {"OUT": str(out), "ARCH": architecture}
@@ -92,8 +82,6 @@ def main() -> None:
         out = Path(folder)
         os.environ["GAZELET_HOME"] = folder
         prepare(out, method)
-        if method == "face":
-            os.environ["PYTHONPATH"] += f"{os.pathsep}{arm_opencv()}"
         loop = on_cortex_a53(out)
         camera = in_vm(out, "amd64", RIG / "camera-python", REPOSITORY / "tests/rig/guest/virtual_camera.py")
 

@@ -1,4 +1,4 @@
-"""Each method's observer and mapper. The face modules load late: a microcontroller has no OpenCV."""
+"""Each method's observer and mapper. The face modules load late: a microcontroller has no numpy."""
 
 from ..formats.method_table import METHOD_TABLE
 from ..formats.model import Model
@@ -26,7 +26,8 @@ def make_observer(name: str, model: "Model | None" = None) -> Observer:
         return ClassicFaceObserver()
     from .face.face_observer import FaceObserver
 
-    return FaceObserver(offers_candidates=model is not None)
+    # A glance moves the first gaze by a pixel or so, and a model of version 1 keeps exactly its own.
+    return FaceObserver(offers_candidates=model is not None, glances=model is None or bool(model.templates))
 
 
 def make_mapper(model: Model) -> GazeMapper:

@@ -4,8 +4,9 @@ import importlib
 import importlib.util
 from pathlib import Path
 
-from ...formats.method_table import METHODS, wears_strip
+from ...formats.method_table import METHODS
 from ...imaging.frame import Frame
+from ...tracking.face.cascade import cascade_path
 from ...tracking.tracker import Tracker
 from .sensor_crop import FRAME_HEIGHT, FRAME_WIDTH
 
@@ -13,16 +14,17 @@ PACKAGE = Path(__file__).parents[2]
 
 
 def main() -> None:
-    """Importing a module compiles it. The face methods are left out if OpenCV is missing."""
+    """Importing a module compiles it. A face method is left out if its part of OpenCV is missing."""
     has_opencv = importlib.util.find_spec("cv2") is not None
-    left_out = {"micropython"} if has_opencv else {"micropython", "face", "face_paper"}
+    lacks = {"face": cascade_path() is None, "face-classic": not has_opencv}
+    left_out = {"micropython"} if has_opencv else {"micropython", "face_paper"}
     for path in sorted(PACKAGE.rglob("[a-z]*.py")):
         names = path.relative_to(PACKAGE.parent).with_suffix("").parts
         if left_out.isdisjoint(names):
             importlib.import_module(".".join(names))
     frame = Frame(bytearray(FRAME_WIDTH * FRAME_HEIGHT), FRAME_WIDTH, FRAME_HEIGHT, FRAME_WIDTH, 0)
     for method in METHODS:
-        if has_opencv or wears_strip(method):
+        if not lacks.get(method):
             Tracker(method).process(frame)
 
 

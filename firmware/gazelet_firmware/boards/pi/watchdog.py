@@ -32,7 +32,7 @@ class Watchdog(Service):
             self._feed(self._usual_us)
 
     def _allow_build(self) -> None:
-        """The first face tracker loads OpenCV from the card, inside the loop."""
+        """The first face tracker loads its kernels, or OpenCV, from the card, inside the loop."""
         self._feed(BUILD_US)
         self._due_ns = 0
 

@@ -1,1 +1,1 @@
-"""From a frame to an observation, for a bare face. Needs numpy and OpenCV."""
+"""From a frame to an observation, for a bare face. Needs numpy."""

@@ -37,12 +37,20 @@ class FaceMapper(Mapper):
         super().__init__(model)
         self._aligner = HeadAligner(model.surface, model.params)
         self._correlation = 0.0
+
+    def reset(self) -> None:
+        super().reset()
         self._aligned_ns: int | None = None
+        self._candidate: tuple[Observation, array[float], float] | None = None  # the last, as aligned
 
     def map(self, observation: Observation, head: "array[float]", time_ns: "int | None" = None) -> Gaze:
         last_ns, self._aligned_ns = self._aligned_ns, time_ns
         soon_after = last_ns is not None and time_ns is not None and 0 < time_ns - last_ns < _SOON_NS
-        head, self._correlation = self._aligner.align(observation, head, soon_after)
+        candidate, self._candidate = self._candidate, None
+        if candidate and candidate[0].crops == observation.crops:
+            _, head, self._correlation = candidate
+        else:
+            head, self._correlation = self._aligner.align(observation, head, soon_after)
         if self._correlation < MIN_CORRELATION:
             return Gaze(head, EYES_LOST, drift_score=MAX_DRIFT_SCORE)
         noise = _noise_error(observation)
@@ -63,4 +71,6 @@ class FaceMapper(Mapper):
 
     def mismatch(self, observation: Observation, head: "array[float]") -> float:
         self._aligned_ns = None
-        return self._aligner.mismatch(observation, head)
+        head, correlation = self._aligner.align(observation, head)
+        self._candidate = (observation, head, correlation)
+        return self._aligner.mismatch(correlation)

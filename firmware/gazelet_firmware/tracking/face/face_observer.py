@@ -13,7 +13,7 @@ from ..eyes.crop import NOTHING_WORN_MM
 from ..eyes.general_networks import GeneralNetworks
 from ..eyes.iris_finder import HALF_SPACING_MM, EyeFinder, pair_score, upright_logit, window_corners
 from ..stages import Detection, Observer
-from .head_follower import CERTAIN, UPRIGHT, Head, as_face, change, confirm, follow
+from .head_follower import CERTAIN, UPRIGHT, Head, as_face, change, confirm, confirm_plain, follow
 from .rough_pose import MIDDLE, estimate_head_pose, step_ratio
 from .search_schedule import SearchSchedule
 
@@ -30,8 +30,8 @@ _STRANGER_MISMATCH, _STRANGER_FRAMES = 0.5, 30
 class FaceObserver(Observer):
     """Offers rival faces, and now and then the tracked one, as candidates. If not, the nearest face wins."""
 
-    def __init__(self, *, offers_candidates: bool) -> None:
-        self._offers_candidates = offers_candidates
+    def __init__(self, *, offers_candidates: bool, glances: bool) -> None:
+        self._offers_candidates, self._glances = offers_candidates, glances
         self._schedule = SearchSchedule()
         self._finder, self._networks = EyeFinder(*_WINDOW), GeneralNetworks()
         self._face = Patch(observation.FACE_COLUMNS, observation.FACE_ROWS, LOG_LUT)
@@ -52,10 +52,13 @@ class FaceObserver(Observer):
 
     def observe(self, frame: Frame, eyes: str) -> Detection:
         last = self._head or (self._recent if self._lost_frames < _GRACE_FRAMES else None)
+        first = self._time_ns is None
         last_eyes, self._was_shut = self._finder.eyes, self.shut[:]
         self._gap_ns = 0 if self._time_ns is None else frame.captured_ns - self._time_ns
         self._time_ns, self._last = frame.captured_ns, last
         self._head = head = last and follow(self._finder, frame, last)
+        if first and self._glances and self._glance(frame):
+            return self._check(frame) if self._offers_candidates else self._detection(frame, eyes, found=True)
         steady = last and head and change(last, head) < 0.1
         left, right = self._finder.irises
         sure = left and right and left.logit > _SURE and right.logit > _SURE
@@ -64,8 +67,7 @@ class FaceObserver(Observer):
             self._followed_frames += 1
             if self._followed_frames % _STRANGER_FRAMES == 0:
                 if self._offers_candidates:
-                    self._offered: list[Head] = []
-                    return _offer([self._candidate(frame, head)])
+                    return self._check(frame)
                 if not self._seen_whole:
                     return self._search(frame, eyes, everyone=True)
             return self._detection(frame, eyes, found=True)
@@ -135,6 +137,22 @@ class FaceObserver(Observer):
             return None
         self._record(frame, head)
         return Observation(self.observation.numbers[:], [each[:] for each in self.observation.crops])
+
+    def _check(self, frame: Frame) -> Detection:
+        """Offer the followed head alone. If it is a stranger's, everyone is searched."""
+        self._offered: list[Head] = []
+        return _offer([self._candidate(frame, self._head)])
+
+    def _glance(self, frame: Frame) -> bool:
+        """Follow the largest face, if both its eyes are beyond doubt."""
+        for face in self._schedule.glance(frame):
+            self._head = confirm_plain(self._finder, frame, face)
+        if self._head:
+            self._finder.refine(self._networks)
+        else:
+            self._finder.reset()
+            self.shut[:] = False, False
+        return self._head is not None
 
     def _afresh(self, frame: Frame, head: Head) -> Head | None:
         self._finder.reset()

@@ -92,9 +92,8 @@ class HeadAligner:
         self._pose[:], self._last_correlation = head, best
         return head, best / self._usual
 
-    def mismatch(self, observation: Observation, rough: "array[float]") -> float:
-        """Near 0 for this person. A stranger can correlate well too, but only through a strong expression."""
-        _, correlation = self.align(observation, rough)
+    def mismatch(self, correlation: float) -> float:
+        """Of the last face: near 0 for this person. A stranger fits only through a strong expression."""
         return (1 - correlation) / _UNLIKE_CORRELATION + self._expression / _UNLIKE_EXPRESSION
 
     def _align_from(self, view: "array[float]", yaw: float, pitch: float) -> float:

@@ -19,6 +19,7 @@ UPRIGHT = 2.0  # a clear logit of which way up the eyes are
 _LEAST_STEP_PX = 0.4
 # The cascade knows roll and size only roughly.
 _GUESSES = ((0, 0.95), (0, 0.84), (0, 1.08), (0.15, 0.95), (-0.15, 0.95))
+_PLAIN_ROLLS, _PLAIN_MISFIT = (0.0, 0.17, -0.17), 6.0
 _SURE, _UNLIKE = 7.0, 3.5  # An eye whose logit is this much below the other's may be only glare.
 _WINK_SHARE = 0.1  # A shut eye does not follow the open one's gaze, so it moves the head's size only slowly.
 
@@ -50,8 +51,7 @@ def confirm(
     for roll, size in _GUESSES if face.hits > 1 else _GUESSES[:1]:
         if score > CERTAIN:
             break
-        step = cmath.rect(size * face.apart / 2 / HALF_SPACING_MM, face.roll + roll)
-        guess = (face.x, face.y, step.real, step.imag)
+        guess = _guess(face, roll, size)
         finder.reset()
         head = follow(finder, frame, guess, 1.0)
         head = head and follow(finder, frame, head, 1.0)
@@ -62,6 +62,23 @@ def confirm(
         if fit > score and seen > least and change(guess, head) < 0.4:
             best, score = head, fit
     return best, score
+
+
+def confirm_plain(finder: EyeFinder, frame: Frame, face: Face) -> Head | None:
+    """The face's head, if both its eyes are open and beyond doubt. It gives up sooner than `confirm`."""
+    for roll in _PLAIN_ROLLS:
+        finder.reset()
+        head = follow(finder, frame, _guess(face, roll, 1.0), 1.0)
+        if head and all(finder.irises):
+            head = follow(finder, frame, head, 1.0)
+            if head and all(finder.irises) and pair_score(finder.eyes) > CERTAIN:
+                return head if _misfit(face, as_face(head)) < _PLAIN_MISFIT else None
+    return None
+
+
+def _guess(face: Face, roll: float, size: float) -> Head:
+    step = cmath.rect(size * face.apart / 2 / HALF_SPACING_MM, face.roll + roll)
+    return face.x, face.y, step.real, step.imag
 
 
 def as_face(head: Head) -> Face:

@@ -28,6 +28,9 @@ class SearchSchedule:
         """The last search showed a face, so its zoom comes first from now on."""
         self._usual_zoom, self._empty_frames = self._zoom, 0
 
+    def glance(self, frame: Frame) -> list[Face]:
+        return self._cascade.glance(frame) if could_show_a_face(frame) else []
+
     def searches(
         self, frame: Frame, last: Face | None, gap_ns: int, *, everyone: bool
     ) -> Iterator[list[Face]]:

@@ -125,3 +125,13 @@ def test_the_calibrated_person_is_chosen_over_a_nearer_bystander(calibration, st
     halves[side] = user.image[:, 160:480]
     reading = calibration.tracker().process(to_frame(np.hstack(halves), 0, 900))
     assert pupils_of(reading) == pytest.approx(np.add(user.truth.pupils, [320 * side - 160, 0]), abs=4)
+
+
+def test_a_reset_tracker_reads_a_frame_as_a_new_one_does(calibration):
+    camera, used = make_camera(unblinking(0), BARE, "free", 30), calibration.tracker()
+    for _ in range(5):
+        used.process(camera.read())
+    used.reset()
+    frame = camera.read()
+    again, fresh = used.process(frame), calibration.tracker().process(frame)
+    assert (again.state, again.yaw_deg, again.raw_x) == (TRACKING, fresh.yaw_deg, fresh.raw_x)

@@ -53,7 +53,7 @@ def aligned(model, rig=BARE, expression=NEUTRAL, seed=SEED, *, masked=False, bro
         u, v, w = camera.truth.scene.head.axes.T @ camera.truth.scene.head.origin
         error = head[head_pose.YAW] - np.arctan2(u, np.hypot(v, w)), head[head_pose.PITCH] - np.arctan2(v, w)
         sigma = np.sqrt([head[head_pose.YAW_VARIANCE], head[head_pose.PITCH_VARIANCE]])
-        results.append((np.degrees(error), np.degrees(sigma), correlation, aligner.mismatch(seen, rough)))
+        results.append((np.degrees(error), np.degrees(sigma), correlation, aligner.mismatch(correlation)))
     return Aligned(*(np.mean(column, axis=0) for column in zip(*results, strict=True)))
 
 
