@@ -40,7 +40,9 @@ def virtual_desktop(screen: Screen) -> Iterator[Display]:
     words = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0"]
     size = f"{screen.width_px}x{screen.height_px}x24"
     with (
-        subprocess.Popen([*words, size], stdout=subprocess.PIPE, text=True) as server,
+        subprocess.Popen(
+            [*words, size], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        ) as server,
         ExitStack() as cleanup,
     ):
         assert server.stdout

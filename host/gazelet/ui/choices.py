@@ -17,6 +17,7 @@ DWELL_S = 1.5  # longer than reading a label takes
 
 class Choices:
     def __init__(self, labels: Sequence[str], screen: Screen, centre: float = 0.5) -> None:
+        self.labels = labels
         self._screen = screen
         self._pointer = pointer = Pointer(screen.width_px, screen.height_px)
         pointer.options.dwell_s = DWELL_S
@@ -49,6 +50,10 @@ class Choices:
             if looked_at:
                 track = QRectF(box.x() + 30, box.bottom() - 26, box.width() - 60, 10)
                 canvas.bar(track, self._pointer.progress)
+
+
+def numbers_to(count: int) -> str:
+    return f"{', '.join(map(str, range(1, count)))} or {count}"
 
 
 def paint_key(canvas: Canvas, box: QRectF, label: str, note: str, lit: bool) -> None:

@@ -11,7 +11,7 @@ from gazelet.analysis.evaluation import Evaluation, Point
 from gazelet.calibration.display import AGAIN
 from gazelet.pointer.gestures import ShutEyes
 from gazelet.ui.canvas import BAD, CARD, FAINT, GOOD, INK, LEFT, MUTED, WARNING, Canvas, fitted
-from gazelet.ui.choices import KEY_TOP, Choices
+from gazelet.ui.choices import KEY_TOP, Choices, numbers_to
 from gazelet.ui.window import NEXT, Window
 
 DONE = "Done"
@@ -23,7 +23,7 @@ VERDICTS = {
     "fair": (
         "Fair: enough for large keys",
         WARNING,
-        "Small buttons may be hard to hit.\n\nMore light on the face often helps. So does sitting nearer.",
+        "Small buttons may be hard to hit.\n\nMore light on the face often helps.",
     ),
     "poor": (
         "Poor: please calibrate again",
@@ -72,6 +72,8 @@ def _paint(evaluation: Evaluation, note: str, choices: Choices, left_s: float, c
     canvas.text(QRectF(1150, 206, 340, 370), advice, 30, align=LEFT)
     canvas.line((QPointF(1150, 592), QPointF(1490, 592)), FAINT, 2)
     canvas.text(QRectF(1150, 604, 340, 130), _figures(evaluation), 20, MUTED, align=LEFT)
+    if (count := len(choices.labels)) > 1:
+        canvas.text(QRectF(1120, 754, 400, 36), f"For a helper: press {numbers_to(count)}.", 24, MUTED)
     again_note = "or shut your eyes for 3 s" * _keys_may_miss(evaluation)
     choices.paint(canvas, {DONE: f"in {max(math.ceil(left_s), 1)} s", AGAIN: again_note})
 

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -13,7 +14,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from gazelet.calibration.display import CancelledError
 from gazelet.records.monitor import Monitor
 from gazelet.ui.canvas import BACKGROUND, MUTED, PAGE_HEIGHT, PAGE_WIDTH, Canvas, Page, Paint, around
-from gazelet.ui.choices import paint_key
+from gazelet.ui.choices import numbers_to, paint_key
 from gazelet.ui.desktop import application
 from gazelet.ui.drawn_window import DrawnWindow
 from gazelet.ui.window import compile_note, paint_waiting
@@ -51,6 +52,10 @@ class Dialog(DrawnWindow):
             self._pointed_at = self.page.to_monitor.inverted()[0].map(event.position())
             if event.type() == QEvent.Type.MouseButtonPress:
                 self._pressed.append(self._pointed_at)
+            elif (
+                event.type() == QEvent.Type.MouseButtonDblClick
+            ):  # its second press would answer the next question
+                del self._pressed[-1:]
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             self._closed |= event.key() == Qt.Key.Key_Escape
             if not event.isAutoRepeat():
@@ -90,12 +95,14 @@ class Dialog(DrawnWindow):
     def while_compiling(self, work: Callable[[], object]) -> None:
         """Does the work in a thread, and shows its progress only if it has to compile."""
         before = progress.started_count
-        with ThreadPoolExecutor(1) as pool:
+        with ThreadPoolExecutor(1) as pool, ExitStack() as cancelling:
             future = pool.submit(work)
+            cancelling.callback(self.hide)  # the compiler cannot be stopped, and the window would seem frozen
             while not wait([future], TURN_S).done:
                 if progress.started_count > before:
                     self._turn("Getting ready")
                     self._draw(partial(paint_waiting, "Getting ready", compile_note()))
+            cancelling.pop_all()
             future.result()
 
     def _turn(self, title: str) -> None:
@@ -138,4 +145,4 @@ def _paint(question: Question, boxes: dict[str, QRectF], lit: str, canvas: Canva
     for label, box in boxes.items():
         paint_key(canvas, box, label, question.keys[label], label == lit)
     if len(boxes) > 1:
-        canvas.footnote(f"Click one, or press {', '.join(map(str, range(1, len(boxes))))} or {len(boxes)}.")
+        canvas.footnote(f"Click one, or press {numbers_to(len(boxes))}.")
