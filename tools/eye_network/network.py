@@ -74,5 +74,5 @@ def quantize(network: ConvNet) -> tuple[bytes, bytes]:
             *(limits * (block is not network.outputs)).tolist(),
             *last.tolist(),
         ]
-        packed += (weights + 128).byte().numpy().tobytes()
+        packed += (weights + 128).byte().view(units // 8, 8, -1, 4).transpose(1, 2).numpy().tobytes()
     return np.array(table, "<u4").tobytes(), packed

@@ -1,15 +1,23 @@
 """A convolutional network in 8-bit integers (Jacob et al. 2018): y = clamp(multiplier * (W @ x + bias)).
 
-Activations are bytes by row, column and channel. `weights` are bytes by layer, unit, row, column and channel,
-offset by 128. `table` is words: the number of layers, then for each layer the six below and three words a
-unit: all the biases (offset by ZERO32), then the sums that saturate, then the Q22 multipliers.
+Activations go by row, column and channel. `weights` are bytes, offset by 128, by layer and by eight units,
+in the order of tiles.py. `table` is words: the number of layers, then for each layer the six below and three
+words a unit: all the biases (offset by ZERO32), then the sums that saturate, then the Q22 multipliers.
 A dense layer is a convolution of size 1. The last layer's multipliers are instead its sums' divisors.
 """
 
-from .viper import const, micropython, ptr8, ptr32, uint
+import sys
+
+from .viper import const, micropython, ptr8, ptr16, ptr32, uint
+
+if sys.implementation.name == "micropython":
+    from .tiles import multiply_tile
+else:
+    from .numba_tiles import multiply_tile
 
 _ZERO32 = const(0x10000000)
 # A layer's input, its square kernel's size and stride, and its units: a multiple of 8.
+# The size times the channels is a multiple of 4.
 _COLUMNS = const(0)
 _ROWS = const(1)
 _CHANNELS = const(2)
@@ -17,83 +25,79 @@ _SIZE = const(3)
 _STRIDE = const(4)
 _UNITS = const(5)
 _HEADER = const(6)
+ODD_LAYERS = const(3072)  # In `values` the layers take turns: the inputs at 0, the first's activations here.
 
 
 @micropython.viper
 def _layer(
-    source: ptr8, table: ptr32, at: int, weights: ptr8, first: int, window: ptr8, sums: ptr32, out: ptr8
+    values: ptr16,
+    source: int,
+    out: int,
+    table: ptr32,
+    at: int,
+    weights: ptr8,
+    first: int,
+    starts: ptr16,
+    offsets: ptr16,
+    sums: ptr32,
 ):
-    """Leaves the last position's sums, with their biases, in `sums`."""
+    """The last places' sums, without their biases, stay in `sums`."""
     columns = table[at + _COLUMNS]
     channels = table[at + _CHANNELS]
     size = table[at + _SIZE]
     stride = table[at + _STRIDE]
     units = table[at + _UNITS]
     across = (columns - size) // stride + 1
-    down = (table[at + _ROWS] - size) // stride + 1
-    run = size * channels
-    count = size * run
-    # All windows are copied first: a wide load straight after narrow stores would stall.
-    to = 0
-    for row in range(down):
-        for column in range(across):
-            for line in range(size):
-                start = ((row * stride + line) * columns + column * stride) * channels
-                for i in range(run):
-                    window[to + i] = source[start + i]
-                to += run
+    count = across * ((table[at + _ROWS] - size) // stride + 1)
+    # A table of offsets takes the place of copying each window (Dukhan 2019).
+    quads = 0
+    for line in range(size):
+        for quad in range(size * channels >> 2):
+            offsets[quads] = line * columns * channels + 4 * quad
+            quads += 1
     at += _HEADER
-    for position in range(across * down):
-        start = position * count
-        total = uint(0)
-        for i in range(count):
-            total = uint(total + uint(window[start + i]))
-        offset = int(total) << 7
-        # Eight units share each load, and 32-bit sums let numba use narrow lanes.
-        for group in range(units >> 3):
-            to = first + 8 * group * count
-            a = b = c = d = e = f = g = h = uint(0)
-            for i in range(count):
-                x = window[start + i]
-                a = uint(a + uint(x * weights[to + i]))
-                b = uint(b + uint(x * weights[to + count + i]))
-                c = uint(c + uint(x * weights[to + 2 * count + i]))
-                d = uint(d + uint(x * weights[to + 3 * count + i]))
-                e = uint(e + uint(x * weights[to + 4 * count + i]))
-                f = uint(f + uint(x * weights[to + 5 * count + i]))
-                g = uint(g + uint(x * weights[to + 6 * count + i]))
-                h = uint(h + uint(x * weights[to + 7 * count + i]))
-            to = 8 * group
-            sums[to] = a
-            sums[to + 1] = b
-            sums[to + 2] = c
-            sums[to + 3] = d
-            sums[to + 4] = e
-            sums[to + 5] = f
-            sums[to + 6] = g
-            sums[to + 7] = h
-        for unit in range(units):
-            sums[unit] = sums[unit] + table[at + unit] - offset
-            value = sums[unit] - _ZERO32
-            limit = table[at + units + unit]
-            value = 0 if value < 0 else limit if value > limit else value
-            out[position * units + unit] = (value * table[at + 2 * units + unit] + 0x200000) >> 22
+    row = column = 0
+    for done in range(0, count, 4):
+        places = count - done if count - done < 4 else 4
+        for place in range(4):
+            starts[place] = source + (row * columns + column) * stride * channels
+            if done + place + 1 < count:
+                column += 1
+                if column == across:
+                    row += 1
+                    column = 0
+        for unit in range(0, units, 8):
+            multiply_tile(
+                values, starts, places, offsets, quads, weights, first + 4 * unit * quads, sums, unit, units
+            )
+        for place in range(places):
+            to = out + (done + place) * units
+            for unit in range(units):
+                value = uint(sums[place * units + unit] + table[at + unit] - _ZERO32)
+                limit = uint(table[at + units + unit] + _ZERO32)
+                value = uint(_ZERO32) if value < uint(_ZERO32) else limit if value > limit else value
+                values[to + unit] = (
+                    uint(uint(value - _ZERO32) * table[at + 2 * units + unit] + 0x200000) >> 22
+                )
 
 
 @micropython.viper
-def run_convnet(inputs: ptr8, table: ptr32, weights: ptr8, window: ptr8, sums: ptr32, values: ptr8) -> int:
+def run_convnet(
+    inputs: ptr8, table: ptr32, weights: ptr8, values: ptr16, starts: ptr16, offsets: ptr16, sums: ptr32
+) -> int:
     """Returns where the last layer's divisors start in `table`. Its sums are offset by ZERO32."""
     at = 1
-    first = 0
-    units = 0
-    for layer in range(table[0]):
-        if layer:
-            _layer(values, table, at, weights, first, window, sums, values)
-        else:
-            _layer(inputs, table, at, weights, first, window, sums, values)
+    for i in range(table[at + _COLUMNS] * table[at + _ROWS] * table[at + _CHANNELS]):
+        values[i] = inputs[i]
+    first = source = units = 0
+    for _ in range(table[0]):
+        _layer(values, source, ODD_LAYERS - source, table, at, weights, first, starts, offsets, sums)
+        source = ODD_LAYERS - source
         units = table[at + _UNITS]
         first += units * table[at + _SIZE] * table[at + _SIZE] * table[at + _CHANNELS]
         at += _HEADER + 3 * units
+    for unit in range(units):
+        sums[unit] += table[at - 3 * units + unit] - _ZERO32
     return at - units
 
 

@@ -10,7 +10,7 @@ Result = TypeVar("Result")
 
 
 def compiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    return cast(Callable[Arguments, Result], cached_jit(function, fastmath=True))
+    return cast(Callable[Arguments, Result], cached_jit(function, fastmath=True, nogil=True))
 
 
 @compiled

@@ -1,4 +1,5 @@
 from array import array
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gazelet_firmware.formats import eye_networks
 from gazelet_firmware.kernels import convolution
-from gazelet_firmware.kernels.buffers import ZERO32, words
+from gazelet_firmware.kernels.buffers import ZERO32, halfwords, words
 from gazelet_firmware.tracking.eyes import anchor_weights, general_networks, iris_weights
 from support.patches import pictures, seeds
 
@@ -25,7 +26,7 @@ def layers_of(table, weights):
         yield (
             (rows, columns, channels),
             stride,
-            kernel.reshape(units, size, size, -1),
+            kernel.reshape(units // 8, -1, 8, 4).swapaxes(1, 2).reshape(units, size, size, -1),
             biases,
             limits,
             multipliers,
@@ -35,7 +36,7 @@ def layers_of(table, weights):
 
 
 @quick
-@given(seeds, st.integers(1, 3), st.integers(1, 3), st.integers(1, 2), st.integers(0, 3))
+@given(seeds, st.sampled_from([4, 8]), st.integers(1, 3), st.integers(1, 2), st.integers(0, 3))
 def test_a_network_is_its_integer_formula(seed, channels, size, stride, spare):
     random = np.random.default_rng(seed)
     values = inputs = random.integers(0, 256, (size + spare, size + 2, channels))
@@ -50,10 +51,9 @@ def test_a_network_is_its_integer_formula(seed, channels, size, stride, spare):
         windows = sliding_window_view(values.reshape(shape), kernel.shape[1:3], (0, 1))[::step, ::step]
         wanted = np.einsum("yxcij,uijc->yxu", windows, kernel) + biases
         values = (np.clip(wanted - ZERO32, 0, limits) * multipliers + 2**21) >> 22
-    sums, scratch = words(16), (bytearray(400), bytearray(400))
-    divisors = convolution.run_convnet(
-        bytes(inputs.astype(np.uint8)), array("I", table), weights, scratch[0], sums, scratch[1]
-    )
+    sums, scratch = words(64), (halfwords(convolution.ODD_LAYERS + 200), halfwords(4), halfwords(50))
+    arguments = bytes(inputs.astype(np.uint8)), array("I", table), weights
+    divisors = convolution.run_convnet(*arguments, *scratch, sums)
     assert (list(sums[:8]), divisors) == (wanted.ravel().tolist(), len(table) - 8)
 
 
@@ -88,15 +88,16 @@ def test_standardised_pixels_have_the_mean_and_spread_that_training_gave_them(se
     ],
 )
 def test_the_shipped_networks_fit_their_buffers_and_cannot_overflow(network, inputs):
+    rooms = cycle([convolution.ODD_LAYERS, general_networks.MOST_VALUES - convolution.ODD_LAYERS])
     for shape, stride, kernel, biases, limits, multipliers in layers_of(
         array("I", network.TABLE), network.WEIGHTS
     ):
         units, size = kernel.shape[:2]
         places = ((shape[0] - size) // stride + 1) * ((shape[1] - size) // stride + 1)
-        assert np.prod(shape) == inputs
+        assert np.prod(shape) == inputs <= next(rooms)
         inputs = places * units
-        assert places * kernel[0].size <= general_networks.WINDOW_BYTES
-        assert inputs <= general_networks.VALUE_BYTES
+        assert kernel[0, 0].size % 4 == 0
+        assert kernel[0].size <= 4 * general_networks.MOST_QUADS
         assert units in range(8, general_networks.MOST_UNITS + 1, 8)
         assert np.all(np.abs(biases - ZERO32) + 255 * np.abs(kernel).sum(axis=(1, 2, 3)) < ZERO32)
         assert np.all(limits * multipliers <= 255 * 2**22)

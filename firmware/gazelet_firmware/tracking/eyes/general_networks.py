@@ -11,14 +11,14 @@ from ...formats import eye_networks as net
 from ...formats import eye_state
 from ...formats.eye_networks import IRIS_COLUMNS, IRIS_ROWS, TEMPLATE_COLUMNS, TEMPLATE_ROWS, TEMPLATE_SIZE
 from ...formats.observation import CROP_COLUMNS, CROP_ROWS, CROP_STEP_MM
-from ...kernels.buffers import ZERO32, words
-from ...kernels.convolution import cut_window, run_convnet, standardise
-from ...kernels.viper import Floats, compiled, ptr8, ptr32
+from ...kernels.buffers import ZERO32, halfwords, words
+from ...kernels.convolution import ODD_LAYERS, cut_window, run_convnet, standardise
+from ...kernels.viper import Floats, compiled, ptr8, ptr16, ptr32
 from . import anchor_weights, iris_weights
 from .asymmetry import side_preference
 
-# Room for the widest layer's windows, units and activations.
-WINDOW_BYTES, MOST_UNITS, VALUE_BYTES = 16384, 128, 8192
+# Room for the widest layers' activations, quads and units.
+MOST_VALUES, MOST_QUADS, MOST_UNITS = ODD_LAYERS + 7808, 256, 128
 # Kernels only read these, so they need not be copied into a buffer that can be written.
 _IRIS_WEIGHTS: "ptr8" = iris_weights.WEIGHTS  # type: ignore[assignment]
 _ANCHOR_WEIGHTS: "ptr8" = anchor_weights.WEIGHTS  # type: ignore[assignment]
@@ -53,15 +53,17 @@ def _find_iris(
     weights: ptr8,
     inputs: ptr8,
     window: ptr8,
+    values: ptr16,
+    starts: ptr16,
+    offsets: ptr16,
     sums: ptr32,
-    values: ptr8,
 ) -> None:
     x = y = 0.0
     divisors = 0
     for _ in range(2):
-        x, y = _cut(crop, x, y, 1, IRIS_COLUMNS, IRIS_ROWS, values)
-        standardise(values, IRIS_COLUMNS * IRIS_ROWS, inputs, 0, 1)
-        divisors = run_convnet(inputs, table, weights, window, sums, values)
+        x, y = _cut(crop, x, y, 1, IRIS_COLUMNS, IRIS_ROWS, window)
+        standardise(window, IRIS_COLUMNS * IRIS_ROWS, inputs, 0, 1)
+        divisors = run_convnet(inputs, table, weights, values, starts, offsets, sums)
         move_x, move_y = (
             _output(sums, table, divisors, net.IRIS_X),
             _output(sums, table, divisors, net.IRIS_Y),
@@ -86,14 +88,16 @@ def _find_region(
     table: ptr32,
     weights: ptr8,
     window: ptr8,
+    values: ptr16,
+    starts: ptr16,
+    offsets: ptr16,
     sums: ptr32,
-    values: ptr8,
 ) -> None:
     x, y, step, divisors = eyes[at + eye_state.REGION_X], eyes[at + eye_state.REGION_Y], 2 * side - 1, 0
     for _ in range(3):
-        x, y = _cut(crop, x, y, step, TEMPLATE_COLUMNS, TEMPLATE_ROWS, values)
-        standardise(values, TEMPLATE_SIZE, inputs, 0, 2)
-        divisors = run_convnet(inputs, table, weights, window, sums, values)
+        x, y = _cut(crop, x, y, step, TEMPLATE_COLUMNS, TEMPLATE_ROWS, window)
+        standardise(window, TEMPLATE_SIZE, inputs, 0, 2)
+        divisors = run_convnet(inputs, table, weights, values, starts, offsets, sums)
         move_x, move_y = (
             _output(sums, table, divisors, net.MOVE_X),
             _output(sums, table, divisors, net.MOVE_Y),
@@ -113,7 +117,13 @@ class GeneralNetworks:
     """`templates` are the left eye's picture and then the right's, both as right eyes."""
 
     def __init__(self, templates: bytes = b"") -> None:
-        scratch = (bytearray(WINDOW_BYTES), words(MOST_UNITS), bytearray(VALUE_BYTES))
+        scratch = (
+            bytearray(TEMPLATE_SIZE),
+            halfwords(MOST_VALUES),
+            halfwords(4),
+            halfwords(MOST_QUADS),
+            words(4 * MOST_UNITS),
+        )
         iris_inputs = bytearray(IRIS_COLUMNS * IRIS_ROWS)
         self._iris = (array("I", iris_weights.TABLE), _IRIS_WEIGHTS, iris_inputs) + scratch
         table, self._regions = array("I", anchor_weights.TABLE), []
