@@ -13,7 +13,7 @@ from gazelet_firmware.formats import head_pose
 from gazelet_firmware.formats.model import POINT_SIZE
 from gazelet_firmware.formats.observation import FACE_COLUMNS, FACE_ROWS, FACE_SIZE
 from gazelet_firmware.kernels.buffers import floats
-from gazelet_firmware.tracking.face import bandpass, cholesky, surface_sampling
+from gazelet_firmware.tracking.face import bandpass, cholesky, gram, surface_sampling
 from support.patches import pictures, seeds
 
 SHAPE = (FACE_ROWS, FACE_COLUMNS)
@@ -49,6 +49,17 @@ def test_no_surface_or_head_reads_outside_the_picture(seed, spread_mm, distance_
     view = head_ahead(500) + array("d", [-1e9, 1e9, -1e9, 1e9])
     surface_sampling.sample_surface(tones, band, view, head_ahead(distance_mm), points, POINTS, samples)
     assert not samples[:, samples[surface_sampling.IN_VIEW] == 0].any()
+
+
+@settings(max_examples=25)
+@given(seeds, st.integers(1, 33), st.integers(1, 200))
+def test_the_sums_of_products_are_the_matrix_product(seed, size, count):
+    rows = np.random.default_rng(seed).normal(size=(size, count)).astype(np.float32)
+    whole, last = np.full((2, size, size), np.nan, np.float32)
+    gram.sum_products(rows, whole)
+    gram.sum_last_products(rows, last)
+    assert np.triu(whole) == pytest.approx(np.triu(rows @ rows.T), abs=1e-3)
+    assert last[:, -1] == pytest.approx(rows @ rows[-1], abs=1e-3)
 
 
 @settings(max_examples=25)

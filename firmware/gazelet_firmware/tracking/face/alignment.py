@@ -5,14 +5,17 @@ variance grows with the mean square residual around it, so a shadow, a mask or a
 """
 
 import math
+from array import array
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ...formats.head_pose import XX, YX, ZX
+from ...kernels.buffers import floats
 from ...kernels.viper import Floats, Singles, compiled, ptr16
 from . import cholesky
 from .face_modes import EXPRESSION_MODES, MODES, SIDEWAYS_MODES, Field, expression_modes, shading_modes
+from .gram import sum_last_products, sum_products
 from .surface_sampling import (
     IN_VIEW,
     INTENSITY,
@@ -29,6 +32,8 @@ POSE_UNKNOWNS = 6
 # Levenberg damping, for a featureless face: the inverse squares of a long step in mm and radians.
 DAMPING = (0.1, 0.1, 0.02, 500.0, 500.0, 2000.0)
 
+_FIRST_PRECISIONS = array("d", DAMPING + (1.0,) * MODES)
+_HESSIAN_STEPS, _RESUMED_HESSIAN_STEPS = 2, 4  # for which the weights and the Hessian are kept
 _SETTLED_MM = (0.04, 0.15, 0.5)  # by band: a step that ends the descent
 _CELL_MM, _POOLED_GAIN = 12.0, 2.0  # Residuals are pooled over squares of this size, and count this much.
 # An expression mode's prior variance: at rest, then shares of its own square and of all the modes' mean.
@@ -101,18 +106,45 @@ def _linearise(
 
 
 @compiled
-def _take_step(
-    factor: Floats,
-    size: int,
-    gradient: Singles,
-    precisions: Floats,
-    step: Floats,
+def _build_system(
+    bands: ptr16,
+    view: Floats,
     pose: Floats,
     coefficients: Singles,
+    afresh: int,
+    band: int,
+    points: Singles,
+    count: int,
+    modes: Singles,
+    mode_count: int,
+    cells: ptr16,
+    sums: Floats,
+    cell_count: int,
+    fitted: Singles,
+    samples: Singles,
+    scales: Singles,
+    system: Singles,
+) -> None:
+    _apply_modes(points, count, modes, mode_count, coefficients, fitted)
+    sample_surface(bands, band, view, pose, fitted, count, samples)
+    if afresh:
+        _weigh(fitted, count, samples, cells, sums, cell_count, scales)
+    _linearise(fitted, count, samples, modes, mode_count, pose, scales, system)
+
+
+@compiled
+def _take_step(
+    pose: Floats,
+    coefficients: Singles,
+    factor: Floats,
+    size: int,
+    normal: Singles,
+    precisions: Floats,
+    step: Floats,
 ) -> float:
     """Returns how far the head moved across the view, in mm."""
     for row in range(size):
-        step[row] = -gradient[row]
+        step[row] = -normal[row * (size + 1) + size]
     for row in range(POSE_UNKNOWNS, size):
         step[row] -= precisions[row] * coefficients[row - POSE_UNKNOWNS]
     cholesky.solve(factor, size, step)
@@ -161,24 +193,42 @@ def _kept_weight(points: Singles, count: int, scales: Singles) -> float:
     return total / count
 
 
+@compiled
+def _turn_variance(pose: Floats, axis: int, factor: Floats, size: int, turn: Floats) -> float:
+    for row in range(size):
+        turn[row] = 0.0
+    turn[3], turn[4], turn[5] = pose[XX + axis], pose[YX + axis], pose[ZX + axis]
+    return cholesky.whiten(factor, size, turn)
+
+
 class BandAligner:
     """For one band's share of a surface. `points` has a row for each point. A `rigid` face has no modes."""
 
     def __init__(self, band: int, points: ArrayLike, *, rigid: bool = False) -> None:
-        self._band, self._points = band, np.array(np.transpose(points), np.float32, order="C")
-        x, y, _, intensity, _ = self._points
-        self._count = count = len(x)
+        points = np.array(np.transpose(points), np.float32, order="C")
+        x, y, _, intensity, _ = points
         modes = np.vstack([expression_modes(x, y), shading_modes(x, y) * np.sqrt(np.mean(intensity**2))])
-        self._modes = modes[: 0 if rigid else MODES].astype(np.float32)
+        modes = modes[: 0 if rigid else MODES].astype(np.float32)
         _, cells = np.unique(np.round(x / _CELL_MM) + 1j * np.floor(y / _CELL_MM), return_inverse=True)
-        self._cells = cells.astype(np.uint16), np.zeros(2 * count), int(cells.max()) + 1
-        self._size = size = POSE_UNKNOWNS + len(self._modes)
-        self._fitted, self._scales = self._points.copy(), np.zeros(count, np.float32)
-        self._samples = np.zeros((SAMPLE_SIZE, count), np.float32)
+        self._count, self._size = count, size = len(x), POSE_UNKNOWNS + len(modes)
         self._system = np.zeros((size + 1, count), np.float32)
         self._normal = np.zeros((size + 1, size + 1), np.float32)
-        self._precisions = np.array(DAMPING + (1.0,) * MODES)
-        self._factor, self._step = np.zeros((size, size)), np.zeros(size)
+        self._precisions, self._factor, self._step = (
+            floats(POSE_UNKNOWNS + MODES),
+            floats(size * size),
+            floats(size),
+        )
+        # Kernels get at a memoryview's bytes sooner than at an array's.
+        self._points, self._fitted = points.data, points.copy().data
+        self._samples, self._scales = (
+            np.zeros((SAMPLE_SIZE, count), np.float32).data,
+            np.zeros(count, np.float32).data,
+        )
+        pooling = cells.astype(np.uint16).data, floats(2 * count), int(cells.max()) + 1
+        surface = band, self._points, count, modes.data, len(modes)
+        self._building = (*surface, *pooling, self._fitted, self._samples, self._scales, self._system.data)
+        self._stepping = self._factor, size, self._normal.data, self._precisions, self._step
+        self._settled_mm, self._age = _SETTLED_MM[band], 0
 
     def descend(
         self,
@@ -189,29 +239,34 @@ class BandAligner:
         steps: int,
         *,
         shrink_from: int = 0,
+        resume: bool = False,
     ) -> None:
-        """Improve the pose and the coefficients. Before step `shrink_from`, expression is free to start."""
-        band, count, size, precisions = self._band, self._count, self._size, self._precisions
-        fitted, samples, system, gradient = self._fitted, self._samples, self._system, self._normal[-1]
-        modes, mode_count = self._modes, len(self._modes)
-        coefficients[EXPRESSION_MODES:] = 0  # Each band has its own shading.
-        precisions[POSE_UNKNOWNS:] = 1
+        """Improve the pose and the coefficients. Before step `shrink_from`, expression is free to start.
+
+        To `resume` is to go on from the last descent, in a frame that is a moment newer.
+        """
+        system, precisions, building, stepping = (
+            self._system,
+            self._precisions,
+            self._building,
+            self._stepping,
+        )
+        life = _RESUMED_HESSIAN_STEPS if resume else _HESSIAN_STEPS
+        if not resume:
+            coefficients[EXPRESSION_MODES:] = 0  # Each band has its own shading.
+            precisions[:], self._age = _FIRST_PRECISIONS, life
         for step in range(steps):
-            afresh = step % 2 == 0  # The steps between keep the weights and the Hessian.
-            _apply_modes(self._points, count, modes, mode_count, coefficients, fitted)
-            sample_surface(bands, band, view, pose, fitted, count, samples)
+            afresh = self._age >= life
+            _build_system(bands, view, pose, coefficients, afresh, *building)
             if afresh:
-                _weigh(fitted, count, samples, *self._cells, self._scales)
-            _linearise(fitted, count, samples, modes, mode_count, pose, self._scales, system)
-            if afresh:
-                np.dot(system, system.T, self._normal)
+                sum_products(system, self._normal)
                 if step >= shrink_from:
                     _shrink(coefficients, precisions)
-                cholesky.factorise(self._normal, size, precisions, self._factor)
+                cholesky.factorise(self._normal, self._size, precisions, self._factor)
             else:
-                np.dot(system, system[-1], gradient)
-            moved_mm = _take_step(self._factor, size, gradient, precisions, self._step, pose, coefficients)
-            if moved_mm < _SETTLED_MM[band]:
+                sum_last_products(system, self._normal)
+            self._age = 1 if afresh else self._age + 1
+            if _take_step(pose, coefficients, *stepping) < self._settled_mm:
                 break
 
     def correlation(self) -> float:
@@ -224,6 +279,4 @@ class BandAligner:
 
     def turn_variance(self, pose: Floats, axis: int) -> float:
         """Of the turn about one of the head's axes, if the residuals were independent."""
-        self._step[:] = 0
-        self._step[3], self._step[4], self._step[5] = pose[XX + axis], pose[YX + axis], pose[ZX + axis]
-        return cholesky.whiten(self._factor, self._size, self._step)
+        return _turn_variance(pose, axis, self._factor, self._size, self._step)

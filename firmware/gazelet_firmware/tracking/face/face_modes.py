@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Field = NDArray[np.float32]
 
 # In this order: modes that move skin sideways, that move it down, and that shade it. With the pose and the
-# residual they make 32 rows, which BLAS multiplies nearly twice as fast as 31.
+# residual they make 32 rows, which fill the blocks of gram.py.
 SIDEWAYS_MODES, DOWNWARD_MODES, SHADING_MODES = 3, 9, 13
 EXPRESSION_MODES = SIDEWAYS_MODES + DOWNWARD_MODES
 MODES = EXPRESSION_MODES + SHADING_MODES

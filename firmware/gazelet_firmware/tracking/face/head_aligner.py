@@ -73,7 +73,7 @@ class HeadAligner:
         if soon_after and self._last_correlation > MIN_CORRELATION * self._usual:
             head[:_POSE_SIZE] = self._pose[:_POSE_SIZE]
             self._pose[:] = head
-            correlation = self._refine(view)
+            correlation = self._refine(view, resume=True)
             if correlation > self._last_correlation - _WARM_LOSS and self._pose[head_pose.ORIGIN_Z] > 1:
                 self._last_correlation += _WARM_MEMORY * (correlation - self._last_correlation)
                 return self._pose[:], correlation / self._usual
@@ -105,9 +105,9 @@ class HeadAligner:
         self._middle.descend(bands, view, pose, coefficients, _STEPS[MIDDLE], shrink_from=2)
         return self._refine(view)
 
-    def _refine(self, view: "array[float]") -> float:
+    def _refine(self, view: "array[float]", *, resume: bool = False) -> float:
         pose = self._pose
-        self._fine.descend(self._bands.intensity, view, pose, self._coefficients, _STEPS[FINE])
+        self._fine.descend(self._bands.intensity, view, pose, self._coefficients, _STEPS[FINE], resume=resume)
         note_angles(pose)
         correlation = self._fine.correlation()
         self._note_variances(pose, _CORRELATED / min(max(correlation / self._usual, 0.1), 1.0) ** 2)

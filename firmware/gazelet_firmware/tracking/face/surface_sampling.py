@@ -6,6 +6,8 @@ Arrays hold a row for each quantity and a column for each point, in single preci
 import math
 from array import array
 
+from numpy import float32, int32
+
 from ...formats import head_pose, observation
 from ...formats.head_pose import (
     ORIGIN_X,
@@ -32,61 +34,88 @@ from .rough_pose import IRIS_AHEAD_MM
 X, Y, Z, INTENSITY, WEIGHT = range(5)
 # A sample: the Jacobian by 3 translations (mm) and 3 rotations (radians); the intensity; 1 if in view.
 SAMPLE_INTENSITY, IN_VIEW, SAMPLE_SIZE = 6, 7, 8
+_COLUMN, _ROW, _PIXEL = (
+    4,
+    5,
+    6,
+)  # On the way it holds four pixels, its place among them, and the first's index.
 _LEFT, _RIGHT, _TOP, _BOTTOM = range(head_pose.SIZE, head_pose.SIZE + 4)  # in a view
 
 _EDGE_MM = 3.0  # Nearer than this to the frame's edge, the fine band shows the edge.
 
 
-def view_of(numbers: "array[float]", rough: "array[float]") -> "array[float]":
-    """The rough head by which an observation's crop was cut, then the frame's left, right, top and bottom."""
+@compiled
+def _frame_edges(numbers: Floats, rough: Floats) -> "tuple[float, float, float, float]":
     step = math.hypot(rough[STEP_X], rough[STEP_Y])
     per_px = step / max(math.hypot(numbers[observation.STEP_X], numbers[observation.STEP_Y]), 1e-9)
     left, top = -numbers[observation.CENTRE_X] * per_px, -numbers[observation.CENTRE_Y] * per_px
     right, bottom = left + numbers[observation.WIDTH] * per_px, top + numbers[observation.HEIGHT] * per_px
     edge = _EDGE_MM * step
-    return array("d", [*rough, left + edge, right - edge, top + edge, bottom - edge])
+    return left + edge, right - edge, top + edge, bottom - edge
+
+
+def view_of(numbers: "array[float]", rough: "array[float]") -> "array[float]":
+    """The rough head by which an observation's crop was cut, then the frame's left, right, top and bottom."""
+    return rough + array("d", _frame_edges(numbers, rough))
 
 
 @compiled
 def sample_surface(
     bands: ptr16, band: int, view: Floats, pose: Floats, points: Singles, count: int, out: Singles
 ) -> None:
+    """Project, look up, and interpolate: in three loops, of which numba can vectorise the first and last."""
     per_px = 1 / (view[STEP_X] ** 2 + view[STEP_Y] ** 2) / FACE_STEP_MM
-    a, b = view[STEP_X] * per_px, view[STEP_Y] * per_px
-    x, y = view[ORIGIN_X] / view[ORIGIN_Z], view[ORIGIN_Y] / view[ORIGIN_Z]
-    left = (FACE_COLUMNS - 1) / 2 - x * a - y * b
-    top = (FACE_ROWS - 1) / 2 - FACE_BELOW_MM / FACE_STEP_MM - y * a + x * b
-    xu, xv, xw, yu, yv, yw = pose[XX], pose[XY], pose[XZ], pose[YX], pose[YY], pose[YZ]
-    zu, zv, zw = pose[ZX], pose[ZY], pose[ZZ]
-    origin_x, origin_y, origin_z = pose[ORIGIN_X], pose[ORIGIN_Y], pose[ORIGIN_Z]
-    least_x, most_x, least_y, most_y = view[_LEFT], view[_RIGHT], view[_TOP], view[_BOTTOM]
+    a, b = float32(view[STEP_X] * per_px), float32(view[STEP_Y] * per_px)
+    x, y = float32(view[ORIGIN_X] / view[ORIGIN_Z]), float32(view[ORIGIN_Y] / view[ORIGIN_Z])
+    left = float32((FACE_COLUMNS - 1) / 2) - x * a - y * b
+    top = float32((FACE_ROWS - 1) / 2 - FACE_BELOW_MM / FACE_STEP_MM) - y * a + x * b
+    xu, xv, xw = float32(pose[XX]), float32(pose[XY]), float32(pose[XZ])
+    yu, yv, yw = float32(pose[YX]), float32(pose[YY]), float32(pose[YZ])
+    zu, zv, zw = float32(pose[ZX]), float32(pose[ZY]), float32(pose[ZZ])
+    origin_x, origin_y, origin_z = float32(pose[ORIGIN_X]), float32(pose[ORIGIN_Y]), float32(pose[ORIGIN_Z])
+    least_x, most_x = float32(view[_LEFT]), float32(view[_RIGHT])
+    least_y, most_y = float32(view[_TOP]), float32(view[_BOTTOM])
+    zero, one, per_level = float32(0), float32(1), float32(1 / STEPS_PER_LEVEL)
     for i in range(count):
         u, v, w = points[X * count + i], points[Y * count + i], points[Z * count + i]
-        x, y, z = xu * u + xv * v + xw * w, yu * u + yv * v + yw * w, zu * u + zv * v + zw * w
-        near = 1 / (z + origin_z)
-        ray_x, ray_y = (x + origin_x) * near, (y + origin_y) * near
+        near = one / (zu * u + zv * v + zw * w + origin_z)
+        ray_x, ray_y = (
+            (xu * u + xv * v + xw * w + origin_x) * near,
+            (yu * u + yv * v + yw * w + origin_y) * near,
+        )
         column, row = left + ray_x * a + ray_y * b, top + ray_y * a - ray_x * b
-        in_frame = least_x < ray_x < most_x and least_y < ray_y < most_y
-        if not (in_frame and 0 <= column < FACE_COLUMNS - 1 and 0 <= row < FACE_ROWS - 1):
-            for field in range(SAMPLE_SIZE):
-                out[field * count + i] = 0.0
-            continue
-        pixel = band * FACE_SIZE + int(row) * FACE_COLUMNS + int(column)
-        column, row = column - int(column), row - int(row)
-        above, below = bands[pixel], bands[pixel + FACE_COLUMNS]
-        along_above, along_below = bands[pixel + 1] - above, bands[pixel + FACE_COLUMNS + 1] - below
+        seen = (least_x < ray_x) & (ray_x < most_x) & (least_y < ray_y) & (ray_y < most_y)
+        seen &= (column >= zero) & (column < float32(FACE_COLUMNS - 1))
+        seen &= (row >= zero) & (row < float32(FACE_ROWS - 1))
+        column, row = column if seen else zero, row if seen else zero
+        whole_column, whole_row = float32(int32(column)), float32(int32(row))
+        out[_PIXEL * count + i] = whole_row * float32(FACE_COLUMNS) + whole_column
+        out[_COLUMN * count + i], out[_ROW * count + i] = column - whole_column, row - whole_row
+        out[IN_VIEW * count + i] = one if seen else zero
+    for i in range(count):
+        pixel = band * FACE_SIZE + int(out[_PIXEL * count + i])
+        out[i], out[count + i] = bands[pixel], bands[pixel + 1]
+        out[2 * count + i], out[3 * count + i] = bands[pixel + FACE_COLUMNS], bands[pixel + FACE_COLUMNS + 1]
+    for i in range(count):
+        seen = out[IN_VIEW * count + i] > zero
+        u, v, w = points[X * count + i], points[Y * count + i], points[Z * count + i]
+        x, y, z = xu * u + xv * v + xw * w, yu * u + yv * v + yw * w, zu * u + zv * v + zw * w
+        near = one / (z + origin_z)
+        ray_x, ray_y = (x + origin_x) * near, (y + origin_y) * near
+        column, row = out[_COLUMN * count + i], out[_ROW * count + i]
+        above, below = out[i], out[2 * count + i]
+        along_above, along_below = out[count + i] - above, out[3 * count + i] - below
         along = along_above + row * (along_below - along_above)
         down = below - above + column * (along_below - along_above)
-        near /= STEPS_PER_LEVEL
-        by_x, by_y = (along * a - down * b) * near, (along * b + down * a) * near
+        by_x, by_y = (along * a - down * b) * near * per_level, (along * b + down * a) * near * per_level
         by_z = -(by_x * ray_x + by_y * ray_y)
-        out[i], out[count + i], out[2 * count + i] = by_x, by_y, by_z
-        out[3 * count + i] = y * by_z - z * by_y
-        out[4 * count + i] = z * by_x - x * by_z
-        out[5 * count + i] = x * by_y - y * by_x
-        intensity = above - ZERO + column * along_above + row * down
-        out[SAMPLE_INTENSITY * count + i] = intensity / STEPS_PER_LEVEL
-        out[IN_VIEW * count + i] = 1.0
+        intensity = (above - float32(ZERO) + column * along_above + row * down) * per_level
+        out[i], out[count + i] = by_x if seen else zero, by_y if seen else zero
+        out[2 * count + i] = by_z if seen else zero
+        out[3 * count + i] = y * by_z - z * by_y if seen else zero
+        out[4 * count + i] = z * by_x - x * by_z if seen else zero
+        out[5 * count + i] = x * by_y - y * by_x if seen else zero
+        out[SAMPLE_INTENSITY * count + i] = intensity if seen else zero
 
 
 @compiled
