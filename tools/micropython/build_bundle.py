@@ -13,7 +13,6 @@ NOT_PORTABLE = tuple(
         "tracking/face/",
         "tracking/baselines/face_paper/",
         "imaging/colour_frame",
-        "kernels/luma",
         "kernels/numba_",
     )
 )

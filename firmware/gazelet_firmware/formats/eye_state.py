@@ -16,4 +16,9 @@ APPEARANCE_RESIDUAL = 15  # screen pixels to add to the gaze: x, y with both eye
 REGION_X, REGION_Y = 19, 20  # where the template's centre lies in the crop
 UPPER_LID, LOWER_LID, IRIS_ERROR, REGION_ERROR = range(21, 25)
 MEAN_SHIFT_X, MEAN_SHIFT_Y = 25, 26  # over the last moments
-VISIBLE, MATCH, SIZE = range(27, 30)  # logits: an iris shows; the region is the template's
+VISIBLE, MATCH = 27, 28  # logits: an iris shows; the region is the template's
+
+# What the general path keeps from frame to frame.
+SHIFT_COUNT, SLIP_AGE = 29, 30  # the measurements in MEAN_SHIFT, and the seconds since its last
+LAST_ANCHOR_X, LAST_ANCHOR_Y = 31, 32  # at that time
+RECENT_LID, SIZE = 33, 34  # UPPER_LID over the last moments

@@ -3,23 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernels.luma import luma
-from .frame import Frame, Optics
+from .frame import BGR, ORDER, Frame, Optics
+from .luma import ensure_grey
 
 
 class ColourFrame(Frame):
     """Turning a whole picture grey would cost as much as tracking it, so only what is read is converted."""
 
-    def __init__(self, rgb: NDArray[np.uint8], captured_ns: int, optics: Optics | None) -> None:
-        height, width, _ = rgb.shape
-        super().__init__(np.empty(height * width, np.uint8), width, height, width, captured_ns, optics)
-        self.rgb = rgb
-        self.all_grey = False
-        self._done = (0, 0, 0, 0)  # the last box
+    def __init__(
+        self, picture: NDArray[np.uint8], order: int, captured_ns: int, optics: Optics | None
+    ) -> None:
+        height, width, _ = picture.shape
+        # Kernels get at a memoryview's bytes sooner than at an array's.
+        super().__init__(np.empty(height * width, np.uint8).data, width, height, width, captured_ns, optics)
+        self.colours, self.layout[ORDER] = picture.data, order
+        self.rgb = picture[..., ::-1] if order == BGR else picture
 
     def ensure_grey(self, left: int, top: int, right: int, bottom: int) -> None:
-        done = self._done
-        if self.all_grey or (done[0] <= left and done[1] <= top and right <= done[2] and bottom <= done[3]):
-            return
-        self._done = (left, top, right, bottom)
-        self.all_grey = luma(self.rgb, self.pixels, self.width, self.height, left, top, right, bottom) > 0
+        ensure_grey(self.pixels, self.colours, self.layout, left, top, right, bottom)

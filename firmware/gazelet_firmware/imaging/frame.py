@@ -1,10 +1,17 @@
 """One picture from a camera, as the tracker reads it."""
 
+from array import array
+from struct import pack
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from ..kernels.viper import ptr8
+
+# A frame's `layout`, for kernels: its size, the order of its colours, and the last box that was made grey.
+WIDTH, HEIGHT, STRIDE, ORDER, LEFT, TOP, RIGHT, BOTTOM = range(8)
+GREY, RGB, BGR = range(3)
 
 
 class Optics:
@@ -23,7 +30,7 @@ class Frame:
     """
 
     rgb: "Any" = None  # the (H, W, 3) picture, where there is colour
-    all_grey = True  # all of `pixels` is valid
+    colours: "ptr8" = bytearray(0)  # the same, as kernels read it
 
     def __init__(
         self,
@@ -38,6 +45,7 @@ class Frame:
         self.width = width
         self.height = height
         self.stride = stride
+        self.layout = array("I", pack("8I", width, height, stride, GREY, 0, 0, 0, 0))  # the quickest way
         self.captured_ns = captured_ns
         self.optics = optics
 

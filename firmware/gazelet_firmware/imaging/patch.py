@@ -4,24 +4,12 @@ import math
 from array import array
 
 from ..formats.quantized_network import MAX_WIDTH
+from ..kernels import inference
 from ..kernels.buffers import ZERO32, halfwords, words
-from ..kernels.inference import (
-    ALONG_X,
-    ALONG_Y,
-    COLUMNS,
-    DOWN_X,
-    DOWN_Y,
-    GRID_X,
-    GRID_Y,
-    HEIGHT,
-    ROWS,
-    STRIDE,
-    WIDTH,
-    refine_landmark,
-    resample,
-)
+from ..kernels.inference import ALONG_X, ALONG_Y, DOWN_X, DOWN_Y, GRID_X, GRID_Y, refine_landmark, resample
 from ..kernels.viper import compiled, ptr8, ptr16, ptr32
-from .frame import Frame
+from .frame import HEIGHT, STRIDE, WIDTH, Frame
+from .luma import ensure_grey
 
 _TOE = 12  # grey levels; below them a logarithm would mostly stretch noise
 _LOG_GAIN = 255 / math.log(1 + 255 / _TOE)
@@ -57,34 +45,59 @@ def lay_grid(
     return int(x - half_x - 1), int(y - half_y - 1), int(x + half_x + 3), int(y + half_y + 3)
 
 
+@compiled
+def cut_patch(
+    pixels: ptr8,
+    colours: ptr8,
+    layout: ptr32,
+    x: float,
+    y: float,
+    step_x: float,
+    step_y: float,
+    tall: float,
+    grid: ptr32,
+    lut: ptr8,
+    patch: ptr8,
+    columns: int,
+    rows: int,
+    scratch: ptr32,
+) -> None:
+    left, top, right, bottom = lay_grid(grid, x, y, step_x, step_y, tall, columns, rows)
+    ensure_grey(pixels, colours, layout, left, top, right, bottom)
+    resample(pixels, layout[WIDTH], layout[HEIGHT], layout[STRIDE], grid, lut, patch, columns, rows, scratch)
+
+
+@compiled
+def grid_point(grid: ptr32, column: float, row: float) -> "tuple[float, float]":
+    """Where a place in a patch is in the frame."""
+    x = grid[GRID_X] - ZERO32 - 32 + column * (grid[ALONG_X] - ZERO32) + row * (grid[DOWN_X] - ZERO32)
+    y = grid[GRID_Y] - ZERO32 - 32 + column * (grid[ALONG_Y] - ZERO32) + row * (grid[DOWN_Y] - ZERO32)
+    return x / 16384, y / 16384
+
+
 class Patch:
+    """`parts` are the last arguments of `cut_patch`, for a kernel that cuts the patch itself."""
+
     def __init__(self, columns: int, rows: int, lut: bytearray = LINEAR_LUT) -> None:
         self.columns = columns
         self.rows = rows
         self.pixels = bytearray(columns * rows)
         self._grid = words(6)
-        self._parts = (self._grid, lut, self.pixels, columns, rows, words(2 * columns * rows))
+        self.parts = (self._grid, lut, self.pixels, columns, rows, words(2 * columns * rows))
 
     def cut(self, frame: Frame, x: float, y: float, step_x: float, step_y: float, tall: float = 1.0) -> None:
         """Centre on x, y, with rows along a step. The step down is at right angles, and `tall` times it."""
-        box = lay_grid(self._grid, x, y, step_x, step_y, tall, self.columns, self.rows)
-        if not frame.all_grey:
-            frame.ensure_grey(*box)
-        resample(frame.pixels, frame.width, frame.height, frame.stride, *self._parts)
+        cut_patch(frame.pixels, frame.colours, frame.layout, x, y, step_x, step_y, tall, *self.parts)
 
     def in_frame(self, column: float, row: float) -> "tuple[float, float]":
-        grid = self._grid
-        x = grid[GRID_X] - ZERO32 - 32 + column * (grid[ALONG_X] - ZERO32) + row * (grid[DOWN_X] - ZERO32)
-        y = grid[GRID_Y] - ZERO32 - 32 + column * (grid[ALONG_Y] - ZERO32) + row * (grid[DOWN_Y] - ZERO32)
-        return x / 16384, y / 16384
+        return grid_point(self._grid, column, row)
 
 
 @compiled
-def _regress(
+def regress(
     pixels: ptr8,
-    width: int,
-    height: int,
-    stride: int,
+    colours: ptr8,
+    layout: ptr32,
     x: float,
     y: float,
     step_x: float,
@@ -98,8 +111,12 @@ def _regress(
     sums: ptr32,
 ) -> "tuple[float, float, int]":
     """Where one move takes the patch's centre, and the patch's mean."""
-    lay_grid(grid, x, y, step_x, step_y, 1.0, shape[COLUMNS], shape[ROWS])
-    shape[WIDTH], shape[HEIGHT], shape[STRIDE] = width, height, stride
+    left, top, right, bottom = lay_grid(
+        grid, x, y, step_x, step_y, 1.0, shape[inference.COLUMNS], shape[inference.ROWS]
+    )
+    ensure_grey(pixels, colours, layout, left, top, right, bottom)
+    shape[inference.WIDTH], shape[inference.HEIGHT] = layout[WIDTH], layout[HEIGHT]
+    shape[inference.STRIDE] = layout[STRIDE]
     left, top = grid[GRID_X], grid[GRID_Y]
     mean = refine_landmark(pixels, shape, grid, lut, network, patch, values, sums, 1, 0)
     return x + (grid[GRID_X] - left) / 16384, y + (grid[GRID_Y] - top) / 16384, mean
@@ -112,16 +129,13 @@ class LandmarkRegressor:
         self.mean = 0  # of the last patch
         self.patch = bytearray(columns * rows)
         self.sums = words(max(MAX_WIDTH, 2 * columns * rows))
-        self._size, self._grid = (columns, rows), words(6)
         shape, values = array("H", [0, 0, 0, columns, rows]), halfwords(MAX_WIDTH)
-        self._parts = (shape, self._grid, lut, network, self.patch, values, self.sums)
+        self.parts = (shape, words(6), lut, network, self.patch, values, self.sums)  # for `regress`
 
     def step(self, frame: Frame, x: float, y: float, step_x: float, step_y: float) -> "tuple[float, float]":
         """Where one move takes the patch's centre."""
-        if not frame.all_grey:
-            frame.ensure_grey(*lay_grid(self._grid, x, y, step_x, step_y, 1.0, *self._size))
-        x, y, self.mean = _regress(
-            frame.pixels, frame.width, frame.height, frame.stride, x, y, step_x, step_y, *self._parts
+        x, y, self.mean = regress(
+            frame.pixels, frame.colours, frame.layout, x, y, step_x, step_y, *self.parts
         )
         return x, y
 

@@ -29,6 +29,8 @@ class Detection:
 class Gaze:
     """Unfiltered screen pixels if `state` is TRACKING; any other state is the reason why there are none."""
 
+    error_px = 0.0  # The expected error is 0 where a mapper cannot tell.
+
     def __init__(
         self,
         head: "array[float]",
@@ -36,10 +38,11 @@ class Gaze:
         x: float = NAN,
         y: float = NAN,
         drift_score: float = 0.0,
+        confidence: float = 1.0,
     ) -> None:
         self.head = head  # the pose that was used, which a mapper may have refined
         self.state, self.x, self.y = state, x, y
-        self.confidence, self.error_px = 1.0, 0.0  # The expected error is 0 where a mapper cannot tell.
+        self.confidence = confidence
         self.drift_score = drift_score  # how badly the frame fits the calibration: above 1 is too badly
 
 

@@ -9,6 +9,7 @@ from ..formats.observation import CENTRE_X, CENTRE_Y, EYE_SIZE, EYES, FOCAL, HEA
 from ..formats.parameters import NOISE_PX, default_parameters
 from ..formats.reading import BLINK, OTHER_CAMERA, TRACKING, UNCALIBRATED, Reading
 from ..imaging.frame import Frame
+from ..kernels.viper import Floats, compiled
 from .correction import Correction
 from .gaze.fixation_filter import FixationFilter
 from .methods import make_mapper, make_observer
@@ -76,7 +77,7 @@ class Tracker:
                     self._observer.note_pose(head)
             else:
                 reading.state = UNCALIBRATED
-            _report_head(head, reading)
+            reading.distance_mm, reading.yaw_deg, reading.pitch_deg, reading.roll_deg = _describe_head(head)
         if self.model and not self._fits_camera and reading.state != BLINK:  # shut eyes can ask for help
             reading.state = OTHER_CAMERA
         reading.drifted = self._drifted
@@ -140,8 +141,13 @@ def _report_eyes(numbers: "array[float]", reading: Reading) -> None:
     reading.confidence = (left + right) / 2 if left and right else left + right
 
 
-def _report_head(head: "array[float]", reading: Reading) -> None:
-    x, y, z = head[ORIGIN_X], head[ORIGIN_Y], head[ORIGIN_Z]
-    reading.distance_mm = math.sqrt(x * x + y * y + z * z)
-    reading.yaw_deg, reading.pitch_deg = math.degrees(head[YAW]), math.degrees(head[PITCH])
-    reading.roll_deg = math.degrees(math.atan2(head[YX], head[XX]))
+@compiled
+def _describe_head(head: Floats) -> "tuple[float, float, float, float]":
+    """Its distance, then its yaw, pitch and roll in degrees."""
+    x, y, z, roll = head[ORIGIN_X], head[ORIGIN_Y], head[ORIGIN_Z], math.atan2(head[YX], head[XX])
+    return (
+        math.sqrt(x * x + y * y + z * z),
+        math.degrees(head[YAW]),
+        math.degrees(head[PITCH]),
+        math.degrees(roll),
+    )

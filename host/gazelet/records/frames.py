@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gazelet.errors import GazeletError
-from gazelet_firmware.imaging.frame import Frame, Optics
+from gazelet_firmware.imaging.frame import RGB, Frame, Optics
 
 Image = NDArray[np.uint8]
 MAX_SIDE_PX = 8192
@@ -26,7 +26,7 @@ class GreyFirstFrame(Frame):
 
 
 @cache
-def _colour_frame() -> "Callable[[Image, int, Optics | None], Frame]":
+def _colour_frame() -> "Callable[[Image, int, int, Optics | None], Frame]":
     # Imported late: it loads numba, which reading and writing pictures does not need.
     from gazelet_firmware.imaging.colour_frame import ColourFrame
 
@@ -38,8 +38,8 @@ def require_size(width: int, height: int) -> None:
         raise GazeletError(f"The picture is {width} x {height} px. Scale it to at most {MAX_SIDE_PX} a side.")
 
 
-def to_frame(image: Image, captured_ns: int, focal_px: float | None = None) -> Frame:
-    """Wrap a uint8 grey (H, W) or RGB (H, W, 3) picture."""
+def to_frame(image: Image, captured_ns: int, focal_px: float | None = None, order: int = RGB) -> Frame:
+    """Wrap a uint8 grey (H, W) or colour (H, W, 3) picture."""
     image = np.asarray(image)
     if image.dtype != np.uint8 or image.ndim < 2 or image.shape[2:] not in ((), (3,)):
         raise GazeletError(
@@ -50,5 +50,5 @@ def to_frame(image: Image, captured_ns: int, focal_px: float | None = None) -> F
     require_size(width, height)
     optics = Optics(focal_px, (width - 1) / 2, (height - 1) / 2) if focal_px else None
     if image.ndim == 3:
-        return _colour_frame()(np.ascontiguousarray(image), captured_ns, optics)
+        return _colour_frame()(np.ascontiguousarray(image), order, captured_ns, optics)
     return Frame(np.ascontiguousarray(image).reshape(-1), width, height, width, captured_ns, optics)

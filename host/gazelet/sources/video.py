@@ -11,9 +11,8 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from gazelet.errors import GazeletError
-from gazelet.records.frames import require_size
-from gazelet.sources.bgr_frame import BgrFrame
-from gazelet_firmware.imaging.frame import Frame
+from gazelet.records.frames import require_size, to_frame
+from gazelet_firmware.imaging.frame import BGR, Frame
 
 # Matroska and MP4 report a cut only in FFmpeg's log.
 CUT_MESSAGES = ("ended prematurely", "partial file")
@@ -49,7 +48,7 @@ def read_video(path: Path, assumed_rate_hz: float) -> Generator[Frame, None, Non
                 count += 1
                 bgr = reformatter.reformat(picture, format="bgr24").to_ndarray()
                 upright = np.ascontiguousarray(np.rot90(bgr, round(picture.rotation / 90)), np.uint8)
-                yield BgrFrame(upright, round(time_s * 1e9))
+                yield to_frame(upright, round(time_s * 1e9), order=BGR)
         else:
             whole = not any(cut in text for _, _, text in logs for cut in CUT_MESSAGES)
             if count and container.format.name == "mpegts":  # it states no length

@@ -12,11 +12,10 @@ from typing import Any
 import cv2
 
 from gazelet.errors import GazeletError
-from gazelet.records.frames import Image
-from gazelet.sources.bgr_frame import BgrFrame
+from gazelet.records.frames import Image, to_frame
 from gazelet.sources.webcam_numbers import WebcamNumbers
 from gazelet_firmware.device.interfaces import Camera
-from gazelet_firmware.imaging.frame import Frame
+from gazelet_firmware.imaging.frame import BGR, Frame
 
 WANTED_SIZE_PX = (1280, 720)
 REOPEN_S = 0.5
@@ -94,7 +93,7 @@ class Webcam(Camera):
             picture, captured_ns = self._take(capture)
             if ending.is_set():
                 return
-            self._offer(BgrFrame(picture, captured_ns))
+            self._offer(to_frame(picture, captured_ns, order=BGR))
             row = picture[len(picture) // 2].tobytes()
             if row != last_row:
                 last_row, changed_s = row, time.perf_counter()

@@ -127,7 +127,7 @@ class LandmarkTrainer:
                 networks = self.networks(side, without_fold=fold)
                 for row in np.flatnonzero((folds == fold) & dataset.usable[:, side]).tolist():
                     record = array("d", eyes[row, side].tobytes())
-                    regressors.measure(networks, dataset.observations[row].crops[side], record, 0)
+                    regressors.measure(tuple(networks), dataset.observations[row].crops[side], record, 0)
                     eyes[row, side] = record
                     normalise(iris, IRIS_SIZE, values[row, side])
                     normalise(lids, APPEARANCE_SIZE - IRIS_SIZE, values[row, side, IRIS_SIZE:])

@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gazelet_firmware.kernels import filters, luma
+from gazelet.records.frames import to_frame
+from gazelet_firmware.imaging.frame import BGR, RGB
+from gazelet_firmware.kernels import filters
 from support.patches import pictures
 from support.uncompiled import both_ways
 
@@ -14,16 +16,21 @@ quick = settings(max_examples=40)
 
 
 @quick
-@given(pictures(least=(1, 1), most=(12, 12), depth=(3,)), st.tuples(*[st.integers(-20, 30)] * 4))
-def test_luma_converts_all_of_any_box_that_is_in_the_picture(rgb, box):
-    height, width, _ = rgb.shape
+@given(
+    pictures(least=(1, 1), most=(12, 40), depth=(3,)),
+    st.lists(st.tuples(*[st.integers(-20, 50)] * 4), min_size=1, max_size=3),
+    st.sampled_from([RGB, BGR]),
+)
+def test_luma_converts_all_of_any_box_that_is_in_the_picture(rgb, boxes, order):
     expected = rgb @ [0.299, 0.587, 0.114]
-    grey = (expected + 128).astype(int).astype(np.uint8)
-    whole = luma.luma(rgb, grey, width, height, *box)
-    left, top, right, bottom = (max(side, 0) for side in box)
-    right_grey = np.abs(grey - expected) < 1.2
-    assert right_grey[top:bottom, left:right].all()
-    assert right_grey.all() or not whole
+    frame = to_frame(rgb[..., ::-1] if order == BGR else rgb, 0, order=order)
+    assert (frame.rgb == rgb).all()
+    grey = np.asarray(frame.pixels).reshape(expected.shape)
+    grey[:] = (expected + 128).astype(int).astype(np.uint8)
+    for box in boxes:
+        frame.ensure_grey(*box)
+        left, top, right, bottom = (max(side, 0) for side in box)
+        assert (np.abs(grey - expected) < 1.2)[top:bottom, left:right].all()
 
 
 @quick

@@ -3,7 +3,8 @@
 import math
 
 from ...formats.observation import CROP_COLUMNS, CROP_ROWS, CROP_SIZE, CROP_STEP_MM
-from ...imaging.frame import Frame
+from ...imaging.frame import HEIGHT, STRIDE, WIDTH, Frame
+from ...imaging.luma import ensure_grey
 from ...imaging.patch import lay_grid, log_lut
 from ...kernels import inference
 from ...kernels.buffers import words
@@ -18,36 +19,35 @@ _LANES = 16  # Loops over a multiple of this many pixels vectorise best.
 
 
 @compiled
-def _plan(
-    grid: ptr32, x: float, y: float, step_x: float, step_y: float, width: int, height: int
-) -> "tuple[int, int, int, int, int]":
-    """The left, top, columns and rows of the box to blur, and the blur's gap."""
-    step_x, step_y = CROP_STEP_MM * step_x, CROP_STEP_MM * step_y
-    left, top, right, bottom = lay_grid(grid, x, y, step_x, step_y, 1.0, CROP_COLUMNS, CROP_ROWS)
-    variance = max(_BLUR * _BLUR * (step_x * step_x + step_y * step_y) - 1 / 6, 0.0)  # Sampling blurs too.
-    gap = int(math.sqrt(2 * variance) + 0.4)
-    left, top = max(left - gap, 0), max(top, gap)
-    columns = min((right + gap - left + _LANES - 1) // _LANES * _LANES, width - left)
-    return left, top, columns, min(bottom, height - gap) - top, gap
-
-
-@compiled
 def _cut(
     pixels: ptr8,
-    stride: int,
-    left: int,
-    top: int,
-    columns: int,
-    rows: int,
-    gap: int,
+    colours: ptr8,
+    layout: ptr32,
+    x: float,
+    y: float,
+    step_x: float,
+    step_y: float,
     hidden_mm: float,
     crop: ptr8,
+    room: int,
     down: ptr8,
     soft: ptr8,
     grid: ptr32,
     lut: ptr8,
     scratch: ptr32,
-) -> None:
+) -> int:
+    """Returns the room that `down` and `soft` need, and cuts if they have it. 0 is a frame too small."""
+    step_x, step_y, stride = CROP_STEP_MM * step_x, CROP_STEP_MM * step_y, layout[STRIDE]
+    left, top, right, bottom = lay_grid(grid, x, y, step_x, step_y, 1.0, CROP_COLUMNS, CROP_ROWS)
+    variance = max(_BLUR * _BLUR * (step_x * step_x + step_y * step_y) - 1 / 6, 0.0)  # Sampling blurs too.
+    gap = int(math.sqrt(2 * variance) + 0.4)
+    left, top = max(left - gap, 0), max(top, gap)
+    columns = min((right + gap - left + _LANES - 1) // _LANES * _LANES, layout[WIDTH] - left)
+    rows = min(bottom, layout[HEIGHT] - gap) - top
+    needed = columns * rows + 2 * gap if columns > 1 and rows > 1 else 0
+    if not 0 < needed <= room:
+        return needed
+    ensure_grey(pixels, colours, layout, left, top - gap, left + columns, top + rows + gap)
     binomial_3x3(pixels, stride, top * stride + left, columns, rows, gap, down, soft)
     grid[inference.GRID_X] -= left * 16384
     grid[inference.GRID_Y] -= top * 16384
@@ -59,13 +59,17 @@ def _cut(
             total += crop[at]
         for at in range(end):
             crop[at] = total // CROP_COLUMNS
+    return needed
 
 
 class EyeCropper:
     def __init__(self) -> None:
-        self._grid = words(6)
-        self._parts = (self._grid, _LUT, words(2 * CROP_SIZE))
-        self._down = self._soft = bytearray(0)  # They grow with the eye.
+        self._make_room(0)
+
+    def _make_room(self, room: int) -> None:
+        """The blur's buffers grow with the eye."""
+        self._room = room
+        self._parts = (room, bytearray(room), bytearray(room), words(6), _LUT, words(2 * CROP_SIZE))
 
     def cut(
         self,
@@ -81,14 +85,10 @@ class EyeCropper:
 
         Fails in a frame too small to blur.
         """
-        box = _plan(self._grid, x, y, step_x, step_y, frame.width, frame.height)
-        left, top, columns, rows, gap = box
-        if columns < 2 or rows < 2:
-            return False
-        size = columns * rows + 2 * gap
-        if size > len(self._soft):
-            self._down, self._soft = bytearray(size * 5 // 4), bytearray(size * 5 // 4)
-        if not frame.all_grey:
-            frame.ensure_grey(left, top - gap, left + columns, top + rows + gap)
-        _cut(frame.pixels, frame.stride, *box, hidden_mm, into, self._down, self._soft, *self._parts)
-        return True
+        while True:
+            needed = _cut(
+                frame.pixels, frame.colours, frame.layout, x, y, step_x, step_y, hidden_mm, into, *self._parts
+            )
+            if needed <= self._room:
+                return needed > 0
+            self._make_room(needed * 5 // 4)

@@ -8,11 +8,11 @@ from array import array
 
 from ...formats import eye_state, observation
 from ...formats.observation import EYE_SIZE, EYES
-from ...imaging.frame import Frame
-from ...imaging.patch import grey_of
+from ...imaging.frame import HEIGHT, WIDTH, Frame
+from ...imaging.patch import grey_of, regress
 from ...kernels.blobs import plain_pupil
 from ...kernels.buffers import ZERO32, floats
-from ...kernels.viper import compiled, ptr8, ptr32
+from ...kernels.viper import Floats, compiled, ptr8, ptr16, ptr32
 from . import detector
 from .crop import NOTHING_WORN_MM, EyeCropper
 from .general_networks import GeneralNetworks
@@ -27,39 +27,106 @@ _TOGETHER, _STILL_SHUT = 1.5, 1.0
 _PLAINLY_SHUT = 0.6  # what that sum must pass; more where glare makes both eyes doubtful
 _WINK = 1.5  # One eye alone is seldom shut.
 _PROPOSALS = 5
-_STAYED_MM, _MISLED_MM = 12.0, 2.0
+_STAYED_MM, _MISLED_MM, _SETTLED_MM = 12.0, 2.0, 1.2
 _CLEAR_OF_PUPIL_MM = 1.5
 
 
 class Eye:
     """Placed at its iris, or about where that would be if it is shut."""
 
-    def __init__(self, x: float, y: float, u: float, v: float, outputs: "tuple[float, ...]") -> None:
-        self.x, self.y = x, y  # in the frame
-        self.u, self.v = u, v
-        self.logit, self.shut_logit, self.upper_mm, self.lower_mm, self.upright_logit, _, _, _ = outputs
+    def __init__(self, fit: "tuple[float, ...]") -> None:
+        (
+            self.x,
+            self.y,
+            self.u,
+            self.v,
+            self.logit,
+            self.shut_logit,
+            self.upper_mm,
+            self.lower_mm,
+            self.upright_logit,
+        ) = fit
 
 
 @compiled
-def _decode(sums: ptr32, patch: ptr8, mean: int) -> "tuple[float, ...]":
-    """The eye detector's outputs for an Eye; its move's length; and the mm from there to a missed pupil."""
-    move_u, move_v = (sums[detector.MOVE_X] - ZERO32) / 65536, (sums[detector.MOVE_Y] - ZERO32) / 65536
-    shut_logit = (sums[detector.SHUT] - ZERO32) / 65536
+def _in_head(
+    x: float, y: float, head_x: float, head_y: float, step_x: float, step_y: float
+) -> "tuple[float, float]":
+    x, y, px = x - head_x, y - head_y, step_x * step_x + step_y * step_y
+    return (x * step_x + y * step_y) / px, (y * step_x - x * step_y) / px
+
+
+@compiled
+def _fit_eye(
+    pixels: ptr8,
+    colours: ptr8,
+    layout: ptr32,
+    head_x: float,
+    head_y: float,
+    step_x: float,
+    step_y: float,
+    u: float,
+    v: float,
+    shape: ptr16,
+    grid: ptr32,
+    lut: ptr8,
+    network: ptr16,
+    patch: ptr8,
+    values: ptr16,
+    sums: ptr32,
+) -> "tuple[tuple[float, ...], int]":
+    """Follow the eye detector from u, v. Returns an Eye's fields, and the last patch's mean."""
+    x, y = head_x + u * step_x - v * step_y, head_y + u * step_y + v * step_x
+    logit = shut_logit = 0.0
+    mean = 0
+    for attempt in range(4):
+        x, y, mean = regress(
+            pixels, colours, layout, x, y, step_x, step_y, shape, grid, lut, network, patch, values, sums
+        )
+        u, v = (sums[detector.MOVE_X] - ZERO32) / 65536, (sums[detector.MOVE_Y] - ZERO32) / 65536
+        shut_logit = min(max((sums[detector.SHUT] - ZERO32) / 65536, -20.0), 20.0)
+        logit = min(detector.eye_logit(sums, patch, mean), _MOST_SHUT if shut_logit > 0 else _MOST_OPEN)
+        if logit < (_PAIRED if attempt else _PAIRED - 2) or abs(u) + abs(v) < _SETTLED_MM:
+            break
     # A very pale iris can mislead the eye detector, but then its pupil is plain to see.
     pupil = plain_pupil(patch, detector.COLUMNS, detector.ROWS, mean)
-    u = pupil % detector.COLUMNS - (detector.COLUMNS - 1) / 2 - move_u
-    v = pupil // detector.COLUMNS - (detector.ROWS - 1) / 2 - move_v
-    misled = pupil >= 0 and u * u + v * v > _MISLED_MM**2
+    u = pupil % detector.COLUMNS - (detector.COLUMNS - 1) / 2 - u
+    v = pupil // detector.COLUMNS - (detector.ROWS - 1) / 2 - v
+    if pupil >= 0 and u * u + v * v > _MISLED_MM**2:
+        x, y = x + u * step_x - v * step_y, y + u * step_y + v * step_x
+    if not (0 <= x < layout[WIDTH] and 0 <= y < layout[HEIGHT]):
+        logit = _PAIRED - 1
+    u, v = _in_head(x, y, head_x, head_y, step_x, step_y)
+    upper_mm, lower_mm = (sums[detector.UPPER] - ZERO32) / 65536, (sums[detector.LOWER] - ZERO32) / 65536
     return (
-        min(detector.eye_logit(sums, patch, mean), _MOST_SHUT if shut_logit > 0 else _MOST_OPEN),
-        min(max(shut_logit, -20.0), 20.0),
-        (sums[detector.UPPER] - ZERO32) / 65536,
-        (sums[detector.LOWER] - ZERO32) / 65536,
+        x,
+        y,
+        u,
+        v,
+        logit,
+        shut_logit,
+        upper_mm,
+        lower_mm,
         (sums[detector.UPRIGHT] - ZERO32) / 65536,
-        abs(move_u) + abs(move_v),
-        u if misled else 0.0,
-        v if misled else 0.0,
-    )
+    ), mean
+
+
+@compiled
+def _note_iris(
+    numbers: Floats,
+    at: int,
+    x: float,
+    y: float,
+    upper_mm: float,
+    lower_mm: float,
+    logit: float,
+    shut_logit: float,
+) -> None:
+    step_x, step_y = numbers[observation.STEP_X], numbers[observation.STEP_Y]
+    px = math.sqrt(step_x * step_x + step_y * step_y)
+    numbers[at + observation.X], numbers[at + observation.Y] = x, y
+    numbers[at + observation.UPPER], numbers[at + observation.LOWER] = upper_mm * px, lower_mm * px
+    numbers[at + observation.CONFIDENCE] = 1 / (1 + math.exp(-logit) + math.exp(shut_logit))
 
 
 def _pair_logit(left: Eye, right: Eye) -> float:
@@ -160,7 +227,7 @@ class EyeFinder:
         self._head = (x, y, step_x, step_y)
         for eye in self.eyes:
             if eye:
-                eye.u, eye.v = self._in_head(eye.x, eye.y)
+                eye.u, eye.v = _in_head(eye.x, eye.y, x, y, step_x, step_y)
 
     def refine(self, networks: GeneralNetworks) -> None:
         """Move each doubtful iris half-way to where the slower iris network sees it."""
@@ -176,26 +243,26 @@ class EyeFinder:
                 iris.x, iris.y = self._in_frame(iris.u, iris.v)
 
     def record(self, numbers: "array[float]", clear_mm: float) -> None:
-        """Write the irises into an observation's numbers, and cut their crops.
+        """Write the irises into an observation's numbers, which have its STEP, and cut their crops.
 
         An iris that reaches `clear_mm` is lost, and above it the crops are blanked:
         what is worn there can slip, so the landmark regressors must not learn from it.
         """
         _, _, step_x, step_y = self._head
-        px = math.sqrt(step_x * step_x + step_y * step_y)
-        for side in (0, 1):
-            iris, at = self.irises[side], EYES + side * EYE_SIZE
-            numbers[at + observation.CONFIDENCE] = 0.0
-            if iris is None or iris.v < clear_mm + _CLEAR_OF_PUPIL_MM:
-                continue
-            hidden_mm, crop = clear_mm - iris.v, self.crops[side]
-            if self._cropper.cut(self._frame, iris.x, iris.y, step_x, step_y, hidden_mm, crop):
-                numbers[at], numbers[at + 1] = iris.x, iris.y
-                numbers[at + observation.UPPER] = iris.upper_mm * px
-                numbers[at + observation.LOWER] = iris.lower_mm * px
-                numbers[at + observation.CONFIDENCE] = 1 / (
-                    1 + math.exp(-iris.logit) + math.exp(iris.shut_logit)
+        for side, at in ((0, EYES), (1, EYES + EYE_SIZE)):
+            iris = self.irises[side]
+            if (
+                iris
+                and iris.v >= clear_mm + _CLEAR_OF_PUPIL_MM
+                and self._cropper.cut(
+                    self._frame, iris.x, iris.y, step_x, step_y, clear_mm - iris.v, self.crops[side]
                 )
+            ):
+                _note_iris(
+                    numbers, at, iris.x, iris.y, iris.upper_mm, iris.lower_mm, iris.logit, iris.shut_logit
+                )
+            else:
+                numbers[at + observation.CONFIDENCE] = 0.0
 
     def brightness(self) -> float:
         return grey_of(self._detector.mean)
@@ -203,11 +270,6 @@ class EyeFinder:
     def _in_frame(self, u: float, v: float) -> "tuple[float, float]":
         x, y, step_x, step_y = self._head
         return x + u * step_x - v * step_y, y + u * step_y + v * step_x
-
-    def _in_head(self, x: float, y: float) -> "tuple[float, float]":
-        origin_x, origin_y, step_x, step_y = self._head
-        x, y, px = x - origin_x, y - origin_y, step_x * step_x + step_y * step_y
-        return (x * step_x + y * step_y) / px, (y * step_x - x * step_y) / px
 
     def _is_shut(self, side: int, eye: Eye, other: "Eye | None") -> bool:
         last = self._last[side]
@@ -220,38 +282,31 @@ class EyeFinder:
         found: list[Eye] = []
         last = self._last[side]
         if last:
-            logit = self._consider(side, self._in_frame(last.u, last.v), found)
+            logit = self._consider(side, last.u, last.v, found)
             if logit > _CERTAIN or (logit > _LIKELY and logit > last.logit - 1 and found[0].shut_logit < 0):
                 return found
-        x, y = self._in_frame(HALF_SPACING_MM if side else -HALF_SPACING_MM, self._below_mm)
+        middle = HALF_SPACING_MM if side else -HALF_SPACING_MM, self._below_mm
+        x, y = self._in_frame(*middle)
         _, _, step_x, step_y = self._head
         self._proposals.survey(self._frame, x, y, step_x, step_y)
         for _ in range(_PROPOSALS):
             position = self._proposals.take()
             if position is None:
                 break
-            if self._consider(side, position, found) > _CERTAIN:
+            if self._consider(side, *_in_head(*position, *self._head), found) > _CERTAIN:
                 return found
-        self._consider(side, (x, y), found)  # Under glare or a lid there is no dark disc to propose.
+        self._consider(side, *middle, found)  # Under glare or a lid there is no dark disc to propose.
         return found
 
-    def _consider(self, side: int, position: "tuple[float, float]", found: "list[Eye]") -> float:
-        """Add the eye at `position`, if it could be one. Returns its logit."""
-        _, _, step_x, step_y = self._head
-        frame, regressor, (x, y) = self._frame, self._detector, position
-        for attempt in (0, 1, 2, 3):
-            x, y = regressor.step(frame, x, y, step_x, step_y)
-            outputs = _decode(regressor.sums, regressor.patch, regressor.mean)
-            logit, _, _, _, _, moved, u, v = outputs
-            if logit < (_PAIRED if attempt else _PAIRED - 2):
-                return _PAIRED
-            if moved < 1.2:
-                break
-        x, y = x + u * step_x - v * step_y, y + u * step_y + v * step_x
-        u, v = self._in_head(x, y)
-        aside = (u if side else -u) - HALF_SPACING_MM
-        in_window = abs(aside) < self._reach_u and abs(v - self._below_mm) < self._reach_v
-        if logit < _PAIRED or not (in_window and 0 <= x < frame.width and 0 <= y < frame.height):
+    def _consider(self, side: int, u: float, v: float, found: "list[Eye]") -> float:
+        """Add the eye near u, v, if it could be one. Returns its logit."""
+        frame, regressor, (x, y, step_x, step_y) = self._frame, self._detector, self._head
+        fit, regressor.mean = _fit_eye(
+            frame.pixels, frame.colours, frame.layout, x, y, step_x, step_y, u, v, *regressor.parts
+        )
+        eye = Eye(fit)
+        aside, below = (eye.u if side else -eye.u) - HALF_SPACING_MM, eye.v - self._below_mm
+        if eye.logit < _PAIRED or not (abs(aside) < self._reach_u and abs(below) < self._reach_v):
             return _PAIRED
-        found.append(Eye(x, y, u, v, outputs))
-        return logit
+        found.append(eye)
+        return eye.logit

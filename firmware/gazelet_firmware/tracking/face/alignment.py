@@ -6,6 +6,7 @@ variance grows with the mean square residual around it, so a shadow, a mask or a
 
 import math
 from array import array
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -201,6 +202,11 @@ def _turn_variance(pose: Floats, axis: int, factor: Floats, size: int, turn: Flo
     return cholesky.whiten(factor, size, turn)
 
 
+def _buffer(values: Field) -> Singles:
+    """Kernels get at a memoryview's bytes sooner than at an array's."""
+    return cast(Singles, values.data)
+
+
 class BandAligner:
     """For one band's share of a surface. `points` has a row for each point. A `rigid` face has no modes."""
 
@@ -213,21 +219,22 @@ class BandAligner:
         self._count, self._size = count, size = len(x), POSE_UNKNOWNS + len(modes)
         self._system = np.zeros((size + 1, count), np.float32)
         self._normal = np.zeros((size + 1, size + 1), np.float32)
-        self._precisions, self._factor, self._step = (
-            floats(POSE_UNKNOWNS + MODES),
-            floats(size * size),
-            floats(size),
+        self._precisions = _FIRST_PRECISIONS[:]
+        self._factor, self._step = floats(size * size), floats(size)
+        self._points, self._fitted = _buffer(points), _buffer(points.copy())
+        self._samples = _buffer(np.zeros((SAMPLE_SIZE, count), np.float32))
+        self._scales = _buffer(np.zeros(count, np.float32))
+        pooling = array("H", cells), floats(2 * count), int(cells.max()) + 1
+        surface = band, self._points, count, _buffer(modes), len(modes)
+        self._building = (
+            *surface,
+            *pooling,
+            self._fitted,
+            self._samples,
+            self._scales,
+            _buffer(self._system),
         )
-        # Kernels get at a memoryview's bytes sooner than at an array's.
-        self._points, self._fitted = points.data, points.copy().data
-        self._samples, self._scales = (
-            np.zeros((SAMPLE_SIZE, count), np.float32).data,
-            np.zeros(count, np.float32).data,
-        )
-        pooling = cells.astype(np.uint16).data, floats(2 * count), int(cells.max()) + 1
-        surface = band, self._points, count, modes.data, len(modes)
-        self._building = (*surface, *pooling, self._fitted, self._samples, self._scales, self._system.data)
-        self._stepping = self._factor, size, self._normal.data, self._precisions, self._step
+        self._stepping = self._factor, size, _buffer(self._normal), self._precisions, self._step
         self._settled_mm, self._age = _SETTLED_MM[band], 0
 
     def descend(

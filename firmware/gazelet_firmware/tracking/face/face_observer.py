@@ -122,7 +122,6 @@ class FaceObserver(Observer):
     def _record(self, frame: Frame, head: Head) -> None:
         numbers = self.observation.numbers
         numbers[MIDDLE], numbers[MIDDLE + 1], numbers[STEP_X], numbers[STEP_Y] = head
-        self._finder.record(numbers, NOTHING_WORN_MM)
         x, y, step_x, step_y = head
         x, y, step = (
             x - observation.FACE_BELOW_MM * step_y,
@@ -130,6 +129,7 @@ class FaceObserver(Observer):
             observation.FACE_STEP_MM,
         )
         self._face.cut(frame, x, y, step * step_x, step * step_y)
+        self._finder.record(numbers, NOTHING_WORN_MM)  # The eyes lie in the face, which is grey by now.
 
     def _candidate(self, frame: Frame, head: Head | None) -> Observation | None:
         """A copy of the observation of the head that was just followed."""

@@ -5,8 +5,9 @@ Arrays hold a row for each quantity and a column for each point, in single preci
 
 import math
 from array import array
+from typing import cast
 
-from numpy import float32, int32
+import numpy as np
 
 from ...formats import head_pose, observation
 from ...formats.head_pose import (
@@ -41,6 +42,7 @@ _COLUMN, _ROW, _PIXEL = (
 )  # On the way it holds four pixels, its place among them, and the first's index.
 _LEFT, _RIGHT, _TOP, _BOTTOM = range(head_pose.SIZE, head_pose.SIZE + 4)  # in a view
 
+float32, int32 = cast(type[float], np.float32), cast(type[int], np.int32)
 _EDGE_MM = 3.0  # Nearer than this to the frame's edge, the fine band shows the edge.
 
 

@@ -11,6 +11,7 @@ from ...formats.model import Model
 from ...formats.observation import Observation
 from ...formats.parameters import PATH_GAP, PERSONAL_NOISE
 from ...formats.reading import EYES_LOST, TRACKING
+from ...kernels.viper import Floats, compiled
 from ..eyes.general_networks import GeneralNetworks
 from ..stages import Gaze, GazeMapper
 from .expected_error import pixels_per_radian
@@ -27,8 +28,38 @@ _HALF_CONFIDENCE, _WITHHELD = math.radians(2.5), math.radians(4.5)  # expected e
 _DRIFTED = 0.85  # of the error at which gaze is withheld
 
 
+@compiled
 def personal_share(gap: float, drift_score: float) -> float:
     return 1 / (1 + (gap / _HALF_SHARE_GAP) ** 4 + (drift_score / _HALF_SHARE_DRIFT) ** 4)
+
+
+@compiled
+def _blend(
+    head: Floats, params: Floats, x: float, y: float, drift_score: float, usual_gap: float, elapsed_s: float
+) -> "tuple[float, float]":
+    """The personal path's share, where its gaze is x, y from the general path's; and the new usual gap."""
+    gap = recent = min((x * x + y * y) / (params[PATH_GAP] * pixels_per_radian(head, params)) ** 2, 1e4)
+    if elapsed_s:
+        recent = usual_gap = usual_gap + (min(gap, _WIDEST_GAP) - usual_gap) * min(
+            elapsed_s / _GAP_MEMORY_S, 0.25
+        )
+    return personal_share(max(recent, gap / 4), drift_score), usual_gap
+
+
+@compiled
+def _assess(
+    head: Floats, params: Floats, error: float, share: float, frame_variance: float, drift_score: float
+) -> "tuple[int, float, float, float]":
+    """From the general path's error: the blend's state, drift score, error in pixels and confidence."""
+    variance = error**2 + share * (params[PERSONAL_NOISE] ** 2 - error**2) + frame_variance
+    # Someone whose calibration was poor, as through a coarse camera, must not lose all gaze for it.
+    strain = variance / max(_WITHHELD, 2 * params[PERSONAL_NOISE]) ** 2
+    return (
+        TRACKING if strain < 1 else EYES_LOST,
+        min(max(drift_score, strain / _DRIFTED**2), MAX_DRIFT_SCORE),
+        math.sqrt(variance) * pixels_per_radian(head, params),
+        1 / (1 + variance / _HALF_CONFIDENCE**2),
+    )
 
 
 class Mapper(GazeMapper):
@@ -61,28 +92,15 @@ class Mapper(GazeMapper):
         if gaze.state != TRACKING:
             gaze.drift_score = min(gaze.drift_score, MAX_DRIFT_SCORE)
             return gaze
-        variance = general.error**2
+        params, share = self._model.params, 0.0
         if personal.state == TRACKING:
-            share = self._personal_share(gaze, personal, 0.0 if time_ns is None else elapsed_s)
-            gaze.x, gaze.y = gaze.x + share * (personal.x - gaze.x), gaze.y + share * (personal.y - gaze.y)
-            variance += share * (self._model.params[PERSONAL_NOISE] ** 2 - variance)
-        variance += self._frame_variance
-        # Someone whose calibration was poor, as through a coarse camera, must not lose all gaze for it.
-        strain = variance / max(_WITHHELD, 2 * self._model.params[PERSONAL_NOISE]) ** 2
-        gaze.drift_score = min(max(gaze.drift_score, strain / _DRIFTED**2), MAX_DRIFT_SCORE)
-        gaze.error_px = math.sqrt(variance) * pixels_per_radian(head, self._model.params)
-        gaze.confidence = 1 / (1 + variance / _HALF_CONFIDENCE**2)
-        return gaze if strain < 1 else Gaze(head, EYES_LOST, drift_score=gaze.drift_score)
-
-    def _personal_share(self, general: Gaze, personal: Gaze, elapsed_s: float) -> float:
-        params, x, y = self._model.params, personal.x - general.x, personal.y - general.y
-        gap = usual = min(
-            (x * x + y * y) / (params[PATH_GAP] * pixels_per_radian(general.head, params)) ** 2, 1e4
+            x, y, elapsed_s = personal.x - gaze.x, personal.y - gaze.y, 0.0 if time_ns is None else elapsed_s
+            share, self._gap = _blend(head, params, x, y, personal.drift_score, self._gap, elapsed_s)
+            gaze.x, gaze.y = gaze.x + share * x, gaze.y + share * y
+        state, gaze.drift_score, gaze.error_px, gaze.confidence = _assess(
+            head, params, general.error, share, self._frame_variance, gaze.drift_score
         )
-        if elapsed_s:
-            self._gap += (min(gap, _WIDEST_GAP) - self._gap) * min(elapsed_s / _GAP_MEMORY_S, 0.25)
-            usual = self._gap
-        return personal_share(max(usual, gap / 4), personal.drift_score)
+        return gaze if state == TRACKING else Gaze(head, state, drift_score=gaze.drift_score)
 
     def _personal_gaze(self, observation: Observation, head: "array[float]") -> Gaze:
         return self._personal.map(observation, head)

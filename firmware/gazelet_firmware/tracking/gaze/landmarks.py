@@ -112,7 +112,8 @@ class EyeLandmarks:
         refining = (shape, words(6), LINEAR_LUT, halfwords(MAX_WIDTH), words(2 * MAX_WIDTH))
         self._parts = self.appearance_patches + blurring + refining
 
-    def measure(self, networks: "list[array[int]]", crop: bytearray, eyes: "array[float]", at: int) -> None:
+    def measure(
+        self, networks: "tuple[array[int], ...]", crop: bytearray, eyes: "array[float]", at: int
+    ) -> None:
         """From an eye record's ANCHOR, set its IRIS, SHIFT, correlations and APPEARANCE_RESIDUAL."""
-        coarse, anchor, iris, lids = networks
-        _measure(crop, eyes, at, coarse, anchor, iris, lids, *self._parts)
+        _measure(*((crop, eyes, at) + networks + self._parts))

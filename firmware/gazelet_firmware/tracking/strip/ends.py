@@ -2,7 +2,9 @@
 
 import math
 
-from ...kernels.viper import Floats, compiled, ptr8
+from ...imaging.frame import WIDTH
+from ...imaging.patch import cut_patch
+from ...kernels.viper import Floats, compiled, ptr8, ptr32
 from .lines import BAND, COLUMN, REACH, RISE, ROW, SAG, TAPER
 
 COLUMNS, ROWS = 16, 15  # an end's patch: three rows a band
@@ -84,7 +86,7 @@ def _fit_end(patch: ptr8, outward: int, scratch: Floats) -> "tuple[float, float,
 
 
 @compiled
-def aim_at_end(course: Floats, side: int) -> "tuple[float, float, float, float, float]":
+def _aim_at_end(course: Floats, side: int) -> "tuple[float, float, float, float, float]":
     """How to cut an end's patch: its centre, its step along the bands, and how tall a step down is."""
     slope = (course[RISE] + 2 * side * course[SAG]) / course[REACH]
     cos = 1 / math.sqrt(1 + slope * slope)
@@ -97,17 +99,29 @@ def aim_at_end(course: Floats, side: int) -> "tuple[float, float, float, float, 
 
 
 @compiled
-def find_corners(
-    patch: ptr8, course: Floats, side: int, scratch: Floats
-) -> "tuple[float, float, float, float, float]":
-    """Where the upper and the lower black band meet this end, and the variance of its slant."""
-    x, y, step_x, step_y, tall = aim_at_end(course, side)
-    beyond, slant, variance = _fit_end(patch, side, scratch)
-    upper, lower, band = side * (beyond - slant), side * (beyond + slant), 3 * tall
-    return (
-        x + upper * step_x + band * step_y,
-        y + upper * step_y - band * step_x,
-        x + lower * step_x - band * step_y,
-        y + lower * step_y + band * step_x,
-        variance * (step_x * step_x + step_y * step_y),
-    )
+def measure_ends(
+    pixels: ptr8,
+    colours: ptr8,
+    layout: ptr32,
+    course: Floats,
+    scratch: Floats,
+    grid: ptr32,
+    lut: ptr8,
+    patch: ptr8,
+    columns: int,
+    rows: int,
+    sums: ptr32,
+) -> "tuple[tuple[float, ...], tuple[float, float]]":
+    """A Strip's corners and variances. An end at the frame's edge has a huge variance."""
+    left = right = (0.0, 0.0, 0.0, 0.0, 0.0)
+    for side in (-1, 1):
+        x, y, step_x, step_y, tall = _aim_at_end(course, side)
+        cut_patch(pixels, colours, layout, x, y, step_x, step_y, tall, grid, lut, patch, columns, rows, sums)
+        beyond, slant, variance = _fit_end(patch, side, scratch)
+        upper, lower, band = side * (beyond - slant), side * (beyond + slant), 3 * tall
+        upper_x, lower_x = x + upper * step_x + band * step_y, x + lower * step_x - band * step_y
+        upper_y, lower_y = y + upper * step_y - band * step_x, y + lower * step_y + band * step_x
+        clipped = min(upper_x, lower_x) < 2 or max(upper_x, lower_x) > layout[WIDTH] - 3
+        variance = _NO_END if clipped else variance * (step_x * step_x + step_y * step_y)
+        left, right = right, (upper_x, upper_y, lower_x, lower_y, variance)
+    return left[:4] + right[:4], (left[4], right[4])

@@ -3,11 +3,11 @@
 import math
 
 from ...formats.strip_dimensions import BAND_MM, FLAG_MM, MARK_RADIUS_MM, WIDTH_MM
-from ...imaging.frame import Frame
-from ...imaging.patch import LOG_LUT, Patch
+from ...imaging.frame import HEIGHT, WIDTH, Frame
+from ...imaging.patch import LOG_LUT, Patch, cut_patch, grid_point
 from ...kernels.blobs import mark_scores, take_peak
 from ...kernels.buffers import halfwords
-from ...kernels.viper import compiled, ptr8
+from ...kernels.viper import compiled, ptr8, ptr32
 from .search import Strip
 
 _ABOVE_MM, _COARSE_MM = 26.0, 1.4
@@ -47,6 +47,34 @@ def _centroid(patch: ptr8) -> "tuple[float, float]":
     )
 
 
+@compiled
+def _centre(
+    pixels: ptr8,
+    colours: ptr8,
+    layout: ptr32,
+    x: float,
+    y: float,
+    step_x: float,
+    step_y: float,
+    tall: float,
+    grid: ptr32,
+    lut: ptr8,
+    patch: ptr8,
+    columns: int,
+    rows: int,
+    scratch: ptr32,
+) -> "tuple[float, float, float]":
+    """The mark near x, y, and 1 if it is there."""
+    margin = 6 * max(abs(step_x), abs(step_y))
+    if not (margin <= x < layout[WIDTH] - margin and margin <= y < layout[HEIGHT] - margin):
+        return x, y, 0.0
+    step_x, step_y = _FINE_MM * step_x, _FINE_MM * step_y
+    cut_patch(pixels, colours, layout, x, y, step_x, step_y, tall, grid, lut, patch, columns, rows, scratch)
+    column, row = _centroid(patch)
+    x, y = grid_point(grid, column, row)
+    return x, y, 1.0 if column > 0 else 0.0
+
+
 class MarkSearch:
     """Looks where the mark last was, and searches only now and then on a strip that has shown none."""
 
@@ -60,30 +88,25 @@ class MarkSearch:
         self._last: tuple[float, float] | None = None  # from the strip's middle
         self._misses = 0
 
-    def find(self, frame: Frame, strip: Strip) -> "tuple[float, float] | None":
+    def find(self, frame: Frame, strip: Strip) -> "tuple[float, float, float]":
+        """The mark and 1, or else the strip's middle and 0."""
         step_x, step_y = strip.span_x / WIDTH_MM, strip.span_y / WIDTH_MM
         tall = strip.band_px / strip.width_px * WIDTH_MM / BAND_MM  # The flag leans as the strip does.
-        mark = None
+        pixels, colours, layout, fine = frame.pixels, frame.colours, frame.layout, self._fine.parts
+        x = y = found = 0.0
         if self._last:
-            mark = self._centre(frame, strip.x + self._last[0], strip.y + self._last[1], step_x, step_y, tall)
-        if mark is None and (self._misses < _RETRY_FRAMES or self._misses % _RETRY_FRAMES == 0):
+            x, y = strip.x + self._last[0], strip.y + self._last[1]
+            x, y, found = _centre(pixels, colours, layout, x, y, step_x, step_y, tall, *fine)
+        if not found and (self._misses < _RETRY_FRAMES or self._misses % _RETRY_FRAMES == 0):
             x, y = strip.x + _ABOVE_MM * step_y, strip.y - _ABOVE_MM * step_x
             self._coarse.cut(frame, x, y, _COARSE_MM * step_x, _COARSE_MM * step_y, tall)
             mark_scores(self._coarse.pixels, _COLUMNS, _ROWS, _LEAST_SCORE, self._scores)
             peak = take_peak(self._scores, _COLUMNS, 4, 4, _COLUMNS - 4, _ROWS - 4)
             if peak >= 0:
                 x, y = self._coarse.in_frame(peak % _COLUMNS, peak // _COLUMNS)
-                mark = self._centre(frame, x, y, step_x, step_y, tall)
-        self._last = (mark[0] - strip.x, mark[1] - strip.y) if mark else None
-        self._misses = 0 if mark else self._misses + 1
-        return mark
-
-    def _centre(
-        self, frame: Frame, x: float, y: float, step_x: float, step_y: float, tall: float
-    ) -> "tuple[float, float] | None":
-        margin = 6 * max(abs(step_x), abs(step_y))
-        if not (margin <= x < frame.width - margin and margin <= y < frame.height - margin):
-            return None
-        self._fine.cut(frame, x, y, _FINE_MM * step_x, _FINE_MM * step_y, tall)
-        column, row = _centroid(self._fine.pixels)
-        return self._fine.in_frame(column, row) if column > 0 else None
+                x, y, found = _centre(pixels, colours, layout, x, y, step_x, step_y, tall, *fine)
+        if not found:
+            self._last, self._misses = None, self._misses + 1
+            return strip.x, strip.y, 0.0
+        self._last, self._misses = (x - strip.x, y - strip.y), 0
+        return x, y, found

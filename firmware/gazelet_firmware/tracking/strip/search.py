@@ -3,7 +3,8 @@
 import math
 from array import array
 
-from ...imaging.frame import Frame
+from ...imaging.frame import HEIGHT, WIDTH, Frame
+from ...imaging.luma import ensure_grey
 from ...imaging.patch import Patch
 from ...kernels.buffers import floats, halfwords, words
 from ...kernels.strip_bands import (
@@ -30,8 +31,27 @@ _SHORTEST, _LONGEST = 26, 48  # in bands: 35, less for a turned head and more fo
 _PLAIN = 36  # A longer course that is also crooked has run on into blinds.
 _NARROWEST_PX = 85
 _VAGUEST_END = 0.008  # of the strip's width
+_TRAVELS = (0.035, 0.2)  # how far the last strip is taken to have moved, in turn, as shares of its width
 _MAX_SIDE = 8192
 _SINE = array("H", [128 + round(127 * math.sin(step * math.pi / 128)) for step in range(324)])
+
+
+@compiled
+def _geometry(
+    ax: float, ay: float, bx: float, by: float, cx: float, cy: float, dx: float, dy: float
+) -> "tuple[float, float, float, float, float, float]":
+    span_x, span_y = (cx + dx - ax - bx) / 2, (cy + dy - ay - by) / 2
+    width = math.sqrt(span_x * span_x + span_y * span_y) + 1e-9
+    across = (by + dy - ay - cy) * span_x - (bx + dx - ax - cx) * span_y
+    return (ax + bx + cx + dx) / 4, (ay + by + cy + dy) / 4, span_x, span_y, width, across / width / 4
+
+
+@compiled
+def _outline(
+    ax: float, ay: float, bx: float, by: float, cx: float, cy: float, dx: float, dy: float
+) -> "tuple[float, ...]":
+    lx, ly, rx, ry = 0.75 * (bx - ax), 0.75 * (by - ay), 0.75 * (dx - cx), 0.75 * (dy - cy)
+    return ax - lx, ay - ly, cx - rx, cy - ry, dx + rx, dy + ry, bx + lx, by + ly
 
 
 class Strip:
@@ -44,12 +64,7 @@ class Strip:
     def __init__(self, corners: "tuple[float, ...]", variances: "tuple[float, float]") -> None:
         self.corners = corners
         self.variances = variances
-        ax, ay, bx, by, cx, cy, dx, dy = corners
-        self.x, self.y = (ax + bx + cx + dx) / 4, (ay + by + cy + dy) / 4
-        self.span_x, self.span_y = (cx + dx - ax - bx) / 2, (cy + dy - ay - by) / 2
-        self.width_px = math.sqrt(self.span_x * self.span_x + self.span_y * self.span_y) + 1e-9
-        across = (by + dy - ay - cy) * self.span_x - (bx + dx - ax - cx) * self.span_y
-        self.band_px = across / self.width_px / 4
+        self.x, self.y, self.span_x, self.span_y, self.width_px, self.band_px = _geometry(*corners)
 
     def turned_over(self) -> "Strip":
         """The bands look the same upside down."""
@@ -66,18 +81,31 @@ class Strip:
         return Strip(corners, (self.variances[0] * area, self.variances[1] * area))
 
     def outline(self) -> "tuple[float, ...]":
-        ax, ay, bx, by, cx, cy, dx, dy = self.corners
-        lx, ly, rx, ry = 0.75 * (bx - ax), 0.75 * (by - ay), 0.75 * (dx - cx), 0.75 * (dy - cy)
-        return ax - lx, ay - ly, cx - rx, cy - ry, dx + rx, dy + ry, bx + lx, by + ly
+        return _outline(*self.corners)
 
 
 @compiled
 def _box_around(
-    x: float, y: float, span_x: float, span_y: float, band: float, margin: float, width: int, height: int
-) -> "tuple[int, int, int, int]":
+    pixels: ptr8,
+    colours: ptr8,
+    layout: ptr32,
+    x: float,
+    y: float,
+    span_x: float,
+    span_y: float,
+    band: float,
+    margin: float,
+    box: ptr16,
+) -> "tuple[int, int]":
+    """Sets a box and makes it grey. Returns two columns to search, or zeros if it is too small."""
     half_x, half_y = abs(span_x) / 2 + band / 2 + margin, abs(span_y) / 2 + 2.2 * band + margin
     left, top = max(int(x - half_x), 0), max(int(y - half_y), 0)
-    return left, top, min(int(x + half_x), width), min(int(y + half_y), height)
+    right, bottom = min(int(x + half_x), layout[WIDTH]), min(int(y + half_y), layout[HEIGHT])
+    if right - left < 32 or bottom - top < 8:
+        return 0, 0
+    box[LEFT], box[TOP], box[RIGHT], box[BOTTOM] = left, top, right, bottom
+    ensure_grey(pixels, colours, layout, left, top, right, bottom)
+    return left + (right - left) // 3, right - (right - left) // 3
 
 
 @compiled
@@ -135,23 +163,18 @@ class StripSearch:
         self._course = floats(lines.COURSE_SIZE)
         scratch = (words(4 * _ROOM + 9), floats(4 * _ROOM), words(8 * lines.SEGMENTS))
         self._tracing = (self._box, self._seeds, _SINE, self._course) + scratch
-        self._end = Patch(ends.COLUMNS, ends.ROWS)
+        self._end_parts = (self._course, floats(ends.SCRATCH_SIZE)) + Patch(ends.COLUMNS, ends.ROWS).parts
         self._overview = Patch(16, 9)  # a row a band
-        self._profile = floats(ends.SCRATCH_SIZE)
 
     def near(self, frame: Frame, last: Strip) -> "Strip | None":
-        return self._around(frame, last, 0.035) or self._around(frame, last, 0.2)
-
-    def _around(self, frame: Frame, last: Strip, travel: float) -> "Strip | None":
-        """Search a box that lets the last strip move by this share of its width."""
-        shape = last.x, last.y, last.span_x, last.span_y, last.band_px
-        left, top, right, bottom = _box_around(*shape, travel * last.width_px, frame.width, frame.height)
-        if right - left < 32 or bottom - top < 8:
-            return None
-        frame.ensure_grey(left, top, right, bottom)
-        third = (right - left) // 3
-        for strip in self._search(frame, (left + third, right - third), left, top, right, bottom):
-            return strip
+        pixels, colours, layout, box = frame.pixels, frame.colours, frame.layout, self._box
+        for travel in _TRAVELS:
+            margin = travel * last.width_px
+            columns = _box_around(
+                pixels, colours, layout, last.x, last.y, last.span_x, last.span_y, last.band_px, margin, box
+            )
+            for strip in self._search(frame, columns) if columns[0] else ():
+                return strip
         return None
 
     def anywhere(self, frame: Frame) -> "Iterator[Strip]":
@@ -162,12 +185,12 @@ class StripSearch:
         frame.ensure_grey(0, 0, width, height)
         spacing = min(width // 6, 240)
         columns = [x for part in (4, 0, 2, 6) for x in range(spacing * (part + 1) // 8, width - 2, spacing)]
-        for strip in self._search(frame, columns, 0, 0, width, height):
+        for strip in self._search_whole(frame, columns):
             if self.is_printed(frame, strip):
                 yield strip
 
     def through(self, frame: Frame, column: int) -> "Strip | None":
-        for strip in self._search(frame, (column,), 0, 0, frame.width, frame.height):
+        for strip in self._search_whole(frame, (column,)):
             return strip
         return None
 
@@ -197,17 +220,14 @@ class StripSearch:
             and abs(rows[2] - rows[6]) < 0.5 * contrast
         )
 
-    def _search(
-        self,
-        frame: Frame,
-        columns: "tuple[int, ...] | list[int]",
-        left: int,
-        top: int,
-        right: int,
-        bottom: int,
-    ) -> "Iterator[Strip]":
+    def _search_whole(self, frame: Frame, columns: "tuple[int, ...] | list[int]") -> "Iterator[Strip]":
+        box = self._box
+        box[LEFT], box[TOP], box[RIGHT], box[BOTTOM] = 0, 0, frame.width, frame.height
+        return self._search(frame, columns)
+
+    def _search(self, frame: Frame, columns: "tuple[int, ...] | list[int]") -> "Iterator[Strip]":
+        """Inside `_box`."""
         pixels, stride, box = frame.pixels, frame.stride, self._box
-        box[LEFT], box[TOP], box[RIGHT], box[BOTTOM] = left, top, right, bottom
         for x in columns:
             for seed in range(_find_seeds(pixels, stride, x, box, self._darkest, self._seeds)):
                 if _trace(pixels, stride, frame.height, seed, *self._tracing):
@@ -216,12 +236,8 @@ class StripSearch:
                         yield strip
 
     def _measure(self, frame: Frame) -> "Strip | None":
-        course, end = self._course, self._end
-        end.cut(frame, *ends.aim_at_end(course, -1))
-        ax, ay, bx, by, left_variance = ends.find_corners(end.pixels, course, -1, self._profile)
-        end.cut(frame, *ends.aim_at_end(course, 1))
-        cx, cy, dx, dy, right_variance = ends.find_corners(end.pixels, course, 1, self._profile)
-        strip = Strip((ax, ay, bx, by, cx, cy, dx, dy), (left_variance, right_variance))
-        vague = max(left_variance, right_variance) > (_VAGUEST_END * strip.width_px) ** 2
-        clipped = min(ax, bx) < 2 or max(cx, dx) > frame.width - 3
-        return None if vague or clipped or strip.width_px < _NARROWEST_PX else strip
+        corners, variances = ends.measure_ends(frame.pixels, frame.colours, frame.layout, *self._end_parts)
+        strip = Strip(corners, variances)
+        width, (left, right) = strip.width_px, variances
+        most = (_VAGUEST_END * width) ** 2
+        return strip if left <= most and right <= most and width >= _NARROWEST_PX else None

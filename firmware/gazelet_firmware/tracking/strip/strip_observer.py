@@ -64,8 +64,7 @@ class StripObserver(Observer):
             detection.observation = self.observation
         else:
             detection.reason = EYES_LOST
-        mark = self._marks.find(frame, strip)
-        values = strip.corners + (mark + (1.0,) if mark else (strip.x, strip.y, 0.0)) + strip.variances
+        values = strip.corners + self._marks.find(frame, strip) + strip.variances
         numbers[strip_pose.CORNERS :] = array("d", values)
         return detection
 
