@@ -5,6 +5,7 @@ numba vectorises only a loop's own index, so it would end each short sum with a 
 
 # mypy: disable-error-code="misc, untyped-decorator"
 
+import platform
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -45,6 +46,29 @@ def _address(builder: Any, pointer: Any, index: Any, count: int) -> Any:
     )
 
 
+def _in_pairs(builder: Any, quad: Any, weights: Any) -> Any:
+    """Two partial sums for each unit: x86-64 multiplies and adds neighbours in one instruction."""
+    wide = ir.VectorType(_WORD, 32)
+    repeated = _lanes(builder, builder.bitcast(quad, ir.VectorType(_INDEX, 1)), [0] * 8)
+    repeated = builder.sext(builder.bitcast(repeated, ir.VectorType(_HALF, 32)), wide)
+    return [_add_pairs(builder, builder.mul(repeated, builder.sext(weights, wide)))]
+
+
+def _by_lane(builder: Any, quad: Any, weights: Any) -> Any:
+    """Four products for each unit: ARM multiplies a vector by one lane and adds it in one instruction."""
+    wide = ir.VectorType(_WORD, 8)
+    return [
+        builder.mul(
+            builder.sext(_lanes(builder, weights, range(lane, 32, 4)), wide),
+            builder.sext(_lanes(builder, quad, [lane] * 8), wide),
+        )
+        for lane in range(4)
+    ]
+
+
+_multiply, _PARTS = (_in_pairs, 2) if platform.machine().lower() in ("x86_64", "amd64") else (_by_lane, 1)
+
+
 def _emit_tile(builder: Any, arguments: Any, places: int) -> None:
     values, starts, _, offsets, quads, weights, first, sums, unit, units = arguments
 
@@ -52,22 +76,20 @@ def _emit_tile(builder: Any, arguments: Any, places: int) -> None:
         return builder.zext(builder.load(builder.gep(pointer, [at])), _INDEX)
 
     windows = [builder.gep(values, [index(starts, _INDEX(place))]) for place in range(places)]
-    totals = [cgutils.alloca_once_value(builder, _vector(_WORD, [ZERO32 // 2] * 16)) for _ in windows]
-    wide = ir.VectorType(_WORD, 32)
+    zero = _vector(_WORD, [ZERO32 // _PARTS] * 8 * _PARTS)
+    totals = [cgutils.alloca_once_value(builder, zero) for _ in windows]
     with cgutils.for_range(builder, quads) as loop:
         at = builder.add(first, builder.mul(loop.index, _INDEX(32)))
         stored = builder.load(_address(builder, weights, at, 32), align=1)
-        signed = builder.sext(builder.xor(stored, _vector(_BYTE, [128] * 32)), wide)
-        offset = index(offsets, loop.index)
+        signed, offset = builder.xor(stored, _vector(_BYTE, [128] * 32)), index(offsets, loop.index)
         for window, total in zip(windows, totals):
             quad = builder.load(_address(builder, window, offset, 4), align=2)
-            quad = builder.bitcast(quad, ir.VectorType(_INDEX, 1))
-            repeated = builder.bitcast(_lanes(builder, quad, [0] * 8), ir.VectorType(_HALF, 32))
-            products = builder.mul(builder.sext(repeated, wide), signed)
-            builder.store(builder.add(builder.load(total), _add_pairs(builder, products)), total)
+            for terms in _multiply(builder, quad, signed):
+                builder.store(builder.add(builder.load(total), terms), total)
     for place, total in enumerate(totals):
         at = builder.add(unit, builder.mul(units, _INDEX(place)))
-        builder.store(_add_pairs(builder, builder.load(total)), _address(builder, sums, at, 8), align=4)
+        whole = _add_pairs(builder, builder.load(total)) if _PARTS == 2 else builder.load(total)
+        builder.store(whole, _address(builder, sums, at, 8), align=4)
 
 
 @extending.lower_builtin(multiply_tile, *_ARGUMENTS)
