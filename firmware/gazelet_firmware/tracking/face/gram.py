@@ -10,14 +10,14 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.numba_viper import cached_jit
+from ...kernels.numba_viper import KernelCache, cached_jit
 
 Matrix = NDArray[np.float32]
 
 
 def _in_any_order(function: Callable[[Matrix, Matrix], None]) -> Any:
     """Compiled now, and free to reorder its sums, which lets them be vectorised."""
-    dispatcher = cached_jit(function, fastmath={"reassoc", "contract"})
+    dispatcher = cached_jit(function, KernelCache, fastmath={"reassoc", "contract"})
     return dispatcher.compile((numba.float32[:, ::1],) * 2)
 
 
