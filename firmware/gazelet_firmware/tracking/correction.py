@@ -25,7 +25,7 @@ _CLOCK_SLACK_NS = 1_000_000
 _SITTING_GAP_NS = 600_000_000_000
 _WIDEST_SCATTER = 0.07  # of the screen's diagonal
 _DRIFT_MARGIN = 0.5
-_NOISE_PER_ERROR = 0.7  # along one axis
+_NOISE_PER_ERROR = 1.0  # along one axis, on a later day
 
 
 class Correction:
