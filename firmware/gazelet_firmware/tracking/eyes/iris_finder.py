@@ -8,107 +8,26 @@ from array import array
 
 from ...formats import eye_state, observation
 from ...formats.observation import EYE_SIZE, EYES
-from ...imaging.frame import HEIGHT, WIDTH, Frame
-from ...imaging.patch import grey_of, regress
-from ...kernels.blobs import plain_pupil
-from ...kernels.buffers import ZERO32, floats
-from ...kernels.viper import Floats, compiled, ptr8, ptr16, ptr32
+from ...imaging.frame import Frame
+from ...imaging.patch import grey_of
+from ...kernels.buffers import floats
+from ...kernels.viper import Floats, compiled
 from . import detector
 from .crop import NOTHING_WORN_MM, EyeCropper
+from .eye import FAINTEST, MOST_OPEN, MOST_SHUT, Eye, fit_eye, in_head
 from .general_networks import GeneralNetworks
 from .proposals import Proposals
 
 HALF_SPACING_MM = 31.5
-# Thresholds on the eye detector's logit. The low ones keep an eye behind glare if it makes a pair.
-_CERTAIN, _LIKELY, _ALONE, _PAIRED, _PAIR = 5.0, 2.5, 1.5, -4.0, -2.0
-_MOST_OPEN, _MOST_SHUT = 8.0, 4.5  # A brow or a rim can pass for a shut eye, so a plain iris outbids one.
+# Thresholds on the eye detector's logit.
+_CERTAIN, _LIKELY, _ALONE, _PAIR = 5.0, 2.5, 1.5, -2.0
 # Added to the logit of being shut: at most so much of the other eye's, and so much if it just was.
 _TOGETHER, _STILL_SHUT = 1.5, 1.0
 _PLAINLY_SHUT = 0.6  # what that sum must pass; more where glare makes both eyes doubtful
 _WINK = 1.5  # One eye alone is seldom shut.
 _PROPOSALS = 5
-_STAYED_MM, _MISLED_MM, _SETTLED_MM = 12.0, 2.0, 1.2
+_STAYED_MM = 12.0
 _CLEAR_OF_PUPIL_MM = 1.5
-
-
-class Eye:
-    """Placed at its iris, or about where that would be if it is shut."""
-
-    def __init__(self, fit: "tuple[float, ...]") -> None:
-        (
-            self.x,
-            self.y,
-            self.u,
-            self.v,
-            self.logit,
-            self.shut_logit,
-            self.upper_mm,
-            self.lower_mm,
-            self.upright_logit,
-        ) = fit
-
-
-@compiled
-def _in_head(
-    x: float, y: float, head_x: float, head_y: float, step_x: float, step_y: float
-) -> "tuple[float, float]":
-    x, y, px = x - head_x, y - head_y, step_x * step_x + step_y * step_y
-    return (x * step_x + y * step_y) / px, (y * step_x - x * step_y) / px
-
-
-@compiled
-def _fit_eye(
-    pixels: ptr8,
-    colours: ptr8,
-    layout: ptr32,
-    head_x: float,
-    head_y: float,
-    step_x: float,
-    step_y: float,
-    u: float,
-    v: float,
-    shape: ptr16,
-    grid: ptr32,
-    lut: ptr8,
-    network: ptr16,
-    patch: ptr8,
-    values: ptr16,
-    sums: ptr32,
-) -> "tuple[tuple[float, ...], int]":
-    """Follow the eye detector from u, v. Returns an Eye's fields, and the last patch's mean."""
-    x, y = head_x + u * step_x - v * step_y, head_y + u * step_y + v * step_x
-    logit = shut_logit = 0.0
-    mean = 0
-    for attempt in range(4):
-        x, y, mean = regress(
-            pixels, colours, layout, x, y, step_x, step_y, shape, grid, lut, network, patch, values, sums
-        )
-        u, v = (sums[detector.MOVE_X] - ZERO32) / 65536, (sums[detector.MOVE_Y] - ZERO32) / 65536
-        shut_logit = min(max((sums[detector.SHUT] - ZERO32) / 65536, -20.0), 20.0)
-        logit = min(detector.eye_logit(sums, patch, mean), _MOST_SHUT if shut_logit > 0 else _MOST_OPEN)
-        if logit < (_PAIRED if attempt else _PAIRED - 2) or abs(u) + abs(v) < _SETTLED_MM:
-            break
-    # A very pale iris can mislead the eye detector, but then its pupil is plain to see.
-    pupil = plain_pupil(patch, detector.COLUMNS, detector.ROWS, mean)
-    u = pupil % detector.COLUMNS - (detector.COLUMNS - 1) / 2 - u
-    v = pupil // detector.COLUMNS - (detector.ROWS - 1) / 2 - v
-    if pupil >= 0 and u * u + v * v > _MISLED_MM**2:
-        x, y = x + u * step_x - v * step_y, y + u * step_y + v * step_x
-    if not (0 <= x < layout[WIDTH] and 0 <= y < layout[HEIGHT]):
-        logit = _PAIRED - 1
-    u, v = _in_head(x, y, head_x, head_y, step_x, step_y)
-    upper_mm, lower_mm = (sums[detector.UPPER] - ZERO32) / 65536, (sums[detector.LOWER] - ZERO32) / 65536
-    return (
-        x,
-        y,
-        u,
-        v,
-        logit,
-        shut_logit,
-        upper_mm,
-        lower_mm,
-        (sums[detector.UPRIGHT] - ZERO32) / 65536,
-    ), mean
 
 
 @compiled
@@ -198,7 +117,7 @@ class EyeFinder:
             for right in rights:
                 logit = _pair_logit(left, right)
                 # A faint eye must be just where its partner expects it.
-                if logit > most and logit - _PAIRED > left.logit and logit - _PAIRED > right.logit:
+                if logit > most and logit - FAINTEST > left.logit and logit - FAINTEST > right.logit:
                     most, best = logit, [left, right]
         if best[0] is None:
             most = _ALONE
@@ -227,14 +146,14 @@ class EyeFinder:
         self._head = (x, y, step_x, step_y)
         for eye in self.eyes:
             if eye:
-                eye.u, eye.v = _in_head(eye.x, eye.y, x, y, step_x, step_y)
+                eye.u, eye.v = in_head(eye.x, eye.y, x, y, step_x, step_y)
 
     def refine(self, networks: GeneralNetworks) -> None:
         """Move each doubtful iris half-way to where the slower iris network sees it."""
         _, _, step_x, step_y = self._head
         measured, crop = floats(eye_state.SIZE), self.crops[0]
         for iris in self.irises:
-            if not (iris and iris.logit < _MOST_OPEN):
+            if not (iris and iris.logit < MOST_OPEN):
                 continue
             if self._cropper.cut(self._frame, iris.x, iris.y, step_x, step_y, NOTHING_WORN_MM, crop):
                 networks.find_iris(crop, measured, 0)
@@ -274,7 +193,7 @@ class EyeFinder:
     def _is_shut(self, side: int, eye: Eye, other: "Eye | None") -> bool:
         last = self._last[side]
         together = min(max(other.shut_logit, -_TOGETHER), _TOGETHER) if other else 0.0
-        doubt = max(_MOST_SHUT - max(eye.logit, other.logit if other else eye.logit), 0.0)
+        doubt = max(MOST_SHUT - max(eye.logit, other.logit if other else eye.logit), 0.0)
         still = _STILL_SHUT if last and last.shut_logit > _PLAINLY_SHUT else 0.0
         return eye.shut_logit + together + still > _PLAINLY_SHUT * (1 + doubt)
 
@@ -293,7 +212,7 @@ class EyeFinder:
             position = self._proposals.take()
             if position is None:
                 break
-            if self._consider(side, *_in_head(*position, *self._head), found) > _CERTAIN:
+            if self._consider(side, *in_head(*position, *self._head), found) > _CERTAIN:
                 return found
         self._consider(side, *middle, found)  # Under glare or a lid there is no dark disc to propose.
         return found
@@ -301,12 +220,12 @@ class EyeFinder:
     def _consider(self, side: int, u: float, v: float, found: "list[Eye]") -> float:
         """Add the eye near u, v, if it could be one. Returns its logit."""
         frame, regressor, (x, y, step_x, step_y) = self._frame, self._detector, self._head
-        fit, regressor.mean = _fit_eye(
+        fit, regressor.mean = fit_eye(
             frame.pixels, frame.colours, frame.layout, x, y, step_x, step_y, u, v, *regressor.parts
         )
         eye = Eye(fit)
         aside, below = (eye.u if side else -eye.u) - HALF_SPACING_MM, eye.v - self._below_mm
-        if eye.logit < _PAIRED or not (abs(aside) < self._reach_u and abs(below) < self._reach_v):
-            return _PAIRED
+        if eye.logit < FAINTEST or not (abs(aside) < self._reach_u and abs(below) < self._reach_v):
+            return FAINTEST
         found.append(eye)
         return eye.logit

@@ -17,6 +17,8 @@ MARK, HAS_MARK, VARIANCES = CORNERS + 8, CORNERS + 10, CORNERS + 11
 
 _HALF = WIDTH_MM / 2
 # Scratch: x, y of 4 corners, the mark and 2 irises (normalised); five sets of 6 cues; 2 variances.
+_UPPER_LEFT, _LOWER_LEFT, _UPPER_RIGHT, _LOWER_RIGHT, _MARK, _IRISES = range(0, 12, 2)
+_HEIGHT, _TAPER, _LEFT_SLANT, _RIGHT_SLANT, _MARK_X, _MARK_Y, _CUES = range(7)
 _SEEN, _WEIGHTS, _HERE, _YAWED, _PITCHED = 14, 20, 26, 32, 38
 _VARIANCE = 44
 SCRATCH_SIZE = 46
@@ -26,15 +28,15 @@ _NUDGE = 1e-3
 @compiled
 def _describe(scratch: Floats, into: int) -> float:
     """Five points as six cues in mm: height, taper, both slants, the mark. Returns the strip's length."""
-    length = (scratch[4] + scratch[6] - scratch[0] - scratch[2]) / 2
+    length = (scratch[_UPPER_RIGHT] + scratch[_LOWER_RIGHT] - scratch[_UPPER_LEFT] - scratch[_LOWER_LEFT]) / 2
     mm = WIDTH_MM / max(length, 1e-6)
-    left, right = scratch[3] - scratch[1], scratch[7] - scratch[5]
-    scratch[into] = (left + right) / 2 * mm
-    scratch[into + 1] = (left - right) * mm
-    scratch[into + 2] = (scratch[2] - scratch[0]) * mm
-    scratch[into + 3] = (scratch[6] - scratch[4]) * mm
-    scratch[into + 4] = scratch[8] * mm
-    scratch[into + 5] = scratch[9] * mm
+    left = scratch[_LOWER_LEFT + 1] - scratch[_UPPER_LEFT + 1]
+    right = scratch[_LOWER_RIGHT + 1] - scratch[_UPPER_RIGHT + 1]
+    scratch[into + _HEIGHT] = (left + right) / 2 * mm
+    scratch[into + _TAPER] = (left - right) * mm
+    scratch[into + _LEFT_SLANT] = (scratch[_LOWER_LEFT] - scratch[_UPPER_LEFT]) * mm
+    scratch[into + _RIGHT_SLANT] = (scratch[_LOWER_RIGHT] - scratch[_UPPER_RIGHT]) * mm
+    scratch[into + _MARK_X], scratch[into + _MARK_Y] = scratch[_MARK] * mm, scratch[_MARK + 1] * mm
     return length
 
 
@@ -66,9 +68,9 @@ def _descend(pitch: float, length: float, params: Floats, scratch: Floats) -> "t
         aa, ab, bb = 4.0, 0.0, 6.0  # A head mostly faces the screen, a little below the camera.
         grad_a, grad_b = aa * yaw, bb * (pitch - 0.1)
         cost = grad_a * yaw + grad_b * (pitch - 0.1)
-        for cue in range(6):
+        for cue in range(_CUES):
             residual, weight = scratch[_HERE + cue] - scratch[_SEEN + cue], scratch[_WEIGHTS + cue]
-            if cue in (2, 3):  # An end can be misread.
+            if cue in (_LEFT_SLANT, _RIGHT_SLANT):  # An end can be misread.
                 excess = 1 + weight * residual * residual / 6
                 cost += 6 * math.log(excess)
                 weight /= excess if attempt > 1 else 1.0
@@ -78,9 +80,8 @@ def _descend(pitch: float, length: float, params: Floats, scratch: Floats) -> "t
             by_b = (scratch[_PITCHED + cue] - scratch[_HERE + cue]) / _NUDGE
             aa, ab, bb = aa + weight * by_a * by_a, ab + weight * by_a * by_b, bb + weight * by_b * by_b
             grad_a, grad_b = grad_a + weight * by_a * residual, grad_b + weight * by_b * residual
-            if (
-                cue == 0 and residual < 0
-            ):  # Height peaks at zero pitch, where only its curvature holds the fit.
+            # Height peaks at zero pitch, where only its curvature holds the fit.
+            if cue == _HEIGHT and residual < 0:
                 bb -= weight * residual * 2 * BAND_MM
         determinant = max(aa * bb - ab * ab, 1e-9)
         step_a, step_b = (bb * grad_a - ab * grad_b) / determinant, (aa * grad_b - ab * grad_a) / determinant
@@ -99,11 +100,11 @@ def _solve(seen: Floats, at: int, params: Floats, scratch: Floats) -> "tuple[flo
     px = seen[at + observation.STEP_X] ** 2 + seen[at + observation.STEP_Y] ** 2 + 1e-6
     # Bent paper spoils the flat cues and leaves the mark alone.
     slack = 0.03 if marked else 0.0
-    scratch[_WEIGHTS] = 1 / (2e-5 + slack)
-    scratch[_WEIGHTS + 1] = 1 / (6e-5 + slack)
+    scratch[_WEIGHTS + _HEIGHT] = 1 / (2e-5 + slack)
+    scratch[_WEIGHTS + _TAPER] = 1 / (6e-5 + slack)
     for end in range(2):
-        scratch[_WEIGHTS + 2 + end] = 1 / (1e-4 + slack + 4 * abs(seen[at + VARIANCES + end]) / px)
-        scratch[_WEIGHTS + 4 + end] = 1 / 0.003 if marked else 0.0
+        scratch[_WEIGHTS + _LEFT_SLANT + end] = 1 / (1e-4 + slack + 4 * abs(seen[at + VARIANCES + end]) / px)
+        scratch[_WEIGHTS + _MARK_X + end] = 1 / 0.003 if marked else 0.0
     yaw, pitch, cost = _descend(0.3, length, params, scratch)
     if not marked:  # Nodding up and nodding down shorten a flat strip alike.
         pitch_var = scratch[_VARIANCE + 1]
@@ -143,7 +144,7 @@ def estimate_head_pose(count: int, seen: Floats, params: Floats, heads: Floats, 
                 unit = unit if point > 1 else -unit
                 xx, xy, xz = xx + x * unit, xy + y * unit, xz + unit
         for i in range(4):
-            heads[out + head_pose.IRISES + i] = scratch[10 + i]
+            heads[out + head_pose.IRISES + i] = scratch[_IRISES + i]
         heads[out + head_pose.STEP_X] = seen[at + observation.STEP_X] / focal
         heads[out + head_pose.STEP_Y] = seen[at + observation.STEP_Y] / focal
 
@@ -152,7 +153,7 @@ def estimate_head_pose(count: int, seen: Floats, params: Floats, heads: Floats, 
         norm = math.sqrt(xx * xx + xy * xy + xz * xz) + 1e-12
         xx, xy, xz = xx / norm, xy / norm, xz / norm
         yx, yy, yz = zy * xz - zz * xy, zz * xx - zx * xz, zx * xy - zy * xx
-        for i in range(0, 10, 2):
+        for i in range(0, _IRISES, 2):
             x, y = scratch[i], scratch[i + 1]
             depth = max(x * zx + y * zy + zz, 0.1)
             scratch[i], scratch[i + 1] = (x * xx + y * xy + xz) / depth, (x * yx + y * yy + yz) / depth
