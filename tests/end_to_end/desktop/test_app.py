@@ -29,7 +29,13 @@ class Carer:
         self.desktop._device = desktop._test  # the other connection is the device thread's
         self.login_entry = folder / "config" / "autostart" / "gazelet.desktop"
         self.launcher_entry = folder / "data" / "applications" / "gazelet.desktop"
+        self.opened = folder / "opened"
+        (viewer := folder / "xdg-open").write_text(
+            f'#!/bin/sh\necho "$1" > "$0.draft"; mv "$0.draft" "{self.opened}"'
+        )
+        viewer.chmod(0o755)
         self.variables = desktop.variables | {
+            "PATH": f"{folder}:{os.environ['PATH']}",
             "XDG_CONFIG_HOME": str(folder / "config"),
             "XDG_DATA_HOME": str(folder / "data"),
             "PYTHONPATH": f"{TESTS / 'support' / 'plugged_in'}:{TESTS}",
@@ -117,6 +123,9 @@ def test_from_the_first_start_to_a_click_and_again_by_the_login_entry(desktop, c
         program = carer.open()
         carer.chooses_the_wide_screen()
         carer.answer("Use this camera?", "Return")
+        carer.answer("What will the person wear?", "3")
+        wait_for(carer.opened.exists, "the strip's PDF")
+        assert carer.opened.read_text().endswith("gazelet-strip.pdf\n")
         carer.answer("What will the person wear?", "1")
         carer.answer("Can the person move their head?", "1")
         carer.answer("Start gazelet at every login?", "1")

@@ -5,6 +5,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, cycle
+from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
@@ -118,7 +119,7 @@ class Questions:
         )
         keys = {STRIP: "It is on their spectacles now", FACE: "Just their face", PRINT: "Opens a PDF"}
         while (answer := self._ask("What will the person wear?", detail, keys)) == PRINT:
-            _open_strip()
+            detail = f"Print its first page at 100%, and follow its steps.\n\nThe PDF is {_open_strip()}"
         return "strip" if answer == STRIP else "face"
 
     def _head_movement(self) -> bool:
@@ -138,8 +139,9 @@ def _paint_camera(client: Client, canvas: Canvas) -> None:
     draw_camera(canvas, PICTURE, None if client.problem else client.preview, details=False)
 
 
-def _open_strip() -> None:
+def _open_strip() -> Path:
     from gazelet.printable.sheet import make_pdf
 
     write_atomically(path := profile_store.home() / "gazelet-strip.pdf", make_pdf("a4"))
     QDesktopServices.openUrl(QUrl.fromLocalFile(path))
+    return path
