@@ -3,7 +3,7 @@
 from ..kernels.viper import NUMBA, compiled, prefetch, ptr8, ptr32
 from .frame import BGR, BOTTOM, GREY, HEIGHT, LEFT, ORDER, RIGHT, STRIDE, TOP, WIDTH
 
-_AHEAD = 3  # rows. A fresh frame is in no cache, and the processor cannot foresee a box's next row.
+_AHEAD = 6000  # bytes. A fresh frame is in no cache, and the processor cannot foresee a box's next row.
 _CACHE_LINE = 64
 _LANES = 16  # The rest of a row is converted pixel by pixel, which is slower than a few pixels too many.
 
@@ -28,10 +28,10 @@ def ensure_grey(
                 prefetch(pixels, at)
         return
     hinted = 3 * (right - left) + _CACHE_LINE if right - left < width else 0  # Whole rows need no hint.
-    blue_first = layout[ORDER] == BGR
-    for row in range(top - _AHEAD, bottom):
-        start = 3 * ((row + _AHEAD) * width + left)
-        for at in range(start, start + hinted if row + _AHEAD < bottom else start, _CACHE_LINE):
+    blue_first, ahead = layout[ORDER] == BGR, _AHEAD // hinted + 1 if hinted > 0 else 0
+    for row in range(top - ahead, bottom):
+        start = 3 * ((row + ahead) * width + left)
+        for at in range(start, start + hinted if row + ahead < bottom else start, _CACHE_LINE):
             prefetch(colours, at)
         for at in range(row * width + left, row * width + (right if row >= top else left)):
             first, green, last = colours[3 * at], colours[3 * at + 1], colours[3 * at + 2]
