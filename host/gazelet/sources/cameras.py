@@ -25,10 +25,12 @@ def _list_devices() -> list[NamedCamera]:
 
 
 def _list_webcams() -> list[NamedCamera]:
+    from cv2 import videoio_registry
     from cv2_enumerate_cameras import enumerate_cameras, supported_backends
 
-    # The first backend numbers them as OpenCV's default does.
-    found = sorted(enumerate_cameras(supported_backends[0]), key=lambda each: each.index)
+    # Each backend has its own numbers, and OpenCV opens by the first that it was built with.
+    backend = max(supported_backends, key=videoio_registry.hasBackend)
+    found = sorted(enumerate_cameras(backend), key=lambda each: each.index)
     return [
         NamedCamera(each.name or "A webcam", f"webcam:{each.index}", each.path or str(each.index))
         for each in found

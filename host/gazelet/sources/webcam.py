@@ -21,7 +21,7 @@ WANTED_SIZE_PX = (1280, 720)
 REOPEN_S = 0.5
 PERMISSION_S = 20.0
 STALL_S, FLAT_STALL_S, FLAT_LEVELS = 3.0, 30.0, 3
-JITTER_S = 0.015
+JITTER_S, POLL_S = 0.015, 0.005
 MAX_DRIVER_DELAY_NS = 500_000_000
 
 
@@ -105,7 +105,7 @@ class Webcam(Camera):
         while (
             grabbed := capture.grab()
         ) and time.perf_counter() - self._taken_s < self.interval_s - JITTER_S:
-            pass
+            time.sleep(POLL_S)  # DirectShow's grab does not wait for a frame
         arrived_ns = time.perf_counter_ns()
         self._taken_s = arrived_ns / 1e9
         decoded, picture = capture.retrieve() if grabbed else (False, None)
@@ -137,9 +137,11 @@ def _open(index: int) -> cv2.VideoCapture:
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     capture = cv2.VideoCapture(index)
     # Uncompressed, USB 2 carries this size at only 10 frames a second.
-    capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-    capture.set(cv2.CAP_PROP_FRAME_WIDTH, WANTED_SIZE_PX[0])
-    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, WANTED_SIZE_PX[1])
+    coding = [(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))]
+    size = [(cv2.CAP_PROP_FRAME_WIDTH, WANTED_SIZE_PX[0]), (cv2.CAP_PROP_FRAME_HEIGHT, WANTED_SIZE_PX[1])]
+    # DirectShow, which headless OpenCV uses on Windows, forgets the coding when the size is set.
+    for name, value in size + coding if sys.platform == "win32" else coding + size:
+        capture.set(name, value)
     if not capture.grab():
         capture.release()
         raise GazeletError(why_not_open(index))

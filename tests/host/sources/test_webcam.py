@@ -5,10 +5,12 @@ import time
 from contextlib import closing, suppress
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 
 from gazelet.errors import GazeletError
+from gazelet.sources.cameras import list_cameras
 from gazelet.sources.webcam import Webcam, why_not_open
 from gazelet.sources.webcam_numbers import WebcamNumbers
 
@@ -167,3 +169,57 @@ def test_no_other_camera_is_taken_for_one_that_has_gone(tmp_path):
     assert numbers.candidates() == []
     plug(6, "Clip-on", "d")
     assert numbers.candidates() == [6]
+
+
+@pytest.fixture
+def direct_show(monkeypatch):
+    """As in OpenCV's cap_dshow.cpp: any later setting undoes the coding, and only `retrieve` waits."""
+    stream = SimpleNamespace(settings={}, grab_counts=[0])
+
+    class Capture:
+        def __init__(self, index): ...
+
+        def set(self, name, value):
+            stream.settings.update({cv2.CAP_PROP_FOURCC: None, name: value})
+
+        def grab(self):
+            stream.grab_counts[-1] += 1
+            return True
+
+        def retrieve(self):
+            stream.grab_counts.append(0)
+            time.sleep(0.01)
+            return True, np.zeros((4, 4, 3), np.uint8)
+
+        def get(self, *_):
+            return -1
+
+        release = get
+
+    monkeypatch.setattr("cv2.VideoCapture", Capture)
+    monkeypatch.setattr("gazelet.sources.webcam.sys", SimpleNamespace(platform="win32"))
+    return stream
+
+
+def test_direct_show_ends_up_with_compressed_pictures_of_the_wanted_size(direct_show):
+    Webcam(0).close()
+    names = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FOURCC
+    assert [direct_show.settings[name] for name in names] == [1280, 720, cv2.VideoWriter.fourcc(*"MJPG")]
+
+
+def test_spacing_direct_shows_frames_keeps_no_core_busy(direct_show):
+    with closing(Webcam(0)) as webcam:
+        webcam.interval_s = 0.1
+        for _ in range(4):
+            assert webcam.read(60)
+    assert max(direct_show.grab_counts) < 30
+
+
+def test_webcams_are_numbered_by_a_backend_that_opencv_has(monkeypatch):
+    def named_for_backend(backend):
+        return [SimpleNamespace(index=0, name=str(backend), path="")]
+
+    monkeypatch.setattr("cv2_enumerate_cameras.supported_backends", (cv2.CAP_MSMF, cv2.CAP_DSHOW))
+    monkeypatch.setattr("cv2_enumerate_cameras.enumerate_cameras", named_for_backend)
+    monkeypatch.setattr("cv2.videoio_registry.hasBackend", lambda backend: backend == cv2.CAP_DSHOW)
+    assert list_cameras()[-1].name == str(cv2.CAP_DSHOW)
