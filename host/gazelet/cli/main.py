@@ -1,5 +1,6 @@
 """The entry point. It imports next to nothing, so that a signal is handled from the first moment."""
 
+import io
 import os
 import signal
 import sys
@@ -14,6 +15,7 @@ def main(words: list[str] | None = None) -> None:
     try:
         if words is None:
             _stop_as_for_ctrl_c()
+            _write_utf8()
             words = sys.argv[1:]
         if "--markers" in words:  # one sent during the imports would be stamped late
             from gazelet.cli.stamped_lines import stamped_input
@@ -47,3 +49,10 @@ def _stop_as_for_ctrl_c() -> None:
         # Windows has no SIGHUP, and nohup ignores it.
         if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, stop)
+
+
+def _write_utf8() -> None:
+    """Windows writes to a file or a pipe in a code page, which may lack the letters of the user's name."""
+    for stream in (sys.stdout, sys.stderr):
+        if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)

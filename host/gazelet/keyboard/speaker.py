@@ -19,6 +19,7 @@ SYNTHESIS_TIMEOUT_S = 30
 RATE_HZ, ALARM_TONES_HZ, TONE_S = 22050, (960, 720), 0.4
 ALARM_PIECE_S, ALARM_PIECES = 8, 15
 CLICK, CLICK_HZ, CLICK_S = "--click", 1500, 0.06
+NO_SOUND = "There is no sound: check the loudspeakers"
 
 
 def say(text: str, language: str, folder: Path) -> None:
@@ -76,7 +77,10 @@ def play(path: Path) -> None:
     if sys.platform == "win32":
         import winsound
 
-        winsound.PlaySound(str(path), winsound.SND_FILENAME)
+        try:
+            winsound.PlaySound(str(path), winsound.SND_FILENAME)
+        except RuntimeError:
+            sys.exit(NO_SOUND)
     else:
         try:
             player = ["afplay"] if sys.platform == "darwin" else ["aplay", "--quiet"]
@@ -84,7 +88,7 @@ def play(path: Path) -> None:
         except FileNotFoundError:
             sys.exit("There is no sound: install alsa-utils")
         except subprocess.CalledProcessError:
-            sys.exit("There is no sound: check the loudspeakers")
+            sys.exit(NO_SOUND)
 
 
 if __name__ == "__main__":

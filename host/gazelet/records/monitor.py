@@ -12,7 +12,7 @@ Box = tuple[float, float, float, float]  # left, top, width, height
 MM_PER_INCH = 25.4
 # Projectors and televisions often give their shape in place of their size: 160 x 90 mm.
 LEAST_SIDE_MM = 161.0
-MADE_UP_DPI = (72, 96)
+MADE_UP_DPI = (72, 96, 120, 144, 192)  # the last three are 96, scaled by 125, 150 and 200%
 
 
 @dataclass(frozen=True)

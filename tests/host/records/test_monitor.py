@@ -38,7 +38,7 @@ def test_a_monitor_left_of_the_primary_has_its_share_of_the_desktop():
     assert LEFT.area == pytest.approx((0, 0.5, 1 / 3, 0.5))
 
 
-@pytest.mark.parametrize("size_mm", [(0, 0), (160, 90), (508, 286), (677, 381), (531, 400)])
+@pytest.mark.parametrize("size_mm", [(0, 0), (160, 90), (508, 286), (677, 381), (339, 190), (531, 400)])
 def test_a_made_up_size_is_unknown(size_mm):
     assert measured_screen(1920, 1080, *size_mm) == Screen(1920, 1080)
 
