@@ -1,0 +1,1 @@
+"""The Windows download. See docs/build/windows.md."""
