@@ -45,4 +45,5 @@ def run(capsys):
 
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that both workers end together."""
-    items.sort(key=lambda item: not item.nodeid.startswith(("tests/rig/", "tests/end_to_end/")))
+    longest = ("tests/windows/", "tests/end_to_end/", "tests/rig/")
+    items.sort(key=lambda item: [not item.nodeid.startswith(folder) for folder in longest])

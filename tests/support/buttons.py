@@ -6,6 +6,7 @@ One button at a time is magenta. Any press moves that on to another.
 import random
 import sys
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QRasterWindow
 
 SIDE_PX, PITCH_PX = 48, 52
@@ -49,8 +50,13 @@ class Page(QRasterWindow):
 
 if __name__ == "__main__":
     application = QGuiApplication(sys.argv)
-    page, screen = Page(), next(each for each in application.screens() if each.name() == "wide")
+    page, screen = Page(), max(application.screens(), key=lambda each: each.name() == "wide")
     page.setScreen(screen)
-    page.setGeometry(screen.geometry())
-    page.showFullScreen()
+    if sys.platform == "win32":  # Wine would keep a full screen above the lens, and hold the pointer in it
+        page.setFlag(Qt.WindowType.FramelessWindowHint)
+        page.setGeometry(screen.geometry().adjusted(0, 0, -8, 0))
+        page.show()
+    else:
+        page.setGeometry(screen.geometry())
+        page.showFullScreen()
     application.exec()

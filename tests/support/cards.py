@@ -47,5 +47,5 @@ def write_card(boot):
         "network-config": NETWORK_CONFIG,
     }
     for name, text in files.items():
-        (boot / name).write_text(text)
+        (boot / name).write_text(text, newline="\n")
     return boot

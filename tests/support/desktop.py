@@ -40,25 +40,30 @@ def wait_for(happened, what):
 class Framebuffer:
     """Xvfb keeps its pixels in a file."""
 
-    def __init__(self, folder):
-        dump = np.memmap(folder / "Xvfb_screen0", np.uint8, "r")
-        self.pixels = np.asarray(dump[-WIDTH * HEIGHT * 4 :]).view("<u4").reshape(HEIGHT, WIDTH)
+    size, monitor = (WIDTH, HEIGHT), SECOND  # the one that the person looks at
 
-    def find(self, colour, monitor=SECOND, step=2):
+    def __init__(self, folder):
+        width, height = self.size
+        dump = np.memmap(folder / "Xvfb_screen0", np.uint8, "r")
+        self.pixels = np.asarray(dump[-width * height * 4 :]).view("<u4").reshape(height, width)
+
+    def find(self, colour, monitor=None, step=2):
         """The middle of what has exactly this colour, in the monitor's pixels."""
-        x, y, width, height = monitor
+        x, y, width, height = monitor or self.monitor
         found = (self.pixels[y : y + height : step, x : x + width : step] & 0xFFFFFF) == int(colour[1:], 16)
         rows, columns = np.flatnonzero(found.any(axis=1)), np.flatnonzero(found.any(axis=0))
         return ((columns[0] + columns[-1]) * step / 2, (rows[0] + rows[-1]) * step / 2) if len(rows) else None
 
-    def save(self, path, monitor=SECOND):
-        x, y, width, height = monitor
+    def save(self, path, monitor=None):
+        x, y, width, height = monitor or self.monitor
         cv2.imwrite(
             str(path), self.pixels[y : y + height, x : x + width, None].view(np.uint8)[..., :3].copy()
         )
 
 
 class Desktop(Framebuffer):
+    monitors, has_serial_ports = MONITORS, True
+
     def __init__(self, folder):
         for name in ("Xvfb", "xrandr", "openbox"):
             require(name)
@@ -66,12 +71,12 @@ class Desktop(Framebuffer):
         server = ["Xvfb", "-displayfd", str(writing), "-fbdir", folder, "-nolisten", "tcp", "-noreset"]
         self._folder, self._programs = folder, []
         self._services = [
-            subprocess.Popen([*server, "-screen", "0", f"{WIDTH}x{HEIGHT}x24"], pass_fds=[writing])
+            subprocess.Popen([*server, "-screen", "0", "{}x{}x24".format(*self.size)], pass_fds=[writing])
         ]
         os.close(writing)
         with open(reading) as pipe:
             self.name = f":{pipe.readline().strip()}"
-        for name, (box, _) in MONITORS.items():
+        for name, (box, _) in self.monitors.items():
             self.place_monitor(name, box)
         self._services.append(
             subprocess.Popen(
@@ -107,7 +112,10 @@ class Desktop(Framebuffer):
             subprocess.run(words, env=self.variables, capture_output=True, check=True)
 
     def start(self, module, *words):
-        command = [sys.executable, "-m", module, *map(str, words)]
+        return self.launch(sys.executable, "-m", module, *words)
+
+    def launch(self, *words):
+        command = list(map(str, words))
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         self._programs.append(subprocess.Popen(command, env=self.variables, text=True, **pipes))
         return self._programs[-1]
@@ -133,8 +141,8 @@ class Desktop(Framebuffer):
                 if window.get_attributes().map_state == X.IsViewable and (name := window.get_wm_name()):
                     box = window.get_geometry()
                     boxes[name.removeprefix("gazelet: ")] = (
-                        box.x - SECOND[0],
-                        box.y - SECOND[1],
+                        box.x - self.monitor[0],
+                        box.y - self.monitor[1],
                         box.width,
                         box.height,
                     )

@@ -55,7 +55,7 @@ def write_recording(folder, gazes, frames_each=3, screen=(640, 480)):
     (folder / "recording.json").write_text(json.dumps(description))
     lines = ["file,time_s,target_x,target_y"]
     for index, gaze in enumerate(gaze for gaze in gazes for _ in range(frames_each)):
-        cv2.imwrite(str(folder / f"frames/{index}.png"), picture_for(gaze))
+        write_picture(folder / f"frames/{index}.png", picture_for(gaze))
         target = f"{gaze[0] * screen[0]},{gaze[1] * screen[1]}" if gaze else ","
         lines.append(f"frames/{index}.png,{index / 10},{target}")
     (folder / "frames.csv").write_text("\n".join(lines) + "\n")
@@ -84,3 +84,8 @@ def _shifted(model, samples):
 
 def gaze_of(model, observations, times_s=None):
     return [FakeModel(model).gaze(observation) if observation else None for observation in observations]
+
+
+def write_picture(path, picture):
+    """On Windows, OpenCV cannot itself open a path with an accent in it."""
+    path.write_bytes(cv2.imencode(path.suffix, picture)[1])

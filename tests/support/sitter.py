@@ -19,7 +19,7 @@ from gazelet.sources.simulated import SimulatedSource
 from gazelet_firmware.device.interfaces import Clock, MemoryStore
 from gazelet_firmware.device.pointer_service import PointerService
 from gazelet_firmware.pointer import hid
-from support.desktop import PATIENCE_S, SECOND, wait_for
+from support.desktop import PATIENCE_S, wait_for
 
 BULLSEYE, WANTED = "#e5261f", "#ff00ff"  # a target's middle, and the button to click
 RIG = Rig(screen=WIDE_SCREEN, distance_mm=550, strip_sagitta_mm=1)
@@ -40,7 +40,7 @@ class BootClock(Clock):
 class Sitter(SimulatedSource):
     def __init__(self, simulator, *, live=False):
         super().__init__(simulator, live=live)
-        self.desktop, self.monitor = None, SECOND
+        self.desktop = self.monitor = None
         self.script = iter(())
         self.failure = None
         self.titles = []  # each screen that appeared, with the time
@@ -125,16 +125,20 @@ class Sitter(SimulatedSource):
         """The device starts afresh, with only its store, behind the same name."""
         self._clock = BootClock()
         with patch("gazelet.sources.emulator.HostClock", lambda: self._clock):
-            self._emulator = Emulator(self, self.store)
+            self._emulator = Emulator(self, self.store, use_socket=not self.desktop.has_serial_ports)
         self.device = self._emulator.device
         if self.is_mouse:
             self.device.add(PointerService(self.device, self.take_report))
-        self.port.unlink(missing_ok=True)
-        self.port.symlink_to(self._emulator.port)
+        if self.desktop.has_serial_ports:
+            self.port.unlink(missing_ok=True)
+            self.port.symlink_to(self._emulator.port)
+        else:
+            self.port = self._emulator.port
         self._emulator.__enter__()
 
     def unplug(self):
-        self.port.unlink()
+        if self.desktop.has_serial_ports:
+            self.port.unlink()
         self._emulator.__exit__()
 
     def pull_the_cable(self, until):
@@ -162,6 +166,7 @@ def seated(desktop, seed=0, store=None, *, rig=RIG, live=False, mouse=True, pers
     simulator.head_motion = "free"
     sitter = Sitter(simulator, live=live)
     sitter.desktop, sitter.store, sitter.is_mouse = desktop, store or MemoryStore(), mouse
+    sitter.monitor = desktop.monitor
     with TemporaryDirectory() as folder:
         sitter.port = Path(folder) / "port"
         sitter.plug_in()

@@ -1,6 +1,5 @@
 """`gazelet app` as a carer meets it: opened with no terminal, and answered with a real mouse and keys."""
 
-import copy
 import os
 import signal
 import subprocess
@@ -14,8 +13,9 @@ from gazelet.pointer.layout import ADJUSTING, LEAVING, PALETTE, grid_keys
 from gazelet.simulator.rig import WIDE_SCREEN
 from gazelet.storage import profile_store
 from gazelet.storage.profile import load_profile
+from support.carer import Answerer, hit_follows, use_the_screen
 from support.desktop import PATIENCE_S, SECOND, TESTS, wait_for
-from support.sitter import SCREENSHOTS, WANTED, seated
+from support.sitter import SCREENSHOTS, seated
 from support.tools import require
 
 # .ci/run names the one that it has installed from a wheel.
@@ -23,10 +23,9 @@ INSTALLED = os.environ.get("GAZELET_TEST_APP")
 OPEN = [INSTALLED] if INSTALLED else [sys.executable, "-c", "from gazelet.cli.main import *; open_app()"]
 
 
-class Carer:
+class Carer(Answerer):
     def __init__(self, desktop, folder):
-        self.desktop = copy.copy(desktop)
-        self.desktop._device = desktop._test  # the other connection is the device thread's
+        super().__init__(desktop)
         self.login_entry = folder / "config" / "autostart" / "gazelet.desktop"
         self.launcher_entry = folder / "data" / "applications" / "gazelet.desktop"
         self.opened = folder / "opened"
@@ -50,16 +49,6 @@ class Carer:
     def log_in(self):
         """GLib reads the entry, as it does for GNOME."""
         self.open([require("gio"), "launch", self.login_entry])
-
-    def sees(self, title):
-        wait_for(lambda: self.desktop.title().startswith(title), title)
-
-    def answer(self, title, key):
-        self.sees(title)
-        if SCREENSHOTS:
-            subprocess.run(["sleep", "1"])
-            self.desktop.save(f"{SCREENSHOTS}/App {title}.png")
-        self.desktop.press(key)
 
     def chooses_the_wide_screen(self):
         self.answer("Is the camera on this screen?", "2")
@@ -102,19 +91,6 @@ def carer(desktop, tmp_path, home):
     yield carer
     carer.leave()
     print((home / "app.log").read_text())
-
-
-def hit_follows(clicks):
-    clicks.clear()
-    wait_for(lambda: any(click[0] == "hit" for click in clicks), "a click on the wanted button")
-
-
-def use_the_screen(sitter):
-    """The person looks at any dot, and otherwise at the wanted button."""
-    while True:
-        yield from sitter.follow_dots(until=lambda: not sitter.title)
-        sitter.simulator.look_at(*sitter.desktop.find(WANTED) or (960, 540))
-        yield
 
 
 def test_from_the_first_start_to_a_click_and_again_by_the_login_entry(desktop, carer, clicks, home):

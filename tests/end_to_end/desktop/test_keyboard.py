@@ -4,33 +4,28 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from urllib.parse import quote
 
 import pytest
 from Xlib.display import Display
 
-from gazelet.keyboard.controller import WEIGHTY
 from gazelet.keyboard.editor import Stroke
-from gazelet.keyboard.layout import Layout, centre_of
-from gazelet.keyboard.lexicon import paths_of
 from gazelet.keyboard.vocabulary_file import load_vocabulary, path_for
 from gazelet.keyboard.xtest_backend import GROUP_SHIFT, XTestBackend
-from gazelet.pointer.layout import PALETTE, grid_keys, tab_key
+from gazelet.pointer.layout import tab_key
 from gazelet.simulator.rig import WIDE_SCREEN
 from gazelet.storage import profile_store
 from support.browser import browser
-from support.desktop import PATIENCE_S, PYNPUT, SECOND, wait_for
-from support.glances import words_of
+from support.desktop import PYNPUT, SECOND, wait_for
 from support.loudspeaker import Loudspeaker, resemblance
 from support.serving import loopback_only
 from support.tools import missing, require
+from support.writer import Writer, choose, meanwhile, middle
 
 FORM = """<meta charset=utf-8><body style="font: 40px sans-serif; margin: 60px; background: #f4f5f7">
 <form onsubmit="sent.push(field.value); field.value = ''; return false">Message<br>
 <input id=field autocomplete=off spellcheck=false style="font: inherit; width: 70%; padding: 12px"></form>
 <script>sent = []; values = []; field.oninput = () => values.push(field.value)</script>"""
-TAB, LIT = (1880, 540), 0x1668C7
 
 
 @pytest.fixture(scope="module")
@@ -108,71 +103,6 @@ select = Stroke("left", frozenset({"shift"}))
 PynputKeys().send([*map(Stroke, "A b1"), select, Stroke("delete"), Stroke("enter")])"""
     subprocess.run([sys.executable, "-c", program], env=desktop.variables, check=True)
     assert sent_to(page) == "A b"
-
-
-class Writer:
-    """A sitter who knows where the keys lie, sees which one is lit, and reads what was typed."""
-
-    def __init__(self, sitter, typed):
-        self.sitter, self.page, self._typed = sitter, "words", typed
-
-    def glance(self, word):
-        for letter in paths_of([word])[0]:
-            yield from self._find(letter)
-            self.sitter.snap(f"Keyboard {word} {letter}")
-
-    def write(self, word):
-        """Noise may turn a word into its neighbour, as "tables" into "table". That gets one more try."""
-        yield from self._try(word)
-        if self._typed().lower().split()[-1] != word:
-            yield from self.press("undo")
-            yield from self._try(word)
-
-    def _try(self, word):
-        yield from self.glance(word)
-        before = self._typed()
-        yield from self.press("accept")
-        yield from meanwhile(lambda: self._typed() != before and self._typed().endswith(" "))
-
-    def press(self, *commands):
-        for command in commands:
-            yield from self._find(command)
-            # Two and a half dwells, since noise may start one again.
-            yield from self.sitter.rest(2.5 if command in WEIGHTY else 1.5)
-            self.page = command if command in words_of("en")[0].pages else self.page
-
-    def _find(self, command):
-        keys = Layout(words_of("en")[0].pages[self.page], WIDE_SCREEN, at_top=False).keys
-        key = next(key for key in keys if key.command == command)
-        y, x = SECOND[1] + round(key.top) + 20, SECOND[0] + round(key.left) + 20
-        pixels = self.sitter.desktop.pixels
-        yield from self.sitter.rest(0.8, middle(key), until=lambda: pixels[y, x] & 0xFFFFFF == LIT)
-
-
-def await_window(sitter, name, place=None):
-    yield from sitter.rest(10, place, until=lambda: name in sitter.desktop.floating())
-    assert name in sitter.desktop.floating()
-    yield from sitter.rest(0.2)
-    sitter.snap(f"Showing {name}")
-
-
-def choose(sitter, command, window):
-    key = next(key for key in grid_keys(PALETTE, WIDE_SCREEN) if key.command == command)
-    for name, place in (("tab", None), ("palette", TAB), (window, middle(key))):
-        yield from await_window(sitter, name, place)
-
-
-def meanwhile(happened):
-    """For sound, which takes the machine's time and not the simulation's."""
-    deadline_s = time.monotonic() + PATIENCE_S
-    while not happened():
-        assert time.monotonic() < deadline_s
-        time.sleep(0.1)
-        yield
-
-
-def middle(key):
-    return centre_of(key).real, centre_of(key).imag
 
 
 def test_a_person_writes_corrects_says_and_sends_a_sentence_by_eye(sitter, page, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """The vocabulary's file, and `gazelet words`."""
 
 import shutil
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def test_words_and_phrases_are_added_to_a_private_file(run):
     )
     path = path_for(profile_store.locate(None))
     assert load_vocabulary(path) == Vocabulary(added={"Siobhán", "R2-D2"}, phrases=["Not now"])
-    assert path.stat().st_mode & 0o077 == 0
+    assert sys.platform == "win32" or path.stat().st_mode & 0o077 == 0  # which has no such modes
 
 
 @pytest.mark.parametrize("text", ["two words", "1234", "", "a\x1bb", "x" * 41])

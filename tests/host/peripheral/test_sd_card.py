@@ -58,8 +58,8 @@ def test_a_card_that_was_started_before_is_a_new_instance_to_cloud_init(boot, fl
 
 
 def test_a_card_that_names_no_instance_gets_one_until_it_is_undone(boot, flash):
-    (boot / "meta-data").write_text("dsmode: local\n")
-    (boot / "cmdline.txt").write_text("console=tty1 rootwait\n")
+    (boot / "meta-data").write_bytes(b"dsmode: local\n")
+    (boot / "cmdline.txt").write_bytes(b"console=tty1 rootwait\n")
     before = contents(boot)
     flash(boot)
     assert yaml.safe_load((boot / "meta-data").read_text()) == {"dsmode": "local", "instance-id": "gazelet"}

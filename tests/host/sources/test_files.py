@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 import gazelet
-from support.fake_training import picture_for
+from support.fake_training import picture_for, write_picture
 
 pytestmark = pytest.mark.usefixtures("fake_tracking")
 
@@ -23,9 +23,9 @@ def write_video(path, frame_count):
 
 
 def test_a_folder_is_read_in_natural_order_whatever_its_pictures_are(tmp_path):
-    cv2.imwrite(str(tmp_path / "2.png"), np.full((9, 9), 40 * 257, np.uint16))
-    cv2.imwrite(str(tmp_path / "10.JPG"), np.full((1080, 1920, 3), 50, np.uint8))
-    cv2.imwrite(str(tmp_path / "11.png"), np.full((1, 1, 4), 60, np.uint8))
+    write_picture(tmp_path / "2.png", np.full((9, 9), 40 * 257, np.uint16))
+    write_picture(tmp_path / "10.JPG", np.full((1080, 1920, 3), 50, np.uint8))
+    write_picture(tmp_path / "11.png", np.full((1, 1, 4), 60, np.uint8))
     (tmp_path / "._2.png").write_text("left by macOS")
     (tmp_path / "notes.txt").write_text("hello")
     assert [sample.left_x_px for sample in samples_of(tmp_path)] == [40, 50, 60]
@@ -54,7 +54,7 @@ def test_an_unreadable_picture_is_named(tmp_path, share):
 
 def test_stills_are_tracked_afresh(tmp_path):
     for name in "abc":
-        cv2.imwrite(str(tmp_path / f"{name}.png"), picture_for((0, 0)))
+        write_picture(tmp_path / f"{name}.png", picture_for((0, 0)))
     counts = []
     for stills in (False, True):
         with gazelet.connect(tmp_path, method="strip", stills=stills) as client:
@@ -103,7 +103,7 @@ def test_deep_pictures_are_scaled_to_eight_bits(tmp_path):
         pixels = np.full(64, round(most * 85 / 255), ">u2" if most > 255 else "u1").tobytes()
         (tmp_path / f"{most}.pgm").write_bytes(f"P5 8 8 {most}\n".encode() + pixels)
     for name in ("a.png", "b.tif"):
-        cv2.imwrite(str(tmp_path / name), np.full((8, 8), 341, np.uint16))
+        write_picture(tmp_path / name, np.full((8, 8), 341, np.uint16))
     assert greys_of(tmp_path) == [85] * 6
 
 
