@@ -1,5 +1,9 @@
+import re
 import subprocess
 import sys
+
+from gazelet_firmware.formats import observation
+from gazelet_firmware.kernels.numba_viper import _frozen
 
 PROGRAM = """
 import sys
@@ -16,3 +20,12 @@ def test_cached_kernels_load_neither_the_rest_of_the_compiler_nor_opencv():
     for _ in range(2):  # The first may have to compile.
         done = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True, check=True)
     assert done.stdout.split() == []
+
+
+def test_a_kernels_stamp_follows_the_firmwares_numbers_and_no_librarys(monkeypatch):
+    names = {"re": re, "observation": observation}
+    before = _frozen(names)
+    monkeypatch.setattr(re, "_MAXCACHE", 50)
+    assert _frozen(names) == before
+    monkeypatch.setattr(observation, "FACE_ROWS", 1)
+    assert _frozen(names) != before
