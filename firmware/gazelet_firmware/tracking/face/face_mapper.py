@@ -33,6 +33,9 @@ def _noise_error(observation: Observation) -> float:
 
 
 class FaceMapper(Mapper):
+    # Side light moves a bare face's two paths in different ways, so a point between them beats both.
+    _lasting_share = 0.3
+
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self._aligner = HeadAligner(model.surface, model.params)

@@ -1,8 +1,7 @@
 """From an observation and a head's pose to a point on the screen, or to a reason why there is none.
 
 gaze = general + share * (personal - general). The share is 1 while the two paths differ no more than they did
-in calibration, which is by the general path's noise, and falls as the personal path goes wrong. Light
-misleads the two paths in different ways, so even then a point between them is better than either.
+in calibration, which is by the general path's noise, and falls as the personal path goes wrong.
 """
 
 import math
@@ -25,7 +24,7 @@ _GAP_MEMORY_S, _FORGOTTEN_S = 2.0, 10.0
 # Squared gaps, as multiples of the calibration's: at which the share is a half, and the most that counts.
 _HALF_SHARE_GAP, _WIDEST_GAP = 2.0, 16.0
 _HALF_SHARE_DRIFT = 1.2
-_LASTING_SHARE, _HALF_LASTING_GAP = 0.3, 30.0  # what a personal path that is wrong keeps, unless far out
+_HALF_LASTING_GAP = 30.0
 _HALF_CONFIDENCE, _WITHHELD = math.radians(2.5), math.radians(4.5)  # expected errors
 _DRIFTED = 0.85  # of the error at which gaze is withheld
 
@@ -37,7 +36,14 @@ def personal_share(gap: float, drift_score: float) -> float:
 
 @compiled
 def _blend(
-    head: Floats, params: Floats, x: float, y: float, drift_score: float, usual_gap: float, elapsed_s: float
+    head: Floats,
+    params: Floats,
+    x: float,
+    y: float,
+    drift_score: float,
+    usual_gap: float,
+    elapsed_s: float,
+    lasting_share: float,
 ) -> "tuple[float, float, float]":
     """For a personal gaze x, y from the general: its share, how far it is trusted, and the new usual gap."""
     gap = recent = min((x * x + y * y) / (params[PATH_GAP] * pixels_per_radian(head, params)) ** 2, 1e4)
@@ -45,7 +51,7 @@ def _blend(
         usual_gap += (min(gap, _WIDEST_GAP) - usual_gap) * min(elapsed_s / _GAP_MEMORY_S, 0.25)
         recent = usual_gap
     trust = personal_share(max(recent, gap / 4), drift_score)
-    return max(trust, _LASTING_SHARE / (1 + (gap / _HALF_LASTING_GAP) ** 4)), trust, usual_gap
+    return max(trust, lasting_share / (1 + (gap / _HALF_LASTING_GAP) ** 4)), trust, usual_gap
 
 
 @compiled
@@ -65,6 +71,8 @@ def _assess(
 
 
 class Mapper(GazeMapper):
+    _lasting_share = 0.0  # what a personal path that has gone wrong keeps, unless it is far out
+
     def __init__(self, model: Model) -> None:
         self._model, self._output = model, GazeNetwork(model)
         self._personal = PersonalPath(model)
@@ -97,7 +105,9 @@ class Mapper(GazeMapper):
         params, trust = self._model.params, 0.0
         if personal.state == TRACKING:
             x, y, elapsed_s = personal.x - gaze.x, personal.y - gaze.y, 0.0 if time_ns is None else elapsed_s
-            share, trust, self._gap = _blend(head, params, x, y, personal.drift_score, self._gap, elapsed_s)
+            share, trust, self._gap = _blend(
+                head, params, x, y, personal.drift_score, self._gap, elapsed_s, self._lasting_share
+            )
             gaze.x, gaze.y = gaze.x + share * x, gaze.y + share * y
         state, gaze.drift_score, gaze.error_px, gaze.confidence = _assess(
             head, params, general.error, trust, self._frame_variance, gaze.drift_score
