@@ -21,7 +21,8 @@ _AS_CALIBRATED = 0.96
 _SOON_NS = 50_000_000
 # The networks foresee little of what pixel noise does to them. This is rounded from rendered people.
 _ERROR_PER_LEVEL, _AVERAGED_PX_PER_MM = math.radians(0.17), 2.0  # Finer pixels than this are averaged.
-_SWAMPED = math.radians(1.5)  # From here on, one frame in a few hundred is 5 degrees out.
+_SWAMPED = math.radians(1.3)  # A little beyond this, some frames are 5 degrees out.
+_STRAYED, _INLIER_MEMORY = 0.4, 0.25  # a share of the recent inliers; a frame's part in those
 
 
 def _noise_error(observation: Observation) -> float:
@@ -39,7 +40,7 @@ class FaceMapper(Mapper):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self._aligner = HeadAligner(model.surface, model.params)
-        self._correlation = 0.0
+        self._correlation = self._recent_inliers = 0.0
 
     def reset(self) -> None:
         super().reset()
@@ -54,7 +55,7 @@ class FaceMapper(Mapper):
             _, head, self._correlation = candidate
         else:
             head, self._correlation = self._aligner.align(observation, head, soon_after)
-        if self._correlation < MIN_CORRELATION:
+        if self._has_strayed(observation, soon_after) or self._correlation < MIN_CORRELATION:
             return Gaze(head, EYES_LOST, drift_score=MAX_DRIFT_SCORE)
         noise = _noise_error(observation)
         # A face that fits as well as ever was calibrated in this noise, and must not lose all gaze for it.
@@ -62,6 +63,13 @@ class FaceMapper(Mapper):
             return Gaze(head, EYES_LOST, drift_score=MAX_DRIFT_SCORE)
         self._frame_variance = noise**2
         return super().map(observation, head, time_ns)
+
+    def _has_strayed(self, observation: Observation, soon_after: bool) -> bool:
+        """Behind a hand, a wrong pose can correlate well, and there is no second eye to contradict it."""
+        inliers = self._aligner.inliers
+        recent = self._recent_inliers if soon_after else inliers
+        self._recent_inliers = recent + _INLIER_MEMORY * (inliers - recent)
+        return inliers < _STRAYED * recent and not (observation.has_eye(0) and observation.has_eye(1))
 
     def _personal_gaze(self, observation: Observation, head: "array[float]") -> Gaze:
         gaze, eyes = super()._personal_gaze(observation, head), self._personal.eyes

@@ -56,6 +56,7 @@ class HeadAligner:
         )
         self._guesses = [(params[REST_YAW] + yaw, params[REST_PITCH] + pitch) for yaw, pitch in _GUESSES]
         self._usual = max(params[FACE_CORRELATION], 0.1)
+        self.inliers = 0.0  # their share, in the last face
         self._bands, self._expression, self._last_correlation = Bands(), 0.0, 0.0
         self._pose, self._coefficients = floats(head_pose.SIZE), np.zeros(MODES, np.float32)
 
@@ -76,6 +77,7 @@ class HeadAligner:
             correlation = self._refine(view, resume=True)
             if correlation > self._last_correlation - _WARM_LOSS and self._pose[head_pose.ORIGIN_Z] > 1:
                 self._last_correlation += _WARM_MEMORY * (correlation - self._last_correlation)
+                self.inliers = self._fine.inlier_share()
                 return self._pose[:], correlation / self._usual
         for yaw, pitch in self._guesses:
             correlation = self._align_from(view, yaw, pitch)
@@ -89,7 +91,7 @@ class HeadAligner:
                 self._expression = expression_strength(self._coefficients)
             if met or best > GOOD_CORRELATION * self._usual:
                 break
-        self._pose[:], self._last_correlation = head, best
+        self._pose[:], self._last_correlation, self.inliers = head, best, best_inliers
         return head, best / self._usual
 
     def mismatch(self, correlation: float) -> float:

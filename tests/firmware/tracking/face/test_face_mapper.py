@@ -14,6 +14,7 @@ from gazelet.training.replay import gaze_of
 from gazelet.training.train import train
 from gazelet_firmware.formats.model import Model, ModelError
 from gazelet_firmware.formats.reading import EYES_LOST, TRACKING
+from gazelet_firmware.tracking.face.alignment import BandAligner
 from support.calibrated import (
     FRESH,
     WORST_PERSON_DEG,
@@ -139,6 +140,16 @@ def test_a_head_that_tilts_with_one_eye_covered_keeps_its_gaze(calibration):
         reading = tracker.process(to_frame(picture, int(truth.time_s * 1e9), BARE.lens.focal_px))
         errors.append(truth.angle_deg(truth.gaze_px, (reading.raw_x, reading.raw_y)))
     assert np.mean(errors[-15:]) < 2.5
+
+
+@pytest.mark.parametrize(("eyes", "state"), [("auto", TRACKING), ("left", EYES_LOST)])
+def test_a_pose_that_suddenly_fits_few_points_needs_both_eyes(calibration, monkeypatch, eyes, state):
+    camera, tracker = make_camera(unblinking(4), BARE, "still", 30), calibration.tracker()
+    tracker.eyes = eyes
+    before = [tracker.process(camera.read()).state for _ in range(10)]
+    monkeypatch.setattr(BandAligner, "inlier_share", lambda _: 0.05)
+    after = [tracker.process(camera.read()).state for _ in range(30)]
+    assert (before[-1], after[0], after[-1]) == (TRACKING, state, TRACKING)
 
 
 def test_noise_lowers_the_confidence_and_then_withholds_gaze(calibration):
