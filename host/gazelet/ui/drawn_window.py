@@ -1,7 +1,17 @@
 """A window that is drawn synchronously, so that the caller knows when the picture is on the screen."""
 
+import atexit
+
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
-from PySide6.QtGui import QBackingStore, QExposeEvent, QPainter, QPaintEvent, QRegion, QWindow
+from PySide6.QtGui import (
+    QBackingStore,
+    QExposeEvent,
+    QGuiApplication,
+    QPainter,
+    QPaintEvent,
+    QRegion,
+    QWindow,
+)
 
 from gazelet.records.monitor import Monitor
 from gazelet.ui.canvas import Canvas, Page, Paint
@@ -45,3 +55,12 @@ class DrawnWindow(QWindow):
         finally:
             self._store.endPaint()
         self._store.flush(QRegion(part))
+
+
+@atexit.register
+def _free_stores() -> None:
+    """Python would free them after Qt's application has gone, which crashes the program as it quits."""
+    for window in QGuiApplication.allWindows():
+        if isinstance(window, DrawnWindow):
+            window.destroy()
+            del window._store

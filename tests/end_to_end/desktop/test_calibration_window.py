@@ -2,6 +2,8 @@
 
 import re
 import signal
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -216,3 +218,19 @@ def test_a_shutdown_in_mid_calibration_leaves_a_draft(sitter):
     code, _, _ = sitter.run(interrupted(), *QUICK)
     assert (code > 0, saved(sitter)) == (True, before)
     assert load_draft(profile_store.locate(None)).done_count > 0
+
+
+def test_a_window_that_is_still_there_at_the_end_does_not_crash_python(desktop):
+    script = """
+from PySide6.QtCore import QPoint
+from gazelet.ui.desktop import application, monitors
+from gazelet.ui.drawn_window import DrawnWindow
+
+window = DrawnWindow(monitors()[0])
+window.cycle = window
+window.show()
+while not window.isExposed():
+    application().processEvents()
+window.draw(lambda canvas: None, QPoint())
+"""
+    assert subprocess.run([sys.executable, "-c", script], env=desktop.variables).returncode == 0

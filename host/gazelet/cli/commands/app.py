@@ -1,6 +1,7 @@
 """Set up by questions, then point by eye at every start."""
 
 import faulthandler
+import os
 import sys
 import traceback
 from contextlib import suppress
@@ -40,3 +41,4 @@ def command(
     except Exception:
         log(traceback.format_exc())
         raise typer.Exit(CRASHED) from None
+    os._exit(0)  # All is saved, and a library that failed while Python ends would be taken for a crash.
