@@ -7,6 +7,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from gazelet_firmware.imaging import colour_frame  # noqa: F401  (as the tracker, below)
 from gazelet_firmware.kernels.viper import Floats, Singles, ptr8, ptr16, ptr32
 from gazelet_firmware.tracking import tracker  # noqa: F401  (a later import would keep its checks for ever)
 
