@@ -14,6 +14,31 @@ from gazelet_firmware.tracking import tracker  # noqa: F401  (a later import wou
 _CODES = {ptr8: "B", ptr16: "H", ptr32: "I", Floats: "d", Singles: "f"}
 
 
+class Single(float):
+    """numba's float32: it stays single with its own kind, and becomes double with any other number."""
+
+    __array_ufunc__ = None  # or numpy's scalars would apply their own rules
+
+    def __neg__(self):
+        return Single(-float(self))
+
+
+def _single_arithmetic(name):
+    operation = getattr(float, name)
+
+    def method(self, other):
+        result = operation(self, float(other))
+        single = isinstance(other, Single | np.float32) and isinstance(result, float)
+        return Single(array("f", (result,))[0]) if single else result
+
+    setattr(Single, name, method)
+
+
+for _name in ("add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "rtruediv", "lt", "le", "gt", "ge"):
+    _single_arithmetic(f"__{_name}__")
+Single.__pow__ = lambda self, power: self * self if power == 2 else float(self) ** power
+
+
 class Checked:
     """A copy of a buffer, in which a negative index does not wrap and a value must fit its item."""
 
@@ -25,7 +50,7 @@ class Checked:
     def __getitem__(self, index):
         if index < 0:
             raise IndexError(index)
-        return self.items[index]
+        return Single(self.items[index]) if self.items.typecode == "f" else self.items[index]
 
     def __setitem__(self, index, value):
         if index < 0:
@@ -48,7 +73,7 @@ def both_ways(kernel, *arguments):
     for buffer, checked in buffers.values():
         if checked.items.typecode == "d":
             assert np.allclose(np.frombuffer(buffer), checked.items, rtol=1e-7, equal_nan=True), name
-        elif checked.items.typecode == "f":  # Plain Python rounds to single precision only as it stores.
+        elif checked.items.typecode == "f":
             assert np.allclose(np.ravel(buffer), checked.items, rtol=1e-4, atol=1e-4, equal_nan=True), name
         else:
             assert bytes(buffer) == bytes(checked.items), name

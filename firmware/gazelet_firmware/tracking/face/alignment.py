@@ -71,7 +71,7 @@ def _weigh(
         sums[i] = sums[2 * i] / (sums[2 * i + 1] + 1e-9)
     for i in range(count):
         weight = points[WEIGHT * count + i] / (1 + _POOLED_GAIN * sums[cells[i]])
-        out[i] = samples[IN_VIEW * count + i] * math.sqrt(weight)
+        out[i] = samples[IN_VIEW * count + i] * math.sqrt(max(weight, 0.0))
 
 
 @compiled
